@@ -1,0 +1,3 @@
+from lessonrun.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The instructor's tools for making and checking lessons."""

@@ -1,0 +1,57 @@
+"""The outcome of checking a lesson, which the terminal, JUnit XML and pytest all show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from lessonrun.lesson.model import Lesson
+from lessonrun.records.cell import CellRecord
+
+# Brackets keep these apart from any checkpoint's id.
+RUNS = "(runs)"
+FILES = "(files)"
+LOADS = "(loads)"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    outcome: Literal["passed", "failed", "skipped"]
+    detail: str = ""
+    seconds: float = 0
+    updated: bool = False
+
+    @classmethod
+    def of(cls, name: str, problems: Sequence[str], seconds: float = 0) -> Self:
+        return cls(name, "failed" if problems else "passed", "\n".join(problems), seconds)
+
+
+@dataclass(frozen=True)
+class Report:
+    lesson_id: str
+    path: str
+    cases: tuple[Case, ...]
+    seconds: float = 0
+
+    @property
+    def ok(self) -> bool:
+        return all(case.outcome != "failed" for case in self.cases)
+
+
+def case_names(lesson: Lesson) -> list[str]:
+    """The cases that checking `lesson` will give."""
+    return [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
+
+
+def describe_failure(record: CellRecord, most_lines: int = 25) -> str:
+    """A failed cell's error, with the place where it arose and the last thing that it printed."""
+    trace = (record.traceback or "").strip().splitlines()
+    # IPython's traceback opens with a rule and the error's name, and closes with the error.
+    if len(trace) > 3 and trace[0].startswith("-----"):
+        trace = trace[2:-1]
+    context = [line for line in trace if line.strip()] or record.code.splitlines()
+    if len(context) > most_lines:
+        context[most_lines - 10 : -9] = ["..."]
+    printed = (record.stdout + record.stderr).splitlines()[-5:]
+    lines = [*context, *(["Last output:", *printed] if printed else [])]
+    return "\n".join([str(record.error)[:2000], *(f"  {line[:200]}" for line in lines)])

@@ -1,0 +1,105 @@
+"""Compare a cell's record with its reference, overlooking what is volatile."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from difflib import SequenceMatcher
+
+from lessonrun.lesson.model import Cell, Lesson
+from lessonrun.records.cell import CellRecord
+from lessonrun.settings import Tolerance
+
+VOLATILE_TAGS = frozenset({"volatile", "nbval-ignore-output"})
+NAMED_MASKS = {
+    "date": r"\d{4}-\d\d-\d\d",
+    "time": r"\d\d:\d\d:\d\d(?:[.,]\d+)?",
+    "uuid": r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+    "duration": r"\d+(?:\.\d+)? ?(?:ns|[µμu]s|ms|s|sec|seconds|min)\b",
+}
+_ADDRESS = r"(?<= at )0x[0-9a-fA-F]+"
+_FIRST_RUN_NOISE = re.compile(r"^Matplotlib is building the font cache.*\n?", re.MULTILINE)
+_NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d{1,3})?)")
+_MOST_LINES = 20
+_MOST_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class _Rules:
+    masks: tuple[str, ...]
+    tolerance: Tolerance | None
+
+    def masked(self, text: str) -> list[str]:
+        text = _FIRST_RUN_NOISE.sub("", text)
+        for mask in self.masks:
+            text = re.sub(NAMED_MASKS.get(mask, mask), "<masked>", text, flags=re.MULTILINE)
+        return [line.rstrip() for line in text.splitlines()]
+
+    def same(self, expected: str, actual: str) -> bool:
+        if self.tolerance is None:
+            return expected == actual
+        old, new = _NUMBER.split(expected), _NUMBER.split(actual)
+        # A table pads its columns to fit its numbers, so spacing is free to change with them.
+        words_agree = [part.split() for part in old[::2]] == [part.split() for part in new[::2]]
+        return words_agree and all(
+            self.tolerance.allows(Decimal(now), Decimal(then))
+            for then, now in zip(old[1::2], new[1::2], strict=True)
+        )
+
+
+def differences(lesson: Lesson, cell: Cell, reference: CellRecord, record: CellRecord) -> list[str]:
+    """Lines that show how `record` departs from `reference`; none if it does not."""
+    lines = []
+    if record.status != reference.status:
+        lines.append(f"status: was {reference.status}, is now {record.status}")
+    if cell.tags & VOLATILE_TAGS:
+        return lines
+    if record.image_count != reference.image_count:
+        lines.append(f"images: there were {reference.image_count}, now {record.image_count}")
+    rules = _Rules(
+        masks=(*cell.comparison.masks, *lesson.settings.masks, _ADDRESS),
+        tolerance=cell.comparison.tolerance or lesson.settings.tolerance,
+    )
+    for name, then in _texts(reference).items():
+        lines += _diff(name, rules.masked(then), rules.masked(_texts(record)[name]), rules)
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"... and {len(lines) - _MOST_LINES} more lines"]
+    return lines
+
+
+def _texts(record: CellRecord) -> dict[str, str]:
+    return {
+        "stdout": record.stdout,
+        "stderr": record.stderr,
+        "error": record.error or "",
+        "result": record.result or "",
+        "displays": "\n".join(record.displays),
+    }
+
+
+def _diff(name: str, expected: list[str], actual: list[str], rules: _Rules) -> Iterator[str]:
+    if len(expected) == len(actual):
+        pairs = enumerate(zip(expected, actual, strict=True))
+        changes = [(at, [old], [new]) for at, (old, new) in pairs if not rules.same(old, new)]
+    else:
+        steps = SequenceMatcher(None, expected, actual).get_opcodes()
+        changes = [(c, expected[a:b], actual[c:d]) for op, a, b, c, d in steps if op != "equal"]
+    for at, removed, added in changes:
+        start = _first_difference(removed, added)
+        yield f"{name}, line {at + 1}:"
+        yield from (f"- {_window(line, start)}" for line in removed)
+        yield from (f"+ {_window(line, start)}" for line in added)
+
+
+def _first_difference(removed: list[str], added: list[str]) -> int:
+    pairs = zip(removed[0], added[0], strict=False) if len(removed) == len(added) == 1 else ()
+    return next((at for at, (old, new) in enumerate(pairs) if old != new), 0)
+
+
+def _window(line: str, focus: int) -> str:
+    """A long line, cut to the stretch around `focus`."""
+    if len(line) <= _MOST_WIDTH:
+        return line
+    start = max(0, focus - _MOST_WIDTH // 2)
+    end = start + _MOST_WIDTH
+    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")

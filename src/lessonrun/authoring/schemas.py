@@ -1,0 +1,53 @@
+"""JSON Schemas for lessonrun's formats, generated from the models that read and write them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from lessonrun.lesson.model import LessonSettings
+from lessonrun.questions.kinds import kind_class, kind_names
+from lessonrun.records.cell import CellRecord
+from lessonrun.records.result import Result
+
+Schema = dict[str, Any]
+
+
+class _Generator(GenerateJsonSchema):
+    ignored_warning_kinds = GenerateJsonSchema.ignored_warning_kinds | {"non-serializable-default"}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> Schema:
+        """A default that is itself a model is not in the form that an author would write."""
+        found = super().default_schema(schema)
+        if isinstance(found.get("default"), dict | list):
+            del found["default"]
+        return found
+
+
+def _question() -> Schema:
+    kinds = [kind_class(name) for name in kind_names()]
+    references, shared = models_json_schema(
+        [(kind, "validation") for kind in kinds], schema_generator=_Generator
+    )
+    return {
+        "title": "Question",
+        "description": "The YAML of a %%question cell.",
+        "$dynamicAnchor": "question",
+        "oneOf": list(references.values()),
+        **shared,
+    }
+
+
+SCHEMAS: dict[str, Callable[[], Schema]] = {
+    "cell-record": lambda: CellRecord.model_json_schema(schema_generator=_Generator),
+    "result": lambda: Result.model_json_schema(schema_generator=_Generator),
+    "question": _question,
+    "lesson-metadata": lambda: LessonSettings.model_json_schema(schema_generator=_Generator),
+}
+
+
+def schema(name: str) -> Schema:
+    return {"$schema": GenerateJsonSchema.schema_dialect, **SCHEMAS[name]()}

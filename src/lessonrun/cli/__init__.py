@@ -1,0 +1,25 @@
+"""The `lessonrun` command."""
+
+import signal
+import sys
+
+
+def main() -> None:
+    from lessonrun.cli.commands import app
+    from lessonrun.errors import LessonrunError
+
+    # CI cancels a job with SIGTERM, and a closed terminal sends SIGHUP: both get Ctrl+C's clean-up.
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="lessonrun")
+    except LessonrunError as error:
+        from lessonrun.cli.terminal import complain
+
+        complain(error)
+        sys.exit(2)

@@ -1,0 +1,157 @@
+"""Each command's arguments. A command imports what it needs when it runs, for a quick start."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lessonrun.errors import LessonrunError, suggest
+
+app = typer.Typer(
+    help="Run, check and score interactive Jupyter notebook lessons.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _above_zero(value: float | None) -> float | None:
+    if value is not None and not value > 0:
+        raise typer.BadParameter("must be above 0.")
+    return value
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"lessonrun {version('lessonrun')}")
+        raise typer.Exit
+
+
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Notebooks, or folders of them.")
+]
+LessonPath = Annotated[Path, typer.Argument(metavar="LESSON", help="The lesson's notebook.")]
+Timeout = Annotated[
+    float | None,
+    typer.Option(metavar="S", callback=_above_zero, help="Seconds a cell may take.  [default: 60]"),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", "-j", metavar="N", callback=_above_zero, help="Lessons at once.  [default: cores]"
+    ),
+]
+Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    paths: Paths,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where records go.")] = Path(
+        "checkpoints/latest"
+    ),
+    all_cells: Annotated[
+        bool, typer.Option("--all-cells", help="Record untagged cells too, as cell-001 and so on.")
+    ] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Go on after a cell fails.")
+    ] = False,
+    timeout: Timeout = None,
+    jobs: Jobs = None,
+    cold: Cold = False,
+) -> None:
+    """Execute lessons, and write a record for each checkpoint."""
+    from lessonrun.cli.run_view import RunView
+    from lessonrun.runner.lesson_run import RunOptions
+    from lessonrun.runner.pool import run_lessons
+
+    with RunView(paths, out) as view:
+        run_lessons(
+            view.lessons, RunOptions(out, all_cells, keep_going, timeout), jobs, view.watcher
+        )
+    raise typer.Exit(view.exit_status)
+
+
+@app.command()
+def check(
+    paths: Paths,
+    update: Annotated[
+        bool, typer.Option("--update", help="Rewrite the reference records that changed.")
+    ] = False,
+    junit: Annotated[
+        Path | None,
+        typer.Option("--junit", "--junit-xml", metavar="FILE", help="Also write JUnit XML."),
+    ] = None,
+    timeout: Timeout = None,
+    jobs: Jobs = None,
+) -> None:
+    """Lint and run lessons, compare them with their references, and try their sample answers."""
+    from lessonrun.authoring.check import check_lessons
+    from lessonrun.authoring.junit import write_junit
+    from lessonrun.cli.run_view import CheckView
+
+    with CheckView(paths) as view:
+        check_lessons(
+            view.lessons, view.show, view.watcher, update=update, timeout=timeout, jobs=jobs
+        )
+    if junit:
+        write_junit(sorted(view.reports, key=lambda report: report.path), junit)
+    raise typer.Exit(view.exit_status)
+
+
+@app.command()
+def score(
+    lesson: LessonPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Answers, as JSON or JSON Lines.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one result a line.")] = False,
+) -> None:
+    """Score a file of answers."""
+    from lessonrun import api
+
+    loaded = api.load_lesson(lesson)
+    results = api.score(loaded, file)
+    if as_json:
+        for result in results:
+            print(json.dumps(result.to_json()))
+    else:
+        from lessonrun.cli.score_view import show_results
+
+        show_results(loaded, results)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a course folder that holds the bundled lessons."""
+    from lessonrun.authoring.course import init_course
+
+    added = init_course(folder)
+    print(f"Added {len(added)} files to {folder}. From there, try:\n  lessonrun run lessons")
+
+
+@app.command()
+def schema(
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME", help="cell-record, result, question or lesson-metadata."),
+    ],
+) -> None:
+    """Print the JSON Schema of a format."""
+    from lessonrun.authoring import schemas
+
+    if name not in schemas.SCHEMAS:
+        raise LessonrunError(f"there is no schema {name!r}. {suggest(name, schemas.SCHEMAS)}")
+    print(json.dumps(schemas.schema(name), indent=2))

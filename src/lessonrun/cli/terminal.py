@@ -1,0 +1,43 @@
+"""Print text, which may be anyone's, without letting it drive the terminal."""
+
+import re
+import textwrap
+
+from rich.console import Console
+from rich.text import Text
+
+out = Console(soft_wrap=True, highlight=False)
+err = Console(soft_wrap=True, highlight=False, stderr=True)
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DIFF_STYLES = {"- ": "red", "+ ": "green"}
+
+
+def say(*pieces: str | tuple[str, str], console: Console = out) -> None:
+    """Print one line from plain pieces and (text, style) pairs."""
+    styled = (piece if isinstance(piece, tuple) else (piece, "") for piece in pieces)
+    console.print(Text.assemble(*((inert(text), style) for text, style in styled)))
+
+
+def say_detail(detail: str, indent: int) -> None:
+    for line in detail.split("\n"):
+        say(" " * indent, (line, _DIFF_STYLES.get(line[:2], "")))
+
+
+def wrap(text: str, indent: int) -> str:
+    """Fold a paragraph to the terminal's width. In a pipe, lines stay whole for grep."""
+    if not out.is_terminal:
+        return " ".join(text.split())
+    return f"\n{' ' * indent}".join(textwrap.wrap(text, max(20, min(out.width, 100) - indent)))
+
+
+def complain(error: Exception) -> None:
+    say(("error: ", "bold red"), str(error), console=err)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def inert(text: str) -> str:
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -1,0 +1,24 @@
+"""The error that reaches users, and the wording that most of its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LessonrunError(Exception):
+    """The input or the call is unusable. The message names the file, the cause and the remedy."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that points to the nearest choice, or else lists them all."""
+    known = {choice.casefold(): choice for choice in choices}
+    if near := get_close_matches(word.casefold()[:200], known, n=1, cutoff=0.7):
+        return f"Did you mean {known[near[0]]!r}?"
+    if not known:
+        return "There is nothing to choose from."
+    return f"Choose from: {', '.join(known.values())}."
+
+
+def brief(value: object, width: int = 60) -> str:
+    """Quote a user's value in a message, at a readable length."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 1] + "…"

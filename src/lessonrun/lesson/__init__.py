@@ -1,0 +1,1 @@
+"""Read a notebook into a frozen `Lesson`, and score answers against it."""

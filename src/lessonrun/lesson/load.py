@@ -1,0 +1,160 @@
+"""Turn a notebook into a `Lesson`, refusing one whose checkpoints or questions are faulty."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from lessonrun.errors import LessonrunError, suggest
+from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, require_safe, split_question
+from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, reference_folder
+from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
+from lessonrun.lesson.question_yaml import read_spec
+from lessonrun.questions.computed import Resolver
+from lessonrun.questions.scoring import Question
+from lessonrun.records.formats import LESSON_VERSION, require_version
+from lessonrun.records.store import RecordFolder
+from lessonrun.settings import Settings, first_mistake
+
+S = TypeVar("S", bound=Settings)
+
+
+def load_lesson(path: Path) -> Lesson:
+    return lesson_from(read_notebook(path), path)
+
+
+def load_lessons(paths: Sequence[Path]) -> tuple[list[Lesson], dict[Path, LessonrunError]]:
+    """The lessons in these files and folders, and the reason for each that is refused."""
+    lessons: dict[str, Lesson] = {}
+    refused: dict[Path, LessonrunError] = {}
+    for path in find_notebooks(paths):
+        try:
+            lesson = load_lesson(path)
+        except LessonrunError as error:
+            refused[path] = error
+            continue
+        first = lessons.setdefault(lesson.id.casefold(), lesson)
+        if first is not lesson:
+            refused[path] = LessonrunError(
+                f"{path}: duplicate lesson id {lesson.id!r}, which {first.path} has too, so their "
+                "records would collide. Rename one, or set its metadata.lessonrun.id."
+            )
+    return list(lessons.values()), refused
+
+
+def lesson_from(notebook: Notebook, path: Path) -> Lesson:
+    metadata = notebook["metadata"]
+    if isinstance(own := metadata.get("lessonrun"), dict):
+        require_version(own.get("formatVersion", 1), LESSON_VERSION, path)
+    try:
+        settings = _settings(LessonSettings, metadata)
+        lesson_id = path.stem if settings.id is None else require_safe(settings.id)
+        if not lesson_id.strip(". "):
+            raise ValueError("the file's name cannot be a lesson id. Rename it.")
+        cells = tuple(_cells(notebook))
+        questions = _questions(cells, reference_folder(path, lesson_id))
+    except ValueError as error:
+        raise LessonrunError(f"{path}: {error}") from error
+    return Lesson(
+        id=lesson_id,
+        path=path,
+        title=settings.title or _heading(notebook) or lesson_id,
+        settings=settings,
+        kernel_name=_text_at(metadata, "kernelspec", "name"),
+        language=_text_at(metadata, "kernelspec", "language")
+        or _text_at(metadata, "language_info", "name"),
+        cells=cells,
+        questions=questions,
+    )
+
+
+def _settings(model: type[S], metadata: dict[str, Any]) -> S:
+    try:
+        return model.model_validate(metadata.get("lessonrun", {}))
+    except ValidationError as error:
+        raise ValueError(f"metadata.lessonrun: {first_mistake(error)[1]}") from error
+
+
+def _cells(notebook: Notebook) -> Iterator[Cell]:
+    positions: dict[str, int] = {}
+    number = 0
+    for position, cell in enumerate(notebook["cells"], 1):
+        source, tags = cell["source"], cell["metadata"].get("tags", [])
+        try:
+            if cell["cell_type"] != "code":
+                if any(tag.startswith(TAG_PREFIX) for tag in tags) or split_question(source):
+                    raise ValueError(f"a checkpoint must be a code cell, not {cell['cell_type']}.")
+                continue
+            checkpoint = checkpoint_id(source, tags)
+            # Windows and macOS would give `Total` and `total` one file.
+            first = (
+                positions.setdefault(checkpoint.casefold(), position) if checkpoint else position
+            )
+            if first != position:
+                raise ValueError(
+                    f"duplicate checkpoint id {checkpoint!r}, which cell {first} has too. "
+                    "Copying or splitting a cell copies its tags; give each its own id."
+                )
+            number += 1
+            yield Cell(
+                number=number,
+                source=source,
+                tags=frozenset(tags),
+                checkpoint=checkpoint,
+                is_question=split_question(source) is not None,
+                comparison=_settings(Comparison, cell["metadata"]),
+            )
+        except ValueError as error:
+            raise ValueError(f"cell {position}: {error}") from error
+
+
+def _questions(cells: Sequence[Cell], reference: RecordFolder) -> dict[str, Question]:
+    recorded = [cell.name for cell in cells if cell.checkpoint and not cell.is_question]
+    every = [cell.name for cell in cells if cell.checkpoint]
+    read_record = cache(reference.read)
+    questions: dict[str, Question] = {}
+    for cell in cells:
+        if (split := split_question(cell.source)) is None:
+            continue
+        resolver = Resolver(read_record)
+        try:
+            spec = read_spec(split[1], resolver)
+        except ValueError as error:
+            raise ValueError(f"question {cell.name!r}, {error}") from error
+        for source in resolver.sources:
+            if source not in recorded:
+                raise ValueError(
+                    f"question {cell.name!r} takes a value from {source!r}, which is not a "
+                    f"checkpoint cell. {suggest(source, recorded)}"
+                )
+        for name in spec.mentions():
+            if name not in every:
+                raise ValueError(
+                    f"question {cell.name!r} requires {name!r}, which is not a checkpoint. "
+                    f"{suggest(name, every)}"
+                )
+            if name not in recorded and name not in questions:
+                raise ValueError(
+                    f"question {cell.name!r} requires {name!r}, but a question can only depend "
+                    "on the questions above it."
+                )
+        questions[cell.name] = Question(cell.name, spec, next(iter(resolver.faults), None))
+    return questions
+
+
+def _heading(notebook: Notebook) -> str | None:
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "markdown" and (
+            match := re.search(r"(?m)^# +(.+)", cell["source"])
+        ):
+            return match[1].strip()
+    return None
+
+
+def _text_at(metadata: dict[str, Any], section: str, key: str) -> str | None:
+    inner = metadata.get(section)
+    value = inner.get(key) if isinstance(inner, dict) else None
+    return value if isinstance(value, str) and value else None

@@ -1,0 +1,113 @@
+"""A lesson, as every command sees it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from lessonrun.questions.scoring import Question
+from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.records.store import RecordFolder
+from lessonrun.settings import Settings, Text, Texts, Tolerance
+
+
+def _check_patterns(masks: tuple[str, ...]) -> tuple[str, ...]:
+    for mask in masks:
+        try:
+            re.compile(mask)
+        except re.error as error:
+            raise ValueError(f"{mask!r} is not a regular expression: {error}.") from None
+    return masks
+
+
+class Comparison(Settings):
+    """How `check` compares output that differs from run to run."""
+
+    masks: Annotated[Texts, AfterValidator(_check_patterns)] = ()
+    """Regular expressions, or the names of ready-made ones, for text to overlook."""
+    tolerance: Tolerance | None = None
+    """How far a printed number may be from the reference's."""
+
+
+class LessonSettings(Comparison):
+    """A notebook's `metadata.lessonrun`."""
+
+    format_version: int = Field(LESSON_VERSION, alias="formatVersion")
+    id: Text | None = None
+    title: Text | None = None
+    files: Texts = ()
+    """Globs for the files that travel with the lesson, relative to its folder."""
+    timeout: float | None = Field(None, gt=0)
+    """Seconds that a cell may take."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A code cell."""
+
+    number: int
+    """Its place among the notebook's code cells, from 1."""
+    source: str
+    tags: frozenset[str]
+    checkpoint: str | None
+    is_question: bool
+    comparison: Comparison
+
+    @property
+    def name(self) -> str:
+        return self.checkpoint or f"cell-{self.number:03}"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str
+    path: Path
+    title: str
+    settings: LessonSettings
+    kernel_name: str | None
+    language: str | None
+    cells: tuple[Cell, ...]
+    questions: Mapping[str, Question]
+
+    @property
+    def checkpoints(self) -> list[Cell]:
+        """The cells that get a record."""
+        return [cell for cell in self.cells if cell.checkpoint and not cell.is_question]
+
+    @property
+    def course(self) -> Path:
+        return course_folder(self.path)
+
+    @property
+    def reference(self) -> RecordFolder:
+        return reference_folder(self.path, self.id)
+
+    def files(self) -> dict[str, list[Path]]:
+        """The files that each glob of `metadata.lessonrun.files` stands for."""
+        folder = self.path.resolve().parent
+        return {
+            pattern: _expand(folder, pattern) or _expand(self.course, pattern)
+            for pattern in self.settings.files
+        }
+
+
+def course_folder(notebook: Path) -> Path:
+    """The parent of the nearest `lessons` folder, or else the notebook's own folder."""
+    folders = notebook.resolve().parents
+    return next((folder.parent for folder in folders if folder.name == "lessons"), folders[0])
+
+
+def reference_folder(notebook: Path, lesson_id: str) -> RecordFolder:
+    return RecordFolder(course_folder(notebook) / "checkpoints" / "reference" / lesson_id)
+
+
+def _expand(folder: Path, pattern: str) -> list[Path]:
+    pattern = pattern.replace("\\", "/")
+    if Path(pattern).is_absolute():
+        return []
+    found = [folder] if pattern.strip("./") == "" else sorted(folder.glob(pattern))
+    within = (inner for path in found for inner in (path, *sorted(path.rglob("*"))))
+    return list(dict.fromkeys(path.resolve() for path in within if path.is_file()))

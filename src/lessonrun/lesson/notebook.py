@@ -1,0 +1,118 @@
+"""Read any notebook that Jupyter opens, or say why it cannot be read."""
+
+import json
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lessonrun.errors import LessonrunError, brief, suggest
+from lessonrun.files import read_text
+
+Notebook = dict[str, Any]
+"""Format 4, with each cell's source as one string and its tags as a list of strings."""
+
+
+def find_notebooks(paths: Iterable[Path]) -> list[Path]:
+    """The named files, and the notebooks under the named folders, each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            near = [str(other) for other in path.parent.glob("*")]
+            advice = suggest(str(path), near)
+            hint = f" {advice}" if advice.startswith("Did") else ""
+            raise LessonrunError(f"{path}: no such file or folder.{hint}")
+        inside = _notebooks_under(path) if path.is_dir() else [path]
+        if not inside:
+            raise LessonrunError(f"{path}: holds no notebooks (.ipynb).")
+        for notebook in inside:
+            found.setdefault(notebook.resolve(), notebook)
+    return list(found.values())
+
+
+def _notebooks_under(folder: Path) -> list[Path]:
+    found = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if path.is_dir():
+            if not path.is_symlink() and not (path / "pyvenv.cfg").exists():
+                found += _notebooks_under(path)
+        elif path.suffix.lower() == ".ipynb":
+            found.append(path)
+    return found
+
+
+def read_notebook(path: Path) -> Notebook:
+    """The notebook at `path`. Faults that Jupyter overlooks, such as bad cell ids, are let be."""
+    try:
+        notebook = _upgraded(_parse(read_text(path)))
+        if not isinstance(notebook.get("cells"), list):
+            raise ValueError("it has no list of cells")
+        notebook["metadata"] = _mapping(notebook.get("metadata"))
+        for position, cell in enumerate(notebook["cells"], 1):
+            _tidy(cell, position)
+    except ValueError as error:
+        raise LessonrunError(f"{path}: cannot be read as a notebook: {error}.") from error
+    return notebook
+
+
+def _parse(text: str) -> Notebook:
+    if not text.strip():
+        raise ValueError("the file is empty")
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        if "\n<<<<<<< " in text:
+            raise ValueError("it has unresolved merge conflicts") from error
+        if text.startswith("version https://git-lfs"):
+            raise ValueError("it is a Git LFS pointer; run `git lfs pull`") from error
+        raise ValueError(
+            f"it is not valid JSON ({error.msg}: line {error.lineno}, column {error.colno}). "
+            "Restore it, or save it again from Jupyter"
+        ) from error
+    except RecursionError:
+        raise ValueError("its JSON is nested too deeply") from None
+    if not isinstance(data, dict) or not data.keys() & {"nbformat", "cells"}:
+        raise ValueError("it is JSON, but has neither `nbformat` nor `cells`")
+    return data
+
+
+def _upgraded(data: Notebook) -> Notebook:
+    version = data.get("nbformat", 4)
+    if version == 4:
+        return data
+    if type(version) is not int or version not in (1, 2, 3):
+        raise ValueError(f"its format is {brief(version)}, and formats 1 to 4 are known")
+    if version > 1 and "worksheets" not in data:
+        raise ValueError(f"it is in format {version}, but has no worksheets")
+    import nbformat
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            old = nbformat.versions[version].to_notebook_json(
+                {"metadata": {}, "nbformat_minor": 0, **data}
+            )
+            return dict(nbformat.convert(old, 4))
+    except (AttributeError, KeyError, TypeError, nbformat.ValidationError) as error:
+        missing = str(error).splitlines()[0]
+        raise ValueError(f"it is in format {version}, and incomplete ({missing})") from error
+
+
+def _tidy(cell: Any, position: int) -> None:
+    if not isinstance(cell, dict) or not isinstance(cell.get("cell_type"), str):
+        raise ValueError(f"cell {position} has no cell_type")
+    source = cell.get("source", "")
+    lines = source if isinstance(source, list) else [source]
+    if not all(isinstance(line, str) for line in lines):
+        raise ValueError(f"the source of cell {position} is not text")
+    cell["source"] = "".join(lines).replace("\r\n", "\n")
+    cell["metadata"] = _mapping(cell.get("metadata"))
+    if "tags" in cell["metadata"]:
+        tags = cell["metadata"]["tags"]
+        tags = tags if isinstance(tags, list) else [tags]
+        cell["metadata"]["tags"] = [tag.strip() for tag in tags if isinstance(tag, str)]
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

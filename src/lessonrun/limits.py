@@ -1,0 +1,34 @@
+"""Resource limits, each with a default and an environment variable that overrides it."""
+
+import math
+import os
+from dataclasses import dataclass
+
+from lessonrun.errors import LessonrunError
+
+MB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: float
+
+    def __call__(self) -> float:
+        text = os.environ.get(self.variable, "").strip()
+        if not text:
+            return self.default
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not 0 < value < math.inf:
+            raise LessonrunError(f"{self.variable} must be a number above 0, not {text!r}.")
+        return value
+
+
+file_mb = Limit("LESSONRUN_MAX_FILE_MB", 100)
+cell_seconds = Limit("LESSONRUN_CELL_TIMEOUT", 60)
+output_mb = Limit("LESSONRUN_MAX_OUTPUT_MB", 1)
+images = Limit("LESSONRUN_MAX_IMAGES", 50)
+answer_characters = Limit("LESSONRUN_MAX_ANSWER_CHARS", 20_000)

@@ -1,0 +1,106 @@
+"""The `choice` kind."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lessonrun.questions.computed import PENDING, KeyTexts
+from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
+from lessonrun.questions.options import as_list, pick, require_distinct
+from lessonrun.questions.spec import Spec
+from lessonrun.records.result import Feedback, Tone
+from lessonrun.settings import Settings, Text, Texts, shorthand
+
+
+class Option(Settings):
+    text: Text
+    id: Text | None = None
+    """What an answer stores, if not the text."""
+    also: Texts = ()
+    """Other spellings that an answer may use."""
+    feedback: Text | None = None
+    """Shown to those who pick it."""
+
+    @property
+    def name(self) -> str:
+        return self.id or self.text
+
+
+class Choice(Spec):
+    """One option, or several."""
+
+    kind: Literal["choice"]
+    options: tuple[Annotated[Option, shorthand("text", Text | Option)], ...] = Field(min_length=2)
+    answer: KeyTexts
+    """The right option or options; `any` if every option is a fair pick."""
+    several: bool | None = None
+    """Whether several may be picked. By default, whether the answer has several."""
+
+    @model_validator(mode="after")
+    def _check_key(self) -> Self:
+        require_distinct((option.name for option in self.options), "options")
+        if not self.answer:
+            raise ValueError("answer: name at least one option.")
+        if self.answer != (PENDING,):
+            try:
+                self._right()
+            except Unreadable as error:
+                raise ValueError(f"answer: {error}") from None
+        return self
+
+    @property
+    def takes_several(self) -> bool:
+        return len(self.answer) > 1 if self.several is None else self.several
+
+    def key_answer(self) -> Any:
+        names = [option.name for option in self._right()]
+        return names if self.takes_several else names[0]
+
+    def judge(self, value: Any, evidence: Evidence) -> Mark:
+        picked, right = self._find(as_list(value)), self._right()
+        if len(picked) > 1 and not self.takes_several:
+            raise Unreadable(f"Pick one option, not {len(picked)}.")
+        hits = sum(option in right for option in picked)
+        if self.takes_several and not self._is_open:
+            # Wrong picks cancel right ones, so that ticking everything earns nothing.
+            wrong_options = len(self.options) - len(right)
+            credit = max(0, hits / len(right) - (len(picked) - hits) / max(1, wrong_options))
+        else:
+            credit = float(hits > 0)
+        remarks = [
+            note("success" if option in right else "error", option.text, option.feedback)
+            for option in picked
+            if option.feedback
+        ]
+        if self.takes_several or self.explanation or not remarks:
+            remarks += self._summary(credit, has_wrong_pick=hits < len(picked), said=bool(remarks))
+        names = [option.name for option in picked]
+        read = names if self.takes_several else names[0]
+        return Mark(status_of(credit == 1, credit), credit, tuple(remarks), read)
+
+    def _summary(self, credit: float, *, has_wrong_pick: bool, said: bool) -> list[Feedback]:
+        if credit == 1:
+            fallback = "Noted." if self._is_open else "That is right."
+            return [note("success", "Correct", self.explanation or fallback)]
+        tone: Tone = "warning" if credit else "error"
+        if not self.takes_several:
+            return [] if said else [note(tone, "Not yet", "That is not the one.")]
+        if has_wrong_pick:
+            return [note(tone, "Not yet", "At least one of your picks does not belong.")]
+        return [note(tone, "Not yet", "What you picked belongs, and there is more.")]
+
+    @property
+    def _is_open(self) -> bool:
+        return self.answer == ("any",) and all(option.name != "any" for option in self.options)
+
+    def _right(self) -> list[Option]:
+        return list(self.options) if self._is_open else self._find(list(self.answer))
+
+    def _find(self, given: list[Any]) -> list[Option]:
+        labelled = [
+            (label, option)
+            for option in self.options
+            for label in (option.name, option.text, *option.also)
+        ]
+        found = [pick(item, labelled, "options") for item in given]
+        return [option for option in self.options if option in found]

@@ -1,0 +1,145 @@
+"""Keys and figures that come from the lesson's own output, through its reference records."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationInfo
+
+from lessonrun.errors import LessonrunError, brief, suggest
+from lessonrun.records.cell import CellRecord
+from lessonrun.settings import Settings, Text, Texts
+
+PENDING = "(not computed)"
+"""Stands in for a computed text until there is a reference record to take it from."""
+
+_PRINTED_NUMBER = re.compile(
+    r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{1,3})?"
+)
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
+
+
+class Computed(Settings):
+    """Where in a checkpoint's output to find a value."""
+
+    checkpoint: str = Field(alias="from")
+    path: Text | None = None
+    """Dotted keys into the cell's value, or into the JSON that it printed."""
+    after: Texts = ()
+    """Printed text to find, in turn; the numbers on the rest of that line are taken."""
+    nth: int | None = Field(None, ge=1)
+    """Which of those numbers. A key takes the first unless this says otherwise."""
+    times: Decimal = Decimal(1)
+
+    def data(self, record: CellRecord) -> Any:
+        value = _structure(record)
+        for key in self.path.split(".") if self.path else ():
+            if isinstance(value, list | tuple):
+                value = dict(enumerate(value))
+            inner = (
+                {str(name): item for name, item in value.items()} if isinstance(value, dict) else {}
+            )
+            if key not in inner:
+                raise LookupError(f"its output has no {key!r}. {suggest(key, inner)}")
+            value = inner[key]
+        return value
+
+    def numbers(self, record: CellRecord) -> list[Decimal]:
+        if self.path:
+            text = json.dumps(self.data(record), default=str)
+        else:
+            text = "\n".join([record.stdout, *record.displays, record.result or ""])
+        for anchor in self.after:
+            _, found, text = text.partition(anchor)
+            if not found:
+                raise LookupError(f"its output does not contain {anchor!r}.")
+        if self.after:
+            text = text.partition("\n")[0]
+        numbers = [Decimal(found.replace(",", "")) for found in _PRINTED_NUMBER.findall(text)]
+        if self.nth:
+            numbers = numbers[self.nth - 1 : self.nth]
+        if not numbers:
+            raise LookupError(f"there is no such number in {brief(text.strip())}.")
+        return [number * self.times for number in numbers]
+
+    def number(self, record: CellRecord) -> Decimal:
+        first, *others = self.numbers(record)
+        if others and not self.after:
+            raise LookupError("it shows several numbers. Pick one with `after`, `path` or `nth`.")
+        return first
+
+    def value(self, record: CellRecord) -> Any:
+        """A number if this picks one, else the data at `path` as JSON would hold it."""
+        if self.after or self.nth or self.times != 1:
+            return float(self.number(record))
+        return json.loads(json.dumps(self.data(record), default=str), parse_constant=str)
+
+
+def _structure(record: CellRecord) -> Any:
+    """The cell's value if it is a literal, else the JSON that its output ends with."""
+    lines = record.stdout.splitlines()
+    tails = ["\n".join(lines[at:]) for at, line in enumerate(lines) if line[:1] in ("{", "[")]
+    for text in filter(None, [record.result, *tails[:100], record.stdout]):
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                return parse(_NUMPY_SCALAR.sub(r"\1", text))
+            except (ValueError, SyntaxError, TypeError, RecursionError):
+                continue
+    raise LookupError("it neither prints JSON nor ends with a plain value such as a dict.")
+
+
+@dataclass
+class Resolver:
+    """Fills in computed values while one question is read, and notes those it could not.
+
+    A lesson has to run before it has reference records, so a missing value is not an error
+    here. The question gets a stand-in and a fault, and a question with a fault is never scored.
+    """
+
+    reference: Callable[[str], CellRecord | None]
+    sources: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    def resolve(self, source: Computed, take: Callable[[Computed, CellRecord], Any]) -> Any:
+        self.sources.append(source.checkpoint)
+        try:
+            record = self.reference(source.checkpoint)
+            if record is None or not record.ran:
+                raise LookupError("it has no reference record. Run `lessonrun check --update`.")
+            return take(source, record)
+        except (LookupError, LessonrunError) as error:
+            self.faults.append(f"A value comes from checkpoint {source.checkpoint!r}, but {error}")
+            return None
+
+
+def is_computed(value: Any) -> bool:
+    return isinstance(value, Mapping) and "from" in value
+
+
+def compute(
+    value: Any, info: ValidationInfo, take: Callable[[Computed, CellRecord], Any], stand_in: Any
+) -> Any:
+    """`value` itself, or what it points to if it is a `{from: ...}` mapping."""
+    if not is_computed(value):
+        return value
+    source = Computed.model_validate(value)
+    if not isinstance(info.context, Resolver):
+        raise ValueError("a computed value needs a lesson to come from.")
+    found = info.context.resolve(source, take)
+    return stand_in if found is None else found
+
+
+def _number(value: Any, info: ValidationInfo) -> Any:
+    return compute(value, info, Computed.number, Decimal(1))
+
+
+def _texts(value: Any, info: ValidationInfo) -> Any:
+    return compute(value, info, Computed.value, PENDING)
+
+
+KeyNumber = Annotated[Decimal, BeforeValidator(_number, json_schema_input_type=float | Computed)]
+KeyTexts = Annotated[Texts, BeforeValidator(_texts, json_schema_input_type=Texts | Computed)]

@@ -1,0 +1,110 @@
+"""The small Python expressions in which authors write rules and derived fields."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from simpleeval import EvalWithCompoundTypes, InvalidExpression
+
+from lessonrun.errors import suggest
+from lessonrun.questions.marks import Broken, Evidence, Mark
+
+_BUILTINS: dict[str, Callable[..., Any]] = {
+    function.__name__: function for function in (abs, all, any, len, max, min, round, sorted, sum)
+}
+_PATH_FUNCTIONS = ("passed", "which", "titles")
+_FUNCTIONS = (*_BUILTINS, *_PATH_FUNCTIONS, "ran")
+
+
+class Named(Protocol):
+    """Something that a path can lead to: a part of a form, or a criterion of a rubric."""
+
+    @property
+    def title(self) -> str | None: ...
+
+    def children(self) -> Mapping[str, "Named"]: ...
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+
+    def check(self, owner: Named, names: set[str]) -> None:
+        """Raise ValueError if this could not be evaluated on an answer to `owner`."""
+        for node in ast.walk(self._tree()):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                if node.func.id not in _FUNCTIONS:
+                    unknown = node.func.id
+                    raise ValueError(
+                        f"unknown function {unknown!r}. {suggest(unknown, _FUNCTIONS)}"
+                    )
+            elif isinstance(node, ast.Lambda | ast.NamedExpr):
+                raise ValueError(f"{self.source!r} must be a plain expression.")
+        for name in sorted(self.names() - names):
+            raise ValueError(f"unknown name {name!r} in {self.source!r}. {suggest(name, names)}")
+        for path in self.arguments(*_PATH_FUNCTIONS):
+            _follow(owner, path)
+
+    def names(self) -> set[str]:
+        """The fields that the expression reads."""
+        found = [node for node in ast.walk(self._tree()) if isinstance(node, ast.Name)]
+        bound = {node.id for node in found if isinstance(node.ctx, ast.Store)}
+        return {node.id for node in found} - bound - set(_FUNCTIONS)
+
+    def arguments(self, *functions: str) -> Iterator[str]:
+        for node in ast.walk(self._tree()):
+            match node:
+                case ast.Call(func=ast.Name(id=name), args=args) if name in functions:
+                    yield from (str(arg.value) for arg in args if isinstance(arg, ast.Constant))
+
+    def evaluate(self, owner: Named, mark: Mark, evidence: Evidence) -> Any:
+        """The expression's value, or None if a field that it reads has no value."""
+        values = {
+            **(mark.value if mark.parts and isinstance(mark.value, dict) else {}),
+            **mark.facts,
+        }
+        values.setdefault("answer", mark.value)
+        if any(values.get(name) is None for name in self.names()):
+            return None
+
+        def passing(paths: tuple[str, ...]) -> list[str]:
+            return [path for path in paths if _passed(mark, path.split("."))]
+
+        functions = _BUILTINS | {
+            "ran": lambda *checkpoints: evidence.ran.issuperset(checkpoints),
+            "passed": lambda *paths: len(passing(paths)) == len(paths),
+            "which": lambda *paths: [path.rpartition(".")[2] for path in passing(paths)],
+            "titles": lambda *paths: [_follow(owner, p).title or p for p in passing(paths)],
+        }
+        try:
+            return EvalWithCompoundTypes(names=values, functions=functions).eval(self.source)
+        except (InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            # A learner's zero can divide, and a nested field can be blank: no fault of the lesson.
+            if isinstance(error, ArithmeticError) or "NoneType" in str(error):
+                return None
+            raise Broken(f"The expression {self.source!r} failed: {error}") from error
+
+    def _tree(self) -> ast.AST:
+        try:
+            return ast.parse(self.source.strip(), mode="eval")
+        except SyntaxError as error:
+            raise ValueError(f"{self.source!r} is not an expression: {error.msg}.") from None
+
+
+def _follow(owner: Named, path: str) -> Named:
+    for name in path.split("."):
+        children = owner.children()
+        if name not in children:
+            raise ValueError(f"{path!r} leads nowhere: no {name!r}. {suggest(name, children)}")
+        owner = children[name]
+    return owner
+
+
+def _passed(mark: Mark, path: list[str]) -> bool:
+    """Whether what the path leads to passed; in every row, if it leads through rows."""
+    if not path:
+        return mark.passed
+    if mark.rows:
+        return all(_passed(row, path) for row in mark.rows)
+    return path[0] in mark.parts and _passed(mark.parts[path[0]], path[1:])

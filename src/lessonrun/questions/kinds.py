@@ -1,0 +1,56 @@
+"""Find the class behind a `kind`."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo, WithJsonSchema
+
+from lessonrun.errors import brief, suggest
+from lessonrun.questions.spec import Spec
+
+ENTRY_POINT_GROUP = "lessonrun.kinds"
+
+_BUILT_IN = {
+    "number": "lessonrun.questions.number:Number",
+    "choice": "lessonrun.questions.choice:Choice",
+    "match": "lessonrun.questions.match:Match",
+    "budget": "lessonrun.questions.budget:Budget",
+    "triage": "lessonrun.questions.triage:Triage",
+    "form": "lessonrun.questions.form:Form",
+    "rows": "lessonrun.questions.form:Rows",
+}
+
+
+@cache
+def _installed() -> dict[str, str]:
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def kind_names() -> list[str]:
+    return list(_BUILT_IN | _installed())
+
+
+def kind_class(name: Any) -> type[Spec]:
+    if name is None:
+        raise ValueError(f"the key 'kind' is missing. {suggest('', kind_names())}")
+    target = isinstance(name, str) and (_BUILT_IN.get(name) or _installed().get(name))
+    if not target:
+        raise ValueError(f"unknown kind {brief(name)}. {suggest(str(name), kind_names())}")
+    module, _, attribute = target.partition(":")
+    found: type[Spec] = getattr(import_module(module), attribute)
+    return found
+
+
+def _dispatch(data: Any, info: ValidationInfo) -> Spec:
+    if not isinstance(data, Mapping):
+        raise ValueError(f"a question is a YAML mapping with a `kind`, not {brief(data)}.")
+    return kind_class(data.get("kind")).model_validate(data, context=info.context)
+
+
+AnySpec = Annotated[
+    SerializeAsAny[Spec], BeforeValidator(_dispatch), WithJsonSchema({"$dynamicRef": "#question"})
+]
+"""A spec of whichever kind its data names."""

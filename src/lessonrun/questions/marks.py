@@ -1,0 +1,78 @@
+"""What goes into judging an answer, and what comes out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lessonrun.records.result import Feedback, Result, ScoredBy, Status, Tone
+
+
+class Unreadable(Exception):
+    """The answer is malformed. The message tells the learner why, and it costs no attempt."""
+
+
+class Broken(Exception):
+    """The answer cannot be judged, through our fault or the lesson's."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Everything besides the answer that a verdict may depend on."""
+
+    ran: frozenset[str] = frozenset()
+    """Cell checkpoints that the learner has run."""
+    passed: frozenset[str] = frozenset()
+    """Questions that the learner has passed."""
+    results: Mapping[str, Result] = field(default_factory=dict)
+    """The learner's latest judged result for other questions."""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """The object that holds the value being judged, for a look at its neighbours."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The verdict on a value: a whole answer, or one part, row or criterion of it."""
+
+    status: Status
+    credit: float = 0
+    """From 0 to 1."""
+    feedback: tuple[Feedback, ...] = ()
+    value: Any = None
+    """What the answer was read as, for expressions: 336.0 for `€336m`."""
+    annotated: Any = None
+    """The answer with verdicts written into it, if the kind does that."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Derived fields."""
+    parts: Mapping[str, "Mark"] = field(default_factory=dict)
+    rows: tuple["Mark", ...] = ()
+    doubtful: bool = False
+    scored_by: ScoredBy = "rules"
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "correct"
+
+
+def status_of(passed: bool, credit: float) -> Status:
+    if passed:
+        return "correct"
+    return "partial" if credit > 0 else "wrong"
+
+
+def note(tone: Tone, title: str, *sentences: str | None) -> Feedback:
+    return Feedback(title=title, text=" ".join(filter(None, sentences)), type=tone)
+
+
+def join(words: Iterable[str], last: str = "and") -> str:
+    *most, final = words
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def is_blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip(" \t\r\n\u00a0\u200b\ufeff")
+    if isinstance(value, Mapping):
+        return all(map(is_blank, value.values()))
+    if isinstance(value, list | tuple):
+        return all(map(is_blank, value))
+    return value is None

@@ -1,0 +1,122 @@
+"""Score one answer to one question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable, is_blank, join, note
+from lessonrun.questions.spec import Spec
+from lessonrun.records.result import JUDGED, VERDICT_KEYS, Result, Status, Tone
+
+_TITLES: dict[Status, str] = {
+    "unreadable": "Could not read this answer",
+    "incomplete": "Not unlocked yet",
+    "broken": "Could not be scored",
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    spec: Spec
+    fault: str | None = None
+    """Why the question cannot be scored as the lesson stands."""
+
+
+def score(
+    question: Question, answer: Mapping[str, Any], evidence: Evidence, attempts_used: int = 0
+) -> Result:
+    """The result for `answer`. Whatever goes wrong becomes a status, never an exception."""
+    spec = question.spec
+    given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
+    given = _without(spec.outputs(), given)
+    mark = _mark(question, given, evidence)
+    if mark.annotated is not None:
+        given |= {spec.answer_field: mark.annotated} if spec.answer_field else mark.annotated
+    broken = mark.status == "broken"
+    return Result(
+        checkpoint_id=question.id,
+        fields={**given, **mark.facts},
+        prompt=spec.prompt,
+        status=mark.status,
+        passed=mark.passed,
+        attempt=attempts_used + (mark.status in JUDGED),
+        points=None if broken else round(spec.points * mark.credit, 4),
+        max_points=spec.points,
+        ai_score=None if broken else _percent(mark),
+        ai_feedback=mark.feedback,
+        needs_review=mark.doubtful or broken,
+        scored_by=mark.scored_by,
+    )
+
+
+def refuse(reason: str, answer: Mapping[str, Any]) -> Result:
+    """The result for something that is not an answer to any question."""
+    named = answer.get("checkpointId")
+    return Result(
+        checkpoint_id=named if isinstance(named, str) else None,
+        fields={key: value for key, value in answer.items() if key not in VERDICT_KEYS},
+        prompt=None,
+        status="unreadable",
+        passed=False,
+        attempt=0,
+        points=0,
+        max_points=0,
+        ai_score=0,
+        ai_feedback=_unjudged("unreadable", reason).feedback,
+        needs_review=False,
+        scored_by="rules",
+    )
+
+
+def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> Mark:
+    spec = question.spec
+    try:
+        if question.fault:
+            raise Broken(question.fault)
+        try:
+            value = _value(spec, given)
+            missing = [name for name in spec.requires if name not in evidence.ran | evidence.passed]
+            if not missing or spec.is_blank(value):
+                return spec.mark(value, replace(evidence, fields=given))
+            mark = _unjudged("incomplete", f"First complete {join(missing)}.")
+        except Unreadable as error:
+            mark = _unjudged("unreadable", str(error))
+        return spec.derive(mark, evidence)
+    except Broken as error:
+        reason = str(error)
+    except Exception as error:  # A bug in a kind must not become a zero, or stop the others.
+        reason = f"The {spec.kind} scorer failed ({type(error).__name__}: {error})."
+    return _unjudged("broken", f"{reason} This is no fault of the answer, which is kept.")
+
+
+def _value(spec: Spec, given: Mapping[str, Any]) -> Any:
+    """What the spec should judge. Work under a misspelt key must not pass for a blank."""
+    field = spec.answer_field
+    expected = {field} if field else spec.inputs()
+    if not expected & set(given):
+        for key, value in given.items():
+            if not is_blank(value) and get_close_matches(
+                key, [*expected, "value", "answer"], 1, 0.75
+            ):
+                raise Unreadable(f"The answer belongs in {join(sorted(expected))}, not in {key}.")
+    return given.get(field) if field else given
+
+
+def _without(names: set[str], value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _without(names, item) for key, item in value.items() if key not in names}
+    if isinstance(value, list | tuple):
+        return [_without(names, item) for item in value]
+    return value
+
+
+def _unjudged(status: Status, reason: str) -> Mark:
+    tone: Tone = "warning" if status == "incomplete" else "error"
+    return Mark(status, feedback=(note(tone, _TITLES[status], reason),))
+
+
+def _percent(mark: Mark) -> int:
+    """Rounding never shows an answer that did not pass as perfect."""
+    return min(round(100 * mark.credit), 100 if mark.passed else 99)

@@ -1,0 +1,126 @@
+"""What every kind of question has in common."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+
+from lessonrun.questions.computed import Computed, compute, is_computed
+from lessonrun.questions.expressions import Expression, Named
+from lessonrun.questions.marks import Evidence, Mark, is_blank, note
+from lessonrun.records.result import VERDICT_KEYS
+from lessonrun.settings import Settings, Text, Texts
+
+
+class Samples(Settings):
+    """Answers that `lessonrun check` tries. Each is the value of the question's field."""
+
+    right: tuple[Any, ...] = ()
+    wrong: tuple[Any, ...] = ()
+
+
+def _derivation(value: Any, info: ValidationInfo) -> Any:
+    return repr(compute(value, info, Computed.value, None)) if is_computed(value) else value
+
+
+Derivation = Annotated[Text, BeforeValidator(_derivation, json_schema_input_type=Text | Computed)]
+
+
+class Spec(Settings):
+    """A question, or one part of a form. A kind subclasses this and implements `judge`."""
+
+    default_field: ClassVar[str | None] = "value"
+    """The answer's key that holds the value; None if the kind reads the whole answer."""
+    facts: ClassVar[tuple[str, ...]] = ()
+    """The derived fields that the kind always writes."""
+
+    kind: str
+    prompt: Text = ""
+    """Markdown."""
+    title: Text | None = None
+    """A short name, which heads the feedback."""
+    points: float = Field(1, ge=0)
+    """What a question is worth; for a part, its weight in the form."""
+    hints: Texts = ()
+    attempts: int | None = Field(None, ge=1)
+    requires: Texts = ()
+    """Checkpoints that must have run, or questions that must have passed."""
+    feedback: Literal["instant", "deferred"] = "instant"
+    explanation: Text | None = None
+    """Shown with a right answer."""
+    field: Text | None = None
+    """The answer's key that holds the value, if not the kind's usual one."""
+    derived: dict[str, Derivation] = Field(default_factory=dict)
+    """Extra fields of the result, each an expression or a computed value."""
+    samples: Samples = Samples()
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in sorted(VERDICT_KEYS & {self.field, *self.derived, *self.inputs()}):
+            raise ValueError(f"{name!r} is a key of every result. Choose another name.")
+        for name in sorted(self.inputs() & set(self.derived)):
+            raise ValueError(f"the derived field {name!r} would overwrite the learner's answer.")
+        for expression in self.expressions():
+            expression.check(self, {"answer", *self.facts, *self.inputs()})
+        return self
+
+    def judge(self, value: Any, evidence: Evidence) -> Mark:
+        """Judge a value that is not blank. Raise `Unreadable` if it is malformed."""
+        raise NotImplementedError
+
+    def key_answer(self) -> Any:
+        """A right answer made from the key, if the key spells one out."""
+        return None
+
+    def children(self) -> Mapping[str, Named]:
+        """What a path in an expression can name."""
+        return {}
+
+    def inputs(self) -> set[str]:
+        """The names of the fields inside the value, if it has any."""
+        return set()
+
+    def outputs(self) -> set[str]:
+        """Every name that scoring writes. The same names in an answer are not believed."""
+        return {*self.facts, *self.derived}
+
+    def expressions(self) -> Iterator[Expression]:
+        yield from map(Expression, self.derived.values())
+
+    def mentions(self) -> Iterator[str]:
+        """The other checkpoints that a verdict depends on."""
+        yield from self.requires
+        for expression in self.expressions():
+            yield from expression.arguments("ran")
+
+    def is_blank(self, value: Any) -> bool:
+        return is_blank(value)
+
+    @property
+    def answer_field(self) -> str | None:
+        return self.field or self.default_field
+
+    def answer_from(self, value: Any) -> dict[str, Any]:
+        """The answer that a sample stands for, whether it is a bare value or a whole answer."""
+        field = self.answer_field
+        if isinstance(value, Mapping) and (field is None or field in value):
+            return {str(key): item for key, item in value.items()}
+        return {field or "value": value}
+
+    def mark(self, value: Any, evidence: Evidence) -> Mark:
+        """Judge a value, blank or not, and work out the derived fields."""
+        if self.is_blank(value):
+            mark = Mark(
+                "unanswered", feedback=(note("warning", "No answer", "Nothing was given."),)
+            )
+        else:
+            mark = self.judge(value, evidence)
+        return self.derive(mark, evidence)
+
+    def derive(self, mark: Mark, evidence: Evidence) -> Mark:
+        derived = {
+            name: Expression(source).evaluate(self, mark, evidence)
+            for name, source in self.derived.items()
+        }
+        return replace(mark, facts={**mark.facts, **derived})

@@ -1,0 +1,1 @@
+"""What lessonrun writes down: cell records and results, their capture and their storage."""

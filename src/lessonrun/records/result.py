@@ -1,0 +1,52 @@
+"""The record of one scored answer."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from lessonrun.records.formats import RESULT_VERSION, Document
+
+Status = Literal["correct", "partial", "wrong", "unanswered", "unreadable", "incomplete", "broken"]
+Tone = Literal["success", "warning", "error"]
+ScoredBy = Literal["rules", "model", "instructor"]
+
+JUDGED: tuple[Status, ...] = ("correct", "partial", "wrong")
+"""The statuses that are a verdict on the answer, and so use up an attempt."""
+
+
+class Feedback(Document):
+    title: str
+    text: str
+    type: Tone
+
+
+class Result(Document):
+    """A scored answer. Its JSON also holds the answer's own fields and the derived ones."""
+
+    checkpoint_id: str | None
+    """Null if the answer named no question."""
+    fields: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict, exclude=True)
+    """The answer as it was given, and the fields derived from it."""
+    format_version: int = RESULT_VERSION
+    prompt: str | None
+    status: Status
+    passed: bool
+    attempt: int
+    """Attempts used so far, this one included if it was judged."""
+    points: float | None
+    """Null when the status is broken: that is nobody's zero."""
+    max_points: float
+    ai_score: int | None = Field(ge=0, le=100)
+    ai_feedback: tuple[Feedback, ...]
+    needs_review: bool
+    scored_by: ScoredBy
+
+    def to_json(self) -> dict[str, Any]:
+        verdict = self.model_dump(mode="json", by_alias=True)
+        return {"checkpointId": self.checkpoint_id, **self.fields, **verdict}
+
+
+VERDICT_KEYS = frozenset(
+    field.alias or name for name, field in Result.model_fields.items() if not field.exclude
+)

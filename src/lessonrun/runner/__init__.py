@@ -1,0 +1,1 @@
+"""Execute lessons on real kernels, through nbclient."""

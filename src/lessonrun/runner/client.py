@@ -1,0 +1,63 @@
+"""nbclient, with its output sent to a `Capture` instead of piled up in the notebook."""
+
+import logging
+from typing import Any
+
+import nbformat
+import zmq
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+from lessonrun.records.capture import Capture
+
+# What nbclient and jupyter_client would log, we report as a status.
+QUIET = logging.getLogger("lessonrun.kernel")
+QUIET.addHandler(logging.NullHandler())
+QUIET.propagate = False
+
+
+class CapturingClient(NotebookClient):
+    def __init__(self, manager: AsyncKernelManager) -> None:
+        super().__init__(
+            NotebookNode(cells=[None], metadata=NotebookNode()),
+            km=manager,
+            log=QUIET,
+            timeout=None,  # Ours is kept outside: a cell can swallow nbclient's interrupt.
+            allow_errors=True,
+            record_timing=False,
+            store_widget_state=False,
+            on_cell_executed=self._keep_reply,
+        )
+        self._capture: Capture | None = None
+        self._reply: dict[str, Any] = {}
+        self._went_idle = False
+
+    async def run(self, source: str, capture: Capture) -> dict[str, Any]:
+        """Execute `source`, and return the content of the kernel's reply."""
+        self._capture, self._went_idle = capture, False
+        cell = nbformat.from_dict({"cell_type": "code", "source": source, "metadata": {}})
+        await self.async_execute_cell(cell, 0)
+        if not self._went_idle:  # The kernel dropped messages that came faster than we read.
+            capture.mark_truncated()
+        return self._reply
+
+    def process_message(
+        self, msg: dict[str, Any], cell: NotebookNode, cell_index: int
+    ) -> NotebookNode | None:
+        msg_type, content = msg["msg_type"], msg["content"]
+        self._went_idle = msg_type == "status" and content["execution_state"] == "idle"
+        in_output_widget = self.output_hook_stack.get(msg["parent_header"].get("msg_id"))
+        if msg_type == "status" or msg_type.startswith("comm") or in_output_widget:
+            output = super().process_message(msg, cell, cell_index)
+            # nbclient answers Output widgets with a raw send on the shell socket, which swallows
+            # the wake-up for a reply that has just arrived. Asking for the events re-arms it.
+            if self.kc and self.kc.shell_channel.socket:
+                self.kc.shell_channel.socket.get(zmq.EVENTS)
+            return output
+        if self._capture:
+            self._capture.feed(msg_type, content)
+        return None
+
+    def _keep_reply(self, execute_reply: dict[str, Any], **_: Any) -> None:
+        self._reply = execute_reply["content"]

@@ -1,0 +1,234 @@
+"""One kernel's life: start it, run cells against a deadline, and leave nothing behind."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from lessonrun.records.capture import Capture
+from lessonrun.records.cell import CellStatus
+from lessonrun.runner import processes
+from lessonrun.runner.client import QUIET, CapturingClient
+from lessonrun.runner.kernelspec import OWN_PYTHON
+
+_START_ATTEMPTS = 3
+_START_SECONDS = 60
+_INTERRUPT_SECONDS = 2
+_SHUTDOWN_SECONDS = 3
+_POLL_SECONDS = 0.05
+_LONGEST_SOCKET_PATH = 90
+
+INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
+_NO_INPUT = (
+    "StdinNotImplementedError: input() cannot be used in a headless run, where nobody is there "
+    "to type. Assign the value in the cell, or tag the cell skip-execution."
+)
+
+
+class KernelStartError(Exception):
+    """The kernel never answered. Nothing of the lesson has run."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: CellStatus
+    error: str | None = None
+
+
+class _OneSpec(KernelSpecManager):
+    spec: KernelSpec
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        return self.spec
+
+
+class Kernel:
+    def __init__(self, spec: KernelSpec, scratch: Path, stop: threading.Event) -> None:
+        self.scratch = scratch
+        """A private folder that lasts as long as the kernel."""
+        self.usable = False
+        self._spec = spec
+        self._stop = stop
+        self._token = uuid.uuid4().hex
+        specs = _OneSpec()
+        specs.spec = spec
+        self._manager = AsyncKernelManager(
+            kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json"), log=QUIET
+        )
+        # Sockets in a private folder cannot race for a port, as kernels started together do.
+        if spec is OWN_PYTHON and os.name == "posix" and len(str(scratch)) < _LONGEST_SOCKET_PATH:
+            self._manager.transport, self._manager.ip = "ipc", str(scratch / "s")
+        self._client = CapturingClient(self._manager)
+        self._channels: AsyncKernelClient | None = None
+
+    @property
+    def is_python(self) -> bool:
+        return self._spec.language.lower() == "python"
+
+    async def start(self, cwd: Path) -> None:
+        log = self.scratch / "kernel.log"
+        try:
+            with log.open("wb") as errors:
+                await self._client.async_start_new_kernel(
+                    cwd=str(cwd), env=self._environment(), stdout=subprocess.DEVNULL, stderr=errors
+                )
+        except (OSError, RuntimeError) as error:
+            raise KernelStartError(str(error)) from error
+        self._client.kc = self._channels = channels = self._manager.client()
+        channels.start_channels(stdin=False, hb=False)
+        channels.allow_stdin = False
+        if not await self._handshake(channels):
+            last_words = log.read_text(errors="replace").strip().splitlines()[-1:]
+            raise KernelStartError(last_words[0] if last_words else "it never answered")
+        self.usable = True
+
+    async def execute(self, source: str, capture: Capture, timeout: float) -> Ending:
+        """Run one cell. Afterwards, `usable` says whether the kernel can run another."""
+        if not source.strip():
+            return Ending("ok")
+        running = asyncio.ensure_future(self._client.run(source, capture))
+        await self._wait(running, timeout)
+        if running.done() and not isinstance(running.exception(), DeadKernelError):
+            return self._ending(running.result())
+        if not await self._manager.is_alive():
+            ending = Ending("kernel-died", f"KernelDied: {await self._cause_of_death()}")
+        elif self._stop.is_set():
+            ending = Ending("error", INTERRUPTED)
+        else:
+            ending = Ending("timeout", f"TimeoutError: the cell ran for more than {timeout:g} s")
+            await self._manager.interrupt_kernel()
+            await self._wait(running, _INTERRUPT_SECONDS)
+            if running.done() and not running.exception():
+                return ending
+        self.usable = False
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)
+        return ending
+
+    async def evaluate(self, source: str) -> None:
+        """Run our own code, leaving no output, history or execution count."""
+        assert self._channels
+        with suppress(TimeoutError):
+            await self._channels.execute(source, silent=True, reply=True, timeout=10)
+
+    async def close(self) -> None:
+        provisioner = self._manager.provisioner
+        pid, group = getattr(provisioner, "pid", None), getattr(provisioner, "pgid", None)
+        children = processes.descendants(pid) if pid else []
+        if self.usable and not self._stop.is_set():
+            # A polite exit flushes the files that the lesson left open.
+            await self._manager.request_shutdown()
+            await self._wait_for_exit(_SHUTDOWN_SECONDS)
+        if provisioner and provisioner.has_process:
+            if await self._manager.is_alive():
+                await provisioner.kill()
+            processes.kill_all(group, self._token, children)
+            await self._wait_for_exit(_SHUTDOWN_SECONDS)
+            await provisioner.wait()
+        if self._channels:
+            self._channels.stop_channels()
+        await self._manager.cleanup_resources()
+
+    def _environment(self) -> dict[str, str]:
+        environment = {"PYTHONHASHSEED": "0", **os.environ, processes.MARKER: self._token}
+        # With an inherited backend such as Agg, plots vanish without a word.
+        environment.pop("MPLBACKEND", None)
+        # Under pytest, ipykernel would stop capturing the output of subprocesses.
+        environment.pop("PYTEST_CURRENT_TEST", None)
+        if self._spec is OWN_PYTHON:  # So that `!python` and `!pip` mean this environment's.
+            folders = [str(Path(sys.executable).parent), environment.get("PATH", os.defpath)]
+            environment["PATH"] = os.pathsep.join(folders)
+        return environment
+
+    async def _handshake(self, channels: AsyncKernelClient) -> bool:
+        """Wait until the kernel replies, and what it publishes reaches us."""
+        deadline = time.monotonic() + _START_SECONDS
+        channels.kernel_info()
+        while time.monotonic() < deadline and not self._stop.is_set():
+            try:
+                await channels.get_shell_msg(timeout=_POLL_SECONDS)
+            except Empty:
+                if not await self._manager.is_alive():
+                    break
+                continue
+            try:
+                await channels.get_iopub_msg(timeout=_POLL_SECONDS)
+            except Empty:
+                channels.kernel_info()
+            else:
+                return True
+        return False
+
+    async def _wait(self, running: asyncio.Future[Any], seconds: float) -> None:
+        """Wait for the cell, unless time runs out, the kernel dies or the run is stopped."""
+        deadline = time.monotonic() + seconds
+        while not running.done() and (left := deadline - time.monotonic()) > 0:
+            alive = await self._manager.is_alive()
+            # A dead kernel gets this one more turn, for its last output to arrive.
+            await asyncio.wait([running], timeout=min(left, _POLL_SECONDS))
+            if not alive or self._stop.is_set():
+                return
+
+    async def _wait_for_exit(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while await self._manager.is_alive() and time.monotonic() < deadline:
+            await asyncio.sleep(0.005)
+
+    def _ending(self, reply: dict[str, Any]) -> Ending:
+        # After exit() the kernel lingers, and its death would be blamed on the next cell.
+        for payload in reply.get("payload") or ():
+            if payload.get("source") == "ask_exit" and not payload.get("keepkernel"):
+                self.usable = False
+                return Ending("kernel-died", "KernelDied: the cell called exit()")
+        if reply["status"] == "ok":
+            return Ending("ok")
+        name, value = reply.get("ename") or "Error", reply.get("evalue")
+        if name == "StdinNotImplementedError":
+            return Ending("error", _NO_INPUT)
+        return Ending("error", f"{name}: {value}" if value else name)
+
+    async def _cause_of_death(self) -> str:
+        code = await self._manager.provisioner.poll() if self._manager.provisioner else None
+        if code == -9:
+            return "the kernel was killed, perhaps for using too much memory"
+        if code and code < 0:
+            return f"the kernel crashed (signal {-code})"
+        return f"the kernel exited with status {code}"
+
+
+@asynccontextmanager
+async def running_kernel(
+    spec: KernelSpec, cwd: Path, stop: threading.Event
+) -> AsyncIterator[Kernel]:
+    """A started kernel. A start can fail by chance on a busy machine, so it is tried again."""
+    for attempt in range(1, _START_ATTEMPTS + 1):
+        with tempfile.TemporaryDirectory(
+            prefix="lessonrun-", ignore_cleanup_errors=True
+        ) as scratch:
+            kernel = Kernel(spec, Path(scratch), stop)
+            try:
+                try:
+                    await kernel.start(cwd)
+                except KernelStartError:
+                    if attempt == _START_ATTEMPTS or stop.is_set():
+                        raise
+                    continue
+                yield kernel
+                return
+            finally:
+                await kernel.close()

@@ -1,0 +1,131 @@
+"""Run one lesson from its first cell to its last."""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lessonrun import limits
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.model import Cell, Lesson
+from lessonrun.records.capture import Capture, Captured
+from lessonrun.records.cell import CellRecord
+from lessonrun.records.store import RecordFolder
+from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
+from lessonrun.runner.kernelspec import choose_kernel
+from lessonrun.runner.reads import files_read, watch_reads
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    out: Path | None = None
+    """Records go in a folder for each lesson under this one; nowhere, if it is None."""
+    all_cells: bool = False
+    keep_going: bool = False
+    timeout: float | None = None
+    watch_reads: bool = False
+
+
+@dataclass(frozen=True)
+class LessonRun:
+    lesson: Lesson
+    records: dict[str, CellRecord]
+    """By checkpoint id, in the notebook's order."""
+    failures: tuple[CellRecord, ...]
+    """The cells that failed, whether or not they are checkpoints."""
+    seconds: float
+    problem: str | None = None
+    """Why the lesson did not run to its end, if no cell is to blame."""
+    files_read: frozenset[Path] = frozenset()
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures and self.problem is None
+
+
+@dataclass
+class LessonJob:
+    """A lesson ready to run. Making one refuses what cannot run, before any kernel starts."""
+
+    lesson: Lesson
+    options: RunOptions
+    on_cell: Callable[[Lesson, Cell], None] = lambda lesson, cell: None
+    _records: dict[str, CellRecord] = field(default_factory=dict, init=False)
+    _failures: list[CellRecord] = field(default_factory=list, init=False)
+    _run_id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
+
+    def __post_init__(self) -> None:
+        lesson, options = self.lesson, self.options
+        self._spec = choose_kernel(lesson)
+        self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
+        self._folder = RecordFolder(options.out / lesson.id) if options.out else None
+        self._cells = [cell for cell in lesson.cells if not cell.is_question]
+        names = [cell.name.casefold() for cell in self._cells if self._is_recorded(cell)]
+        if len(set(names)) < len(names):
+            raise LessonrunError(
+                f"{lesson.path}: a checkpoint's id duplicates a name like cell-001, which "
+                "--all-cells gives to an untagged cell. Rename the checkpoint."
+            )
+
+    def clear_old_records(self) -> None:
+        if self._folder:
+            self._folder.clear()
+
+    def run(self, stop: threading.Event) -> LessonRun:
+        started = time.monotonic()
+        problem, reads = None, frozenset[Path]()
+        pending = list(self._cells)
+        try:
+            if not stop.is_set():
+                reads = asyncio.run(self._run_cells(pending, stop))
+        except KernelStartError as error:
+            problem = f"the kernel did not start: {error}"
+        if stop.is_set() and (pending or any(r.error == INTERRUPTED for r in self._failures)):
+            problem = "the run was interrupted"
+        for cell in pending:
+            self._skip(cell, problem or f"{self._failures[-1].checkpoint_id} failed")
+        run = LessonRun(
+            self.lesson, self._records, tuple(self._failures), time.monotonic() - started
+        )
+        return replace(run, problem=problem, files_read=reads)
+
+    async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
+        """Run cells, taking each off `pending`, for as long as the lesson can go on."""
+        async with running_kernel(self._spec, self.lesson.path.resolve().parent, stop) as kernel:
+            if self.options.watch_reads:
+                await watch_reads(kernel, self.lesson.course)
+            while pending and kernel.usable and not stop.is_set():
+                await self._run_cell(kernel, pending.pop(0))
+                if self._failures and not self.options.keep_going:
+                    break
+            return files_read(kernel, self.lesson.course)
+
+    async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
+        self.on_cell(self.lesson, cell)
+        if "skip-execution" in cell.tags:
+            self._skip(cell, "the cell is tagged skip-execution")
+            return
+        capture = Capture(cell.name, cell.source, self._run_id)
+        ending = await kernel.execute(cell.source, capture, self._timeout)
+        expected = ending.status == "error" and kernel.usable and "raises-exception" in cell.tags
+        captured = capture.finish(ending.status, ending.error, error_expected=expected)
+        if not captured.record.ran:
+            self._failures.append(captured.record)
+        self._keep(cell, captured)
+
+    def _skip(self, cell: Cell, reason: str) -> None:
+        # The error is not null, since a null error is what shows that a cell ran.
+        capture = Capture(cell.name, cell.source, self._run_id)
+        self._keep(cell, capture.finish("not-run", f"NotRun: {reason}"))
+
+    def _keep(self, cell: Cell, captured: Captured) -> None:
+        if self._is_recorded(cell):
+            self._records[cell.name] = captured.record
+            if self._folder:
+                self._folder.write(captured)
+
+    def _is_recorded(self, cell: Cell) -> bool:
+        return self.options.all_cells or cell.checkpoint is not None

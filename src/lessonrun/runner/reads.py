@@ -1,0 +1,40 @@
+"""Find out which of the course's files a lesson reads."""
+
+import inspect
+import os
+from importlib.util import source_from_cache
+from pathlib import Path
+
+from lessonrun.runner import read_hook
+from lessonrun.runner.kernel import Kernel
+
+_LOG = "reads.log"
+_OWN_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+async def watch_reads(kernel: Kernel, course: Path) -> None:
+    if kernel.is_python:
+        call = f"install({str(kernel.scratch / _LOG)!r}, {str(course).rstrip(os.sep) + os.sep!r})"
+        await kernel.evaluate(f"exec({inspect.getsource(read_hook) + call!r}, {{}})")
+
+
+def files_read(kernel: Kernel, course: Path) -> frozenset[Path]:
+    """The files that were read before they were written, libraries and hidden files aside."""
+    log = kernel.scratch / _LOG
+    lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
+    paths = {_source_of(Path(line).resolve()) for line in lines}
+    return frozenset(path for path in paths if path.is_file() and _is_material(path, course))
+
+
+def _source_of(path: Path) -> Path:
+    try:
+        return Path(source_from_cache(path))
+    except ValueError:
+        return path
+
+
+def _is_material(path: Path, course: Path) -> bool:
+    if not path.is_relative_to(course) or path.is_relative_to(_OWN_PACKAGE):
+        return False
+    parts = path.relative_to(course).parts
+    return "site-packages" not in parts and not any(part.startswith(".") for part in parts)

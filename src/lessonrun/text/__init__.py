@@ -1,0 +1,1 @@
+"""Read what people type: numbers, units and prose."""

@@ -1,0 +1,17 @@
+import pytest
+from hypothesis import settings
+
+from lessonrun.authoring.course import init_course
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A copy of the bundled course."""
+    init_course(tmp_path / "course")
+    return tmp_path / "course"

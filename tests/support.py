@@ -1,0 +1,101 @@
+"""Make notebooks and call the command line, as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import psutil
+import pytest
+
+import lessonrun
+from lessonrun.lesson.load import lesson_from
+
+ROOT = Path(__file__).parents[1]
+LESSONS = ROOT / "lessons"
+
+
+def shared(name):
+    """A path in the reference material, which is not part of the project."""
+    if not os.environ.get("LESSONRUN_SHARED"):
+        pytest.skip("LESSONRUN_SHARED does not name the folder of reference material")
+    return Path(os.environ["LESSONRUN_SHARED"], name)
+
+
+def code(source, checkpoint=None, *tags, **settings):
+    metadata = {"tags": [*([f"checkpoint:{checkpoint}"] if checkpoint else []), *tags]}
+    return {
+        "cell_type": "code",
+        "source": textwrap.dedent(source).strip("\n"),
+        "metadata": metadata | ({"lessonrun": settings} if settings else {}),
+        "outputs": [],
+        "execution_count": None,
+    }
+
+
+def question(name, spec):
+    """A question cell, from YAML text or from a dict (JSON is YAML)."""
+    if isinstance(spec, dict):
+        spec = json.dumps({"prompt": "Well?"} | spec)
+    return code(f"%%question {name}\n{textwrap.dedent(spec).strip()}")
+
+
+def notebook(*cells, **metadata):
+    return {"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": list(cells)}
+
+
+def write_lesson(path, *cells, **metadata):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(notebook(*cells, **metadata)), encoding="utf-8")
+    return path
+
+
+def lesson_of(*cells, **metadata):
+    return lesson_from(notebook(*cells, **metadata), Path("nowhere/lessons/unit.ipynb"))
+
+
+def score_one(spec, value):
+    lesson = lesson_of(question("q", spec))
+    answer = lesson.questions["q"].spec.answer_from(value)
+    (result,) = lessonrun.score(lesson, [{"checkpointId": "q", **answer}])
+    return result
+
+
+def said(result):
+    return " ".join(f"{remark.title}: {remark.text}" for remark in result.ai_feedback)
+
+
+def command(*args):
+    return [sys.executable, "-m", "lessonrun", *map(str, args)]
+
+
+def cli(*args, cwd=None, env=None):
+    done = subprocess.run(
+        command(*args),
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    assert "Traceback (most recent call last):" not in done.stderr, done.stderr
+    return done
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def read_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def is_gone(pid):
+    try:
+        process = psutil.Process(int(pid))
+        psutil.wait_procs([process], timeout=2)
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
