@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import zipfile
@@ -93,8 +92,7 @@ def test_the_wheel_carries_a_course_that_checks(tmp_path):
     assert (tmp_path / "site/lessonrun/course/lessons").is_dir()
     unpacked = {"PYTHONPATH": str(tmp_path / "site")}
     assert cli("init", "c", cwd=tmp_path, env=unpacked).returncode == 0
-    assert sorted(os.listdir(tmp_path / "c/lessons")) == sorted(
-        p.name for p in LESSONS.glob("*.ipynb")
-    )
+    copied = {path.name for path in (tmp_path / "c/lessons").iterdir()}
+    assert copied == {path.name for path in LESSONS.glob("*.ipynb")}
     done = cli("check", "lessons", cwd=tmp_path / "c", env=unpacked)
     assert done.returncode == 0, done.stdout

@@ -14,7 +14,10 @@ LESSON = lesson_of(
 )
 RECORD = {
     **dict.fromkeys(["code", "stdout", "stderr", "ranAt"], ""),
-    "checkpointId": "cell", "error": None, "imageCount": 0, "durationMs": 1,
+    "checkpointId": "cell",
+    "error": None,
+    "imageCount": 0,
+    "durationMs": 1,
 }
 FIRST, SECOND = ({"checkpointId": name, "value": 4} for name in ("first", "second"))
 

@@ -1,6 +1,7 @@
 """Every test here runs a real kernel."""
 
 import asyncio
+import gzip
 import json
 import signal
 import subprocess
@@ -149,6 +150,18 @@ def test_files_are_flushed_and_no_process_is_left(run, tmp_path):
     assert [is_gone(pid) for pid in (tmp_path / "lessons/pids").read_text().split()] == [True] * 3
 
 
+def test_exit_handlers_run_and_open_archives_are_completed(run, tmp_path):
+    source = """
+        import atexit, gzip
+        atexit.register(lambda: open('handled', 'w').close())
+        packed = gzip.open('data.gz', 'wt')
+        packed.write('whole')
+    """
+    assert run(code(source)).ok
+    assert (tmp_path / "lessons/handled").exists()
+    assert gzip.decompress((tmp_path / "lessons/data.gz").read_bytes()) == b"whole"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_keeps_the_records_so_far(tmp_path, number):
     waits = "import time; unflushed.close(); open('waiting', 'w'); time.sleep(300)"
@@ -168,7 +181,7 @@ def test_ctrl_c_keeps_the_records_so_far(tmp_path, number):
 
 def test_lessons_run_at_once(tmp_path):
     for mine, other in ("ab", "ba"):
-        meet = f"import os, time; open('{mine}', 'w')\nwhile not os.path.exists('{other}'): time.sleep(.05)"
+        meet = f"import os; open('{mine}', 'w')\nwhile not os.path.exists('{other}'): pass"
         write_lesson(tmp_path / f"{mine}.ipynb", code(meet, "met"))
     done = cli("run", ".", "--jobs", "2", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")

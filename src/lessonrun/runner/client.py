@@ -26,7 +26,6 @@ class CapturingClient(NotebookClient):
             timeout=None,  # Ours is kept outside: a cell can swallow nbclient's interrupt.
             allow_errors=True,
             record_timing=False,
-            store_widget_state=False,
             on_cell_executed=self._keep_reply,
         )
         self._capture: Capture | None = None

@@ -1,6 +1,7 @@
 """One kernel's life: start it, run cells against a deadline, and leave nothing behind."""
 
 import asyncio
+import inspect
 import os
 import subprocess
 import sys
@@ -8,8 +9,8 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty
@@ -22,7 +23,7 @@ from nbclient.exceptions import DeadKernelError
 
 from lessonrun.records.capture import Capture
 from lessonrun.records.cell import CellStatus
-from lessonrun.runner import processes
+from lessonrun.runner import in_kernel, processes
 from lessonrun.runner.client import QUIET, CapturingClient
 from lessonrun.runner.kernelspec import OWN_PYTHON
 
@@ -32,6 +33,7 @@ _INTERRUPT_SECONDS = 2
 _SHUTDOWN_SECONDS = 3
 _POLL_SECONDS = 0.05
 _LONGEST_SOCKET_PATH = 90
+_IN_KERNEL = inspect.getsource(in_kernel)
 
 INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
 _NO_INPUT = (
@@ -76,10 +78,6 @@ class Kernel:
         self._client = CapturingClient(self._manager)
         self._channels: AsyncKernelClient | None = None
 
-    @property
-    def is_python(self) -> bool:
-        return self._spec.language.lower() == "python"
-
     async def start(self, cwd: Path) -> None:
         log = self.scratch / "kernel.log"
         try:
@@ -120,19 +118,21 @@ class Kernel:
         await asyncio.gather(running, return_exceptions=True)
         return ending
 
-    async def evaluate(self, source: str) -> None:
-        """Run our own code, leaving no output, history or execution count."""
-        assert self._channels
-        with suppress(TimeoutError):
-            await self._channels.execute(source, silent=True, reply=True, timeout=10)
+    def call(self, function: Callable[..., None], *arguments: str) -> bool:
+        """Queue a function of `in_kernel`, which leaves no output, history or execution count."""
+        if not (self._channels and self._spec.language.lower() == "python"):
+            return False
+        source = f"{_IN_KERNEL}\n{function.__name__}(*{arguments!r})"
+        self._channels.execute(f"exec({source!r}, {{}})", silent=True, stop_on_error=False)
+        return True
 
     async def close(self) -> None:
         provisioner = self._manager.provisioner
         pid, group = getattr(provisioner, "pid", None), getattr(provisioner, "pgid", None)
         children = processes.descendants(pid) if pid else []
         if self.usable and not self._stop.is_set():
-            # A polite exit flushes the files that the lesson left open.
-            await self._manager.request_shutdown()
+            if not self.call(in_kernel.flush_and_exit):
+                await self._manager.request_shutdown()
             await self._wait_for_exit(_SHUTDOWN_SECONDS)
         if provisioner and provisioner.has_process:
             if await self._manager.is_alive():

@@ -96,7 +96,7 @@ class LessonJob:
         """Run cells, taking each off `pending`, for as long as the lesson can go on."""
         async with running_kernel(self._spec, self.lesson.path.resolve().parent, stop) as kernel:
             if self.options.watch_reads:
-                await watch_reads(kernel, self.lesson.course)
+                watch_reads(kernel, self.lesson.course)
             while pending and kernel.usable and not stop.is_set():
                 await self._run_cell(kernel, pending.pop(0))
                 if self._failures and not self.options.keep_going:

@@ -1,21 +1,20 @@
 """Find out which of the course's files a lesson reads."""
 
-import inspect
 import os
 from importlib.util import source_from_cache
 from pathlib import Path
 
-from lessonrun.runner import read_hook
+from lessonrun.runner import in_kernel
 from lessonrun.runner.kernel import Kernel
 
 _LOG = "reads.log"
 _OWN_PACKAGE = Path(__file__).resolve().parents[1]
 
 
-async def watch_reads(kernel: Kernel, course: Path) -> None:
-    if kernel.is_python:
-        call = f"install({str(kernel.scratch / _LOG)!r}, {str(course).rstrip(os.sep) + os.sep!r})"
-        await kernel.evaluate(f"exec({inspect.getsource(read_hook) + call!r}, {{}})")
+def watch_reads(kernel: Kernel, course: Path) -> None:
+    kernel.call(
+        in_kernel.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep
+    )
 
 
 def files_read(kernel: Kernel, course: Path) -> frozenset[Path]:

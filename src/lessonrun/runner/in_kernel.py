@@ -1,0 +1,53 @@
+"""Functions that run inside a Python kernel, which gets them as source text.
+
+They import nothing of lessonrun, which that kernel's Python may not have.
+"""
+
+import atexit
+import contextlib
+import gc
+import io
+import os
+import sys
+from typing import Any
+
+
+def flush_and_exit() -> None:
+    """End the kernel without losing what the lesson wrote.
+
+    An ordinary shutdown takes most of a second, and far longer if the lesson left a child process.
+    """
+    from ipykernel.kernelapp import IPKernelApp
+
+    try:
+        atexit.unregister(IPKernelApp.instance().close)  # It would wait for this very call.
+        atexit._run_exitfuncs()
+        files = [found for found in gc.get_objects() if issubclass(type(found), io.IOBase)]
+        for file in files:
+            with contextlib.suppress(Exception):
+                file.flush()
+    finally:
+        os._exit(0)
+
+
+def log_reads(log: str, course: str) -> None:
+    """Append to `log` each file under `course` that is read before it is written."""
+    seen: set[str] = set()
+
+    def hook(event: str, args: "tuple[Any, ...]") -> None:
+        if event not in ("open", "sqlite3.connect") or not isinstance(args[0], (str, os.PathLike)):
+            return
+        try:
+            path = os.path.abspath(args[0])  # noqa: PTH100
+            if path in seen or path == log or not os.path.realpath(path).startswith(course):
+                return
+            seen.add(path)
+            flags = args[2] if event == "open" else 0
+            creates = flags & (os.O_WRONLY | os.O_TRUNC) or not os.path.isfile(path)  # noqa: PTH113
+            if not creates:
+                with open(log, "a", encoding="utf-8") as file:  # noqa: PTH123
+                    file.write(path + "\n")
+        except (OSError, TypeError, ValueError):  # A hook's error would fail the lesson's call.
+            pass
+
+    sys.addaudithook(hook)
