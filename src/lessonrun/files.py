@@ -1,8 +1,11 @@
 """Read text files as people save them, and write files whole or not at all."""
 
 import codecs
+import os
 import secrets
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
@@ -43,6 +46,11 @@ def _decode(data: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
     return None
+
+
+def cache_folder() -> Path:
+    """Where things go that are slow to make and safe to delete."""
+    return Path(os.environ.get("LESSONRUN_CACHE") or user_cache_path("lessonrun"))
 
 
 def write_atomic(path: Path, data: bytes) -> None:

@@ -64,7 +64,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 def shorthand(key: str, written_as: Any) -> BeforeValidator:
     """Let a bare value stand for a mapping that has only `key`."""
     return BeforeValidator(
-        lambda value: value if isinstance(value, Mapping) else {key: value},
+        lambda value: value if isinstance(value, Mapping | Settings) else {key: value},
         json_schema_input_type=written_as,
     )
 

@@ -55,7 +55,7 @@ def lesson_from(notebook: Notebook, path: Path) -> Lesson:
         if not lesson_id.strip(". "):
             raise ValueError("the file's name cannot be a lesson id. Rename it.")
         cells = tuple(_cells(notebook))
-        questions = _questions(cells, reference_folder(path, lesson_id))
+        questions = _questions(cells, settings, reference_folder(path, lesson_id))
     except ValueError as error:
         raise LessonrunError(f"{path}: {error}") from error
     return Lesson(
@@ -111,7 +111,9 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
             raise ValueError(f"cell {position}: {error}") from error
 
 
-def _questions(cells: Sequence[Cell], reference: RecordFolder) -> dict[str, Question]:
+def _questions(
+    cells: Sequence[Cell], settings: LessonSettings, reference: RecordFolder
+) -> dict[str, Question]:
     recorded = [cell.name for cell in cells if cell.checkpoint and not cell.is_question]
     every = [cell.name for cell in cells if cell.checkpoint]
     read_record = cache(reference.read)
@@ -119,7 +121,7 @@ def _questions(cells: Sequence[Cell], reference: RecordFolder) -> dict[str, Ques
     for cell in cells:
         if (split := split_question(cell.source)) is None:
             continue
-        resolver = Resolver(read_record)
+        resolver = Resolver(read_record, settings.scorer, settings.synonyms)
         try:
             spec = read_spec(split[1], resolver)
         except ValueError as error:

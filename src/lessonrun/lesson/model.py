@@ -12,6 +12,7 @@ from lessonrun.questions.scoring import Question
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, Text, Texts, Tolerance
+from lessonrun.text.scorers import DEFAULT_SCORER, ScorerSettings
 
 
 def _check_patterns(masks: tuple[str, ...]) -> tuple[str, ...]:
@@ -42,6 +43,10 @@ class LessonSettings(Comparison):
     """Globs for the files that travel with the lesson, relative to its folder."""
     timeout: float | None = Field(None, gt=0)
     """Seconds that a cell may take."""
+    scorer: ScorerSettings = DEFAULT_SCORER
+    """Judges prose, in questions that name no scorer of their own."""
+    synonyms: tuple[Texts, ...] = ()
+    """Sets of words and phrases that mean the same throughout the lesson."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo
 from lessonrun.errors import LessonrunError, brief, suggest
 from lessonrun.records.cell import CellRecord
 from lessonrun.settings import Settings, Text, Texts
+from lessonrun.text.scorers import DEFAULT_SCORER, ScorerSettings
 
 PENDING = "(not computed)"
 """Stands in for a computed text until there is a reference record to take it from."""
@@ -94,13 +95,15 @@ def _structure(record: CellRecord) -> Any:
 
 @dataclass
 class Resolver:
-    """Fills in computed values while one question is read, and notes those it could not.
+    """What one question takes from its lesson as it is read: defaults and computed values.
 
     A lesson has to run before it has reference records, so a missing value is not an error
     here. The question gets a stand-in and a fault, and a question with a fault is never scored.
     """
 
     reference: Callable[[str], CellRecord | None]
+    scorer: ScorerSettings = DEFAULT_SCORER
+    synonyms: tuple[tuple[str, ...], ...] = ()
     sources: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 

@@ -41,6 +41,8 @@ class _Fields(Spec):
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
         for name, part in self.parts.items():
+            if not part.can_be_part:
+                raise ValueError(f"parts.{name}: a {part.kind} must be a question of its own.")
             for key in sorted(part.model_fields_set & _QUESTION_ONLY):
                 raise ValueError(f"parts.{name}: {key!r} belongs on the question, not on a part.")
         if not any(part.points for part in self.parts.values()):
@@ -85,6 +87,7 @@ class _Fields(Spec):
                 mark = marks[name] = part.mark(value.get(name), evidence)
             except Unreadable as error:
                 raise Unreadable(f"{part.title or name}: {error}") from error
+            evidence = _after(mark, evidence)
             if mark.annotated is not None:
                 annotated[name] = _with_facts(mark)
             if isinstance(part, _Fields) and mark.status != "unanswered":
@@ -167,6 +170,7 @@ class Rows(_Fields):
                 again = note("warning", "Repeated", "An earlier row covers this. Take another.")
                 mark = replace(mark, status="wrong", credit=0, feedback=(again,))
             rows.append(mark)
+            evidence = _after(mark, evidence)
             remarks += [
                 remark.model_copy(update={"title": f"{name}: {remark.title}"})
                 for remark in mark.feedback
@@ -190,6 +194,10 @@ class Rows(_Fields):
         return any(other.value[self.distinct] == row.value[self.distinct] for other in earlier)
 
 
+def _after(mark: Mark, evidence: Evidence) -> Evidence:
+    return replace(evidence, prose=evidence.prose + mark.prose)
+
+
 def _with_facts(mark: Mark) -> Any:
     return {**mark.annotated, **mark.facts} if isinstance(mark.annotated, dict) else mark.annotated
 
@@ -208,6 +216,7 @@ def _combined(whole: Mark, marks: Sequence[Mark], credit: float, remarks: list[F
         status="incomplete" if waiting else status_of(all(m.passed for m in marks), credit),
         credit=credit,
         feedback=tuple(remarks),
+        prose=tuple(text for mark in marks for text in mark.prose),
         doubtful=any(mark.doubtful for mark in marks),
         scored_by="model" if any(mark.scored_by == "model" for mark in marks) else "rules",
     )

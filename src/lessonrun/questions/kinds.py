@@ -19,6 +19,8 @@ _BUILT_IN = {
     "match": "lessonrun.questions.match:Match",
     "budget": "lessonrun.questions.budget:Budget",
     "triage": "lessonrun.questions.triage:Triage",
+    "written": "lessonrun.questions.written:Written",
+    "roleplay": "lessonrun.questions.roleplay:Roleplay",
     "form": "lessonrun.questions.form:Form",
     "rows": "lessonrun.questions.form:Rows",
 }

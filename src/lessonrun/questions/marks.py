@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lessonrun.records.result import Feedback, Result, ScoredBy, Status, Tone
+
+if TYPE_CHECKING:
+    from lessonrun.questions.spec import Spec
 
 
 class Unreadable(Exception):
@@ -27,6 +30,8 @@ class Evidence:
     """The learner's latest judged result for other questions."""
     fields: Mapping[str, Any] = field(default_factory=dict)
     """The object that holds the value being judged, for a look at its neighbours."""
+    prose: tuple[tuple["Spec", str], ...] = ()
+    """What the learner wrote in earlier parts of the same answer."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,11 @@ class Mark:
     rows: tuple["Mark", ...] = ()
     doubtful: bool = False
     scored_by: ScoredBy = "rules"
+    prose: tuple[tuple["Spec", str], ...] = ()
+    """The texts that were judged, so that a later part can tell a paste."""
+    is_criterion: bool = False
+    quote: str | None = None
+    """The learner's words that a criterion's verdict rests on."""
 
     @property
     def passed(self) -> bool:

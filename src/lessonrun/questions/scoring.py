@@ -1,13 +1,13 @@
 """Score one answer to one question."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
 from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable, is_blank, join, note
 from lessonrun.questions.spec import Spec
-from lessonrun.records.result import JUDGED, VERDICT_KEYS, Result, Status, Tone
+from lessonrun.records.result import JUDGED, VERDICT_KEYS, CriterionResult, Result, Status, Tone
 
 _TITLES: dict[Status, str] = {
     "unreadable": "Could not read this answer",
@@ -48,6 +48,7 @@ def score(
         ai_feedback=mark.feedback,
         needs_review=mark.doubtful or broken,
         scored_by=mark.scored_by,
+        criteria=tuple(_criteria(mark, ())),
     )
 
 
@@ -110,6 +111,18 @@ def _without(names: set[str], value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without(names, item) for item in value]
     return value
+
+
+def _criteria(mark: Mark, path: tuple[str, ...]) -> Iterator[CriterionResult]:
+    if mark.is_criterion:
+        yield CriterionResult(
+            id=".".join(path),
+            verdict="doubtful" if mark.doubtful else "met" if mark.passed else "not-met",
+            met=mark.passed,
+            evidence=mark.quote,
+        )
+    for name, inner in (*mark.parts.items(), *enumerate(mark.rows, 1)):
+        yield from _criteria(inner, (*path, str(name)))
 
 
 def _unjudged(status: Status, reason: str) -> Mark:

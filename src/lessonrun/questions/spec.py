@@ -34,6 +34,7 @@ class Spec(Settings):
     """The answer's key that holds the value; None if the kind reads the whole answer."""
     facts: ClassVar[tuple[str, ...]] = ()
     """The derived fields that the kind always writes."""
+    can_be_part: ClassVar[bool] = True
 
     kind: str
     prompt: Text = ""

@@ -21,6 +21,16 @@ class Feedback(Document):
     type: Tone
 
 
+class CriterionResult(Document):
+    id: str
+    """In a form, with the parts and row numbers that lead to it: `rows.1.plan.concrete`."""
+    verdict: Literal["met", "not-met", "doubtful"]
+    met: bool
+    """The best guess, also when the verdict is doubtful."""
+    evidence: str | None
+    """The learner's own words."""
+
+
 class Result(Document):
     """A scored answer. Its JSON also holds the answer's own fields and the derived ones."""
 
@@ -41,6 +51,7 @@ class Result(Document):
     ai_feedback: tuple[Feedback, ...]
     needs_review: bool
     scored_by: ScoredBy
+    criteria: tuple[CriterionResult, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         verdict = self.model_dump(mode="json", by_alias=True)

@@ -1,0 +1,127 @@
+"""The default scorer: deterministic, offline, and for English."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, ClassVar
+
+from lessonrun.text.alignment import Alignment, best_alignments
+from lessonrun.text.finding import Finding, Idea
+from lessonrun.text.lexicon import Synonyms
+from lessonrun.text.logistic import Features, Logistic, fitted
+from lessonrun.text.passage import read
+
+if TYPE_CHECKING:
+    from lessonrun.text.marked import MarkedAnswers
+
+_CANDIDATES = 6
+_NOWHERE = -6.0
+"""The logit when no part of the answer could hold the idea."""
+
+
+@dataclass(frozen=True)
+class Weighed:
+    logit: float
+    alignment: Alignment | None
+
+
+class LexicalScorer:
+    """Lays each example against the answer, and weighs what matches by a fitted model."""
+
+    name: ClassVar[str] = "default"
+
+    def find(self, idea: Idea, answer: str) -> Finding:
+        model = fitted(self.name)
+        best = self.weigh(idea, answer, model)
+        if idea.marked:
+            model = fitted(f"{self.name}+marked")
+            best = replace(best, logit=model.logit(self.marked_features(idea, answer, best.logit)))
+        is_shaky = best.logit > 0 and best.alignment is not None and best.alignment.is_reversed
+        finding = Finding(best.logit > 0, is_shaky or model.is_doubtful(best.logit))
+        if best.alignment is None:
+            return replace(finding, span=(0, len(answer)) if finding.found else None)
+        return replace(finding, span=best.alignment.span, position=best.alignment.position)
+
+    def weigh(self, idea: Idea, answer: str, model: Logistic) -> Weighed:
+        """The best place for the idea, among those that no counter-example fits better."""
+        passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
+        counters = [read(text, idea.synonyms) for text in idea.counter_examples]
+
+        def logit(alignment: Alignment) -> float:
+            return model.logit(self.features(alignment, idea))
+
+        weighed = [Weighed(logit(found), found) for found in self.candidates(idea, answer)]
+        for best in sorted(weighed, key=lambda one: -one.logit):
+            assert best.alignment
+            place = best.alignment.first, best.alignment.last
+            rivals = (Alignment(counter, passage, prompt, *place) for counter in counters)
+            if not any(
+                rival.fit >= best.alignment.fit and not rival.is_reversed for rival in rivals
+            ):
+                return best
+        return Weighed(_NOWHERE, None)
+
+    def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
+        return alignments(idea, answer)
+
+    def features(self, alignment: Alignment, idea: Idea) -> Features:
+        return lexical_features(alignment, idea)
+
+    def marked_features(self, idea: Idea, answer: str, logit: float) -> Features:
+        return _marked(self, idea).features(self.describe(answer, idea), logit)
+
+    def describe(self, answer: str, idea: Idea) -> dict[str, float]:
+        """A unit vector, by which answers to one question are compared with each other."""
+        from lessonrun.text.marked import wording
+
+        return wording(read(answer, idea.synonyms))
+
+
+@lru_cache(maxsize=64)
+def alignments(idea: Idea, answer: str) -> list[Alignment]:
+    examples = [read(text, idea.synonyms) for text in idea.examples]
+    passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
+    return best_alignments(examples, passage, prompt, _CANDIDATES)
+
+
+def lexical_features(alignment: Alignment, idea: Idea) -> Features:
+    prompt, total = alignment.prompt, alignment.total
+    agreed = alignment.found - alignment.conflict
+    stems, senses = _vocabulary(idea.examples, idea.synonyms)
+    own = [word for word in alignment.window if word.stem not in prompt.by_stem]
+    on_topic = sum(word.stem in stems or not senses.isdisjoint(word.senses) for word in own)
+    links = alignment.links
+    adjacent = sum(
+        one is not None and other is not None and 0 < other.at - one.at <= 2
+        for one, other in pairwise(links)
+    )
+    return {
+        "coverage": agreed / total,
+        "amount": math.log1p(agreed),
+        "conflict": alignment.conflict / total,
+        "reversed": alignment.is_reversed,
+        "order": adjacent / max(1, len(links) - 1),
+        "focus": on_topic / (len(own) + 1),
+        "size": math.log(total),
+        # With many examples, one of them matches by chance more often.
+        "choices": min(max(len(idea.examples) - 2, 0), 2) / 2,
+    }
+
+
+@lru_cache(maxsize=256)
+def _vocabulary(examples: tuple[str, ...], synonyms: Synonyms) -> tuple[set[str], set[int]]:
+    words = [word for text in examples for word in read(text, synonyms).words]
+    return {word.stem for word in words}, {sense for word in words for sense in word.senses}
+
+
+@lru_cache(maxsize=64)
+def _marked(scorer: LexicalScorer, idea: Idea) -> "MarkedAnswers":
+    from lessonrun.text.marked import MarkedAnswers
+
+    model = fitted(scorer.name)
+    return MarkedAnswers(
+        [scorer.describe(answer, idea) for answer, _ in idea.marked],
+        [scorer.weigh(idea, answer, model).logit for answer, _ in idea.marked],
+        [found for _, found in idea.marked],
+    )
