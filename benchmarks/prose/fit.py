@@ -24,7 +24,6 @@ from lessonrun.text.logistic import Features, Logistic
 
 WEIGHTS = Path(logistic.__file__).parent / "data" / "weights.json"
 SURE = 0.85
-"""The accuracy asked of each side of the doubt band."""
 # SAF's references are whole marking schemes, not ways to say one thing, so it counts for less.
 SHARE = {"scientsbank": 1.0, "beetle": 0.8, "saf": 0.2}
 
@@ -42,17 +41,20 @@ def fit(options: list[list[Features]], rows: list[Labelled]) -> Logistic:
         chosen = np.array([table[np.argmax(table @ model.coef_[0])] for table in tables])
     logits = model.decision_function(chosen)
     weights = dict(zip(names, model.coef_[0].round(3).tolist(), strict=True))
-    below, above = -band(-logits, ~truth, shares), band(logits, truth, shares)
+    below, above = band(logits, truth, shares)
     return Logistic(round(float(model.intercept_[0]), 3), weights, below, above)
 
 
-def band(logits: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> float:
-    """The lowest logit, from 0.5 up, above which `SURE` of the verdicts are right."""
-    for edge in np.arange(0.5, 2, 0.05):
-        above = logits >= edge
-        if not above.any() or np.average(truth[above], weights=shares[above]) >= SURE:
-            break
-    return round(float(edge), 2)
+def band(logits: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
+    """The doubt band that leaves the most answers decided, with `SURE` of those right."""
+    edges = np.arange(0.5, 2.01, 0.05).round(2).tolist()
+
+    def worth(band: tuple[float, float]) -> tuple[float, float]:
+        decided = (logits <= band[0]) | (logits >= band[1])
+        accuracy = np.average(((logits > 0) == truth)[decided], weights=shares[decided])
+        return min(accuracy, SURE), shares[decided].sum()
+
+    return max(((-low, high) for low in edges for high in edges), key=worth)
 
 
 def save(name: str, model: Logistic) -> None:

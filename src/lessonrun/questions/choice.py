@@ -1,5 +1,6 @@
 """The `choice` kind."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 from lessonrun.questions.computed import PENDING, KeyTexts
 from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
 from lessonrun.questions.options import as_list, pick, require_distinct
+from lessonrun.questions.source import Source
 from lessonrun.questions.spec import Spec
 from lessonrun.records.result import Feedback, Tone
 from lessonrun.settings import Settings, Text, Texts, shorthand
@@ -35,6 +37,8 @@ class Choice(Spec):
     """The right option or options; `any` if every option is a fair pick."""
     several: bool | None = None
     """Whether several may be picked. By default, whether the answer has several."""
+    offer: Source | None = None
+    """An earlier answer. The form lists the options that it names first."""
 
     @model_validator(mode="after")
     def _check_key(self) -> Self:
@@ -51,6 +55,11 @@ class Choice(Spec):
     @property
     def takes_several(self) -> bool:
         return len(self.answer) > 1 if self.several is None else self.several
+
+    def mentions(self) -> Iterator[str]:
+        yield from super().mentions()
+        if self.offer and self.offer.question:
+            yield self.offer.question
 
     def key_answer(self) -> Any:
         names = [option.name for option in self._right()]

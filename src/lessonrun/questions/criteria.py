@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from lessonrun.questions.computed import Computed, Resolver, compute, is_computed
 from lessonrun.questions.marks import Broken, Evidence, Mark
+from lessonrun.questions.source import Source
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import Settings, Text, Texts, listed
 from lessonrun.text.figures import Figure
@@ -44,30 +45,6 @@ Figures = Annotated[
     tuple[Figure, ...],
     BeforeValidator(_read_figures, json_schema_input_type=_WrittenFigure | list[_WrittenFigure]),
 ]
-
-
-class Source(Settings):
-    """Something that the learner wrote or picked elsewhere."""
-
-    field: Text
-    """Dotted keys into the answer; a key that leads through rows takes from every row."""
-    question: Text | None = None
-    """An earlier question; by default, the form that this part is in."""
-
-    def texts(self, evidence: Evidence) -> Iterator[str]:
-        result = evidence.results.get(self.question or "")
-        fields = evidence.fields if self.question is None else result and result.fields
-        yield from texts_at(fields, self.field.split("."))
-
-
-def texts_at(value: Any, path: list[str]) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from texts_at(item, path)
-    elif path and isinstance(value, Mapping):
-        yield from texts_at(value.get(path[0]), path[1:])
-    elif isinstance(value, str) and not path:
-        yield value
 
 
 class Claim(Settings):

@@ -11,7 +11,8 @@ from lessonrun.errors import suggest
 from lessonrun.questions.marks import Broken, Evidence, Mark
 
 _BUILTINS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (abs, all, any, len, max, min, round, sorted, sum)
+    function.__name__: function
+    for function in (abs, all, any, bool, len, max, min, round, sorted, sum)
 }
 _PATH_FUNCTIONS = ("passed", "which", "titles")
 _FUNCTIONS = (*_BUILTINS, *_PATH_FUNCTIONS, "ran")

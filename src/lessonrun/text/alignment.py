@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from lessonrun.text.lexicon import is_known, rarity, relatives
+from lessonrun.text.lexicon import is_known, rarity, relatives, slips
 from lessonrun.text.passage import Passage, Word
 
 _TYPO = 0.9
-_SYNONYM = 0.85
+_SYNONYM = 0.9
 _SURE = 0.8
 """A link at least this strong joins two words that mean the same, or the opposite."""
 _CLOSE = 0.8
@@ -46,11 +43,8 @@ def _links(stem: str, senses: frozenset[int], answer: Passage) -> dict[int, list
         links += [
             Link(_SYNONYM, at, True) for at in opposed if not senses & answer.words[at].senses
         ]
-    if len(stem) > 3 and not stem[0].isdigit():
-        slips = process.extract(
-            stem, _typo_candidates(answer), scorer=OSA.distance, score_cutoff=1 + (len(stem) > 7)
-        )
-        links += [Link(_TYPO, at) for slip, *_ in slips for at in answer.by_stem[slip]]
+    for slip in slips(stem, _typo_candidates(answer)):
+        links += [Link(_TYPO, at) for at in answer.by_stem[slip]]
     related = relatives(stem)
     for other in related.keys() & answer.by_stem.keys():
         links += [Link(_RELATIVE * related[other], at) for at in answer.by_stem[other]]
@@ -87,16 +81,20 @@ class Alignment:
         """For each word of the example, the word that stands for it."""
         chosen: list[Link | None] = []
         taken: dict[int, Word] = {}
-        previous = -1
-        for word in self.example.words:
-            found = _links(word.stem, word.senses, self.answer)
-            options = [
-                link
-                for sentence in range(self.first, self.last + 1)
-                for link in found.get(sentence, ())
-                if link.strength == 1 or not self._is_spoken_for(link, word, taken)
-            ]
-            best = max(options, key=lambda link: self._rank(word, link, previous), default=None)
+        options = [
+            [link for at in range(self.first, self.last + 1) for link in found.get(at, ())]
+            for found in (
+                _links(word.stem, word.senses, self.answer) for word in self.example.words
+            )
+        ]
+        # Words with several places to go gather round the one that has the fewest.
+        anchors = [
+            (len(sure), sure[0].at - at) for at, own in enumerate(options) if (sure := _sure(own))
+        ]
+        previous = min(anchors)[1] - 1 if anchors else -1
+        for word, own in zip(self.example.words, options, strict=True):
+            free = [k for k in own if k.strength == 1 or not self._is_spoken_for(k, word, taken)]
+            best = max(free, key=lambda link: self._rank(word, link, previous), default=None)
             chosen.append(best)
             if best:
                 taken[best.at], previous = word, best.at
@@ -120,16 +118,17 @@ class Alignment:
     @cached_property
     def conflict(self) -> float:
         """The part of `found` that is said with the other polarity."""
-        return sum(w * link.strength for a, b, link, w in self.matched if _clash(a, b, link))
+        # In `no sponsor leaves` for `sponsors stay`, the negation is spent on the opposite.
+        settled = {a.clause for a, b, k, _ in self.matched if k.opposite and not _clash(a, b, k)}
+        return sum(
+            weight * link.strength
+            for mine, theirs, link, weight in self.matched
+            if _clash(mine, theirs, link) and mine.clause not in settled
+        )
 
     @cached_property
     def window(self) -> list[Word]:
         return [word for word in self.answer.words if self.first <= word.sentence <= self.last]
-
-    @property
-    def fit(self) -> float:
-        # The added 1 keeps half of a two-word example from outranking most of a longer one.
-        return self.found / (self.total + 1)
 
     @property
     def is_phrase(self) -> bool:
@@ -163,15 +162,27 @@ class Alignment:
         """Whether the answer has the example's words, but says the opposite with them."""
         return self._is_denied() or self._is_crossed() or self._swaps_comparison()
 
-    def _rank(self, word: Word, link: Link, previous: int) -> tuple[float, int]:
+    def outdoes(self, other: "Alignment") -> bool:
+        """Whether this example explains some of the same words, and explains them better."""
+        mine, theirs = ({link.at for *_, link, _ in one.matched} for one in (self, other))
+        return bool(mine & theirs) and not self.is_reversed and self._closeness >= other._closeness
+
+    @property
+    def _closeness(self) -> float:
+        """Coverage, less a little for each stray word between the matched ones."""
+        places = {link.at for *_, link, _ in self.matched}
+        strays = max(places) - min(places) + 1 - len(places)
+        return (self.found - self.conflict) / (self.total + 0.1) - 0.02 * strays
+
+    def _rank(self, word: Word, link: Link, previous: int) -> float:
         clash = _clash(word, self.answer.words[link.at], link)
-        return link.strength - 0.2 * clash, -abs(link.at - previous - 1)
+        return link.strength - 0.2 * clash - 0.02 * min(8, abs(link.at - previous - 1))
 
     def _is_spoken_for(self, link: Link, word: Word, taken: dict[int, Word]) -> bool:
         """One word of the answer cannot stand loosely for two different words of the example."""
         other = self.answer.words[link.at]
         if link.at in taken:
-            return not taken[link.at].senses & word.senses
+            return not (word.continues_phrase and taken[link.at].senses == word.senses)
         return other.stem in self.example.by_stem and not link.opposite
 
     def _is_denied(self) -> bool:
@@ -231,6 +242,10 @@ class Alignment:
         return {(True, False), (False, True)} <= sides and (True, True) not in sides and not turned
 
 
+def _sure(links: Sequence[Link]) -> list[Link]:
+    return [link for link in links if link.strength >= _SURE]
+
+
 def _clash(mine: Word, theirs: Word, link: Link) -> bool:
     return (bool(mine.negation) != bool(theirs.negation)) != link.opposite
 
@@ -257,8 +272,9 @@ def _windows(
     for index, word in enumerate(example.words):
         for sentence, links in _links(word.stem, word.senses, answer).items():
             gains[sentence][index] = shares[index] * links[0].strength
+    # The added 1 keeps half of a two-word example from outranking most of a longer one.
     total = sum(shares) + 1
-    reach = 1 + len(example.words) // 4
+    reach = len(example.words) // 4 + len(example.sentences) - 1
     cost = _EXTRA_SENTENCE / max(1, len(example.sentences)) ** 2
     for first in sorted(gains):
         covered: dict[int, float] = {}

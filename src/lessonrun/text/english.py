@@ -25,7 +25,7 @@ STRUCTURE = _words(
 
 NEGATORS = _words(
     "not n't no never none nobody nothing neither nor without cannot hardly barely unable lack "
-    "lacks lacking"
+    "lacks lacking avoid"
 )
 
 CLAUSE_OPENERS = _words(

@@ -122,7 +122,7 @@ def _is_list(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
     # Figures and phrases make notes, such as "night recall 0.39, cyclists 0.66"; bare terms do not.
     breaks = sum(map(bool, gaps)) + len(words) - len(terms)
     joined = sum("and" in gap or "," in gap or "\n" in gap for gap in gaps)
-    is_bare = breaks <= len(words) / 3 and _borrowed(words, phrasings) >= 0.8
+    is_bare = not joined and breaks <= len(words) / 3 and _borrowed(words, phrasings) >= 0.8
     return (
         is_bare
         or joined >= 0.7 * len(gaps)

@@ -66,7 +66,8 @@ def _reverses(nearest: Sequence[Alignment]) -> bool:
     best = nearest[0]
     if not best.is_reversed or best.found < _NEARLY_ALL * best.total:
         return False
-    return not any(not other.is_reversed and other.fit >= 0.95 * best.fit for other in nearest)
+    least = best.found / best.total - 0.1
+    return all(one.is_reversed or (one.found - one.conflict) / one.total < least for one in nearest)
 
 
 def _negates_a_sentence(idea: Idea, answer: str) -> bool:

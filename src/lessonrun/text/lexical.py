@@ -1,6 +1,6 @@
 """The default scorer: deterministic, offline, and for English."""
 
-import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -10,12 +10,17 @@ from lessonrun.text.alignment import Alignment, best_alignments
 from lessonrun.text.finding import Finding, Idea
 from lessonrun.text.lexicon import Synonyms
 from lessonrun.text.logistic import Features, Logistic, fitted
-from lessonrun.text.passage import read
+from lessonrun.text.passage import Word, read
 
 if TYPE_CHECKING:
     from lessonrun.text.marked import MarkedAnswers
 
 _CANDIDATES = 6
+_LEAST_COVERAGE = {1: 0.7, 2: 0.7, 3: 0.7, 4: 0.6, 5: 0.5}
+"""By the number of words in an example."""
+_MANY = 4
+_POOLED = 5
+_NEARLY = -0.5
 _NOWHERE = -6.0
 """The logit when no part of the answer could hold the idea."""
 
@@ -49,21 +54,28 @@ class LexicalScorer:
         counters = [read(text, idea.synonyms) for text in idea.counter_examples]
 
         def logit(alignment: Alignment) -> float:
-            return model.logit(self.features(alignment, idea))
+            found = model.logit(self.features(alignment, idea))
+            return min(found, _NEARLY) if self.rules_out(alignment, idea) else found
 
         weighed = [Weighed(logit(found), found) for found in self.candidates(idea, answer)]
         for best in sorted(weighed, key=lambda one: -one.logit):
             assert best.alignment
             place = best.alignment.first, best.alignment.last
             rivals = (Alignment(counter, passage, prompt, *place) for counter in counters)
-            if not any(
-                rival.fit >= best.alignment.fit and not rival.is_reversed for rival in rivals
-            ):
+            if not any(rival.outdoes(best.alignment) for rival in rivals):
                 return best
         return Weighed(_NOWHERE, None)
 
     def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
         return alignments(idea, answer)
+
+    def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
+        """Among many short examples, half of one matches by chance, so nearly all of it must."""
+        least = _LEAST_COVERAGE.get(len(alignment.links), 0) if len(idea.examples) >= _MANY else 0
+        if alignment.found - alignment.conflict >= least * alignment.total:
+            return False
+        # An answer may also take its words from several examples at once.
+        return len({word.stem for word in _on_topic(alignment, idea)}) < _POOLED
 
     def features(self, alignment: Alignment, idea: Idea) -> Features:
         return lexical_features(alignment, idea)
@@ -86,11 +98,10 @@ def alignments(idea: Idea, answer: str) -> list[Alignment]:
 
 
 def lexical_features(alignment: Alignment, idea: Idea) -> Features:
-    prompt, total = alignment.prompt, alignment.total
+    example, prompt, total = alignment.example, alignment.prompt, alignment.total
     agreed = alignment.found - alignment.conflict
-    stems, senses = _vocabulary(idea.examples, idea.synonyms)
-    own = [word for word in alignment.window if word.stem not in prompt.by_stem]
-    on_topic = sum(word.stem in stems or not senses.isdisjoint(word.senses) for word in own)
+    stems, _ = _vocabulary(idea.examples, idea.synonyms)
+    own = sum(word.stem not in prompt.by_stem for word in alignment.window)
     links = alignment.links
     adjacent = sum(
         one is not None and other is not None and 0 < other.at - one.at <= 2
@@ -98,21 +109,34 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
     )
     return {
         "coverage": agreed / total,
-        "amount": math.log1p(agreed),
         "conflict": alignment.conflict / total,
         "reversed": alignment.is_reversed,
         "order": adjacent / max(1, len(links) - 1),
-        "focus": on_topic / (len(own) + 1),
-        "size": math.log(total),
-        # With many examples, one of them matches by chance more often.
-        "choices": min(max(len(idea.examples) - 2, 0), 2) / 2,
+        "focus": len(_on_topic(alignment, idea)) / (own + 1),
+        # Words that many examples have in common name the topic, and prove little.
+        "shared": sum(stems[word.stem] - 1 for word in example.words)
+        / len(links)
+        / len(idea.examples),
     }
 
 
+def _on_topic(alignment: Alignment, idea: Idea) -> list[Word]:
+    """The words of the answer that some example has, and that the prompt did not give."""
+    stems, senses = _vocabulary(idea.examples, idea.synonyms)
+    return [
+        word
+        for word in alignment.window
+        if word.stem not in alignment.prompt.by_stem
+        and (word.stem in stems or not senses.isdisjoint(word.senses))
+    ]
+
+
 @lru_cache(maxsize=256)
-def _vocabulary(examples: tuple[str, ...], synonyms: Synonyms) -> tuple[set[str], set[int]]:
-    words = [word for text in examples for word in read(text, synonyms).words]
-    return {word.stem for word in words}, {sense for word in words for sense in word.senses}
+def _vocabulary(examples: tuple[str, ...], synonyms: Synonyms) -> tuple[Counter[str], set[int]]:
+    """In how many examples each stem is, and all their senses."""
+    passages = [read(text, synonyms) for text in examples]
+    stems = Counter(stem for passage in passages for stem in passage.by_stem)
+    return stems, {sense for passage in passages for sense in passage.by_sense}
 
 
 @lru_cache(maxsize=64)

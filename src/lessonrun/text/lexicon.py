@@ -2,12 +2,14 @@
 
 import gzip
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
 import snowballstemmer
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 Synonyms = tuple[tuple[str, ...], ...]
 Senses = frozenset[int]
@@ -30,6 +32,22 @@ class Thesaurus:
     """By the stems of a word or phrase."""
     longest: Mapping[str, int]
     """By a first stem, the length of the longest phrase that starts with it."""
+
+    def respell(self, stemmed: str) -> str:
+        """The listed stem that an unknown one is a slip for, or else the stem itself."""
+        if stemmed in self.longest or is_known(stemmed):
+            return stemmed
+        return next(iter(slips(stemmed, list(self.longest))), stemmed)
+
+
+def slips(stemmed: str, candidates: Sequence[str]) -> list[str]:
+    """The candidates that are one keystroke from this stem, or two if it is long."""
+    if len(stemmed) < 4 or stemmed[0].isdigit():
+        return []
+    near = process.extract(
+        stemmed, candidates, scorer=OSA.distance, score_cutoff=1 + (len(stemmed) > 7)
+    )
+    return [found for found, *_ in near if found[0] == stemmed[0]]
 
 
 @cache

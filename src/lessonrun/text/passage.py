@@ -39,11 +39,8 @@ class Word:
     after_than: bool = False
     gap: tuple[str, ...] = ()
     """The function words and punctuation since the word before."""
-
-    @property
-    def is_label(self) -> bool:
-        """A number or a letter, which must be matched exactly: `bulb B`, `section 2`."""
-        return len(self.stem) == 1 or self.stem[0].isdigit()
+    continues_phrase: bool = False
+    """It shares its senses with the word before, as `short` does in `fell short`."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +127,7 @@ def _deny(words: list[Word]) -> None:
 def _words(tidy: str, lowered: str, known: Thesaurus, sentence: int, clause: int) -> Iterator[Word]:
     tokens = [token.strip() for token in _TOKEN.findall(_mark_label_a(tidy, lowered))]
     stems = [_stem(token) for token in tokens]
-    senses = _senses(stems, known)
+    senses = _senses([known.respell(one) for one in stems], known)
     negation, after_than = 0, False
     gap: list[str] = []
     for at, token in enumerate(tokens):
@@ -149,7 +146,9 @@ def _words(tidy: str, lowered: str, known: Thesaurus, sentence: int, clause: int
         if is_function or not token[-1].isalnum() or pair in english.NEGATING_PHRASES:
             gap.append(token)
             continue
-        yield Word(token, stems[at], senses[at], sentence, clause, negation, after_than, tuple(gap))
+        continues = at > 0 and bool(senses[at]) and senses[at] == senses[at - 1]
+        place = sentence, clause, negation, after_than, tuple(gap), continues
+        yield Word(token, stems[at], senses[at], *place)
         gap = []
         negation = negation + 1 if 0 < negation < _NEGATION_REACH else 0
 

@@ -12,7 +12,7 @@ PERCENT = Decimal("0.01")
 SCALES = {
     **dict.fromkeys(["%", "percent", "percentage", "pct", "pp"], PERCENT),
     **dict.fromkeys(["k", "thousand", "thousands"], Decimal(10**3)),
-    **dict.fromkeys(["m", "mn", "mil", "mio", "million", "millions"], Decimal(10**6)),
+    **dict.fromkeys(["m", "mn", "mil", "mio", "million", "millions", "milion"], Decimal(10**6)),
     **dict.fromkeys(["b", "bn", "billion", "billions"], Decimal(10**9)),
 }
 _CURRENCIES = {
