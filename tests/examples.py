@@ -62,6 +62,35 @@ EXAMPLES = {
         [risk("Fire", "Rare", "Low")],
         [risk("Fire", "Never", "High")],
     ),
+    "written": Example(
+        {
+            "kind": "written",
+            "criteria": [{"id": "cause", "examples": ["Salt lowers the freezing point of water."]}],
+        },
+        "Water with salt in it freezes at a lower temperature.",
+        "The lorries are orange, and they come at night.",
+        {"text": "nested"},
+    ),
+    "roleplay": Example(
+        {
+            "kind": "roleplay",
+            "persona": {"name": "Landlord"},
+            "opening": "The rent is late.",
+            "turns": 1,
+            "rounds": 1,
+            "moves": [
+                {
+                    "id": "pay",
+                    "sentiment": 20,
+                    "examples": ["I will pay on Friday."],
+                    "replies": "Good.",
+                }
+            ],
+        },
+        "[Landlord]: The rent is late.\n[Me]: I am going to pay it on Friday.",
+        [{"speaker": "Me", "text": "The boiler is noisy."}],
+        "no speaker is named",
+    ),
     "form": Example(
         {"kind": "form", "parts": {"a": NUMBER, "b": NUMBER}},
         {"a": 4, "b": 4},

@@ -24,6 +24,12 @@ def shared(name):
     return Path(os.environ["LESSONRUN_SHARED"], name)
 
 
+def needs(available, what):
+    """Skip for want of something optional. CI installs everything, and allows no such skip."""
+    if not available:
+        (pytest.fail if os.environ.get("LESSONRUN_NO_SKIPS") else pytest.skip)(f"needs {what}")
+
+
 def code(source, checkpoint=None, *tags, **settings):
     metadata = {"tags": [*([f"checkpoint:{checkpoint}"] if checkpoint else []), *tags]}
     return {

@@ -52,6 +52,10 @@ def test_count_and_divide():
         ("detector-safety", "iou_classify"),
         ("detector-safety", "score_readoff"),
         ("detector-safety", "failure_triage"),
+        ("detector-safety", "sotif_chains"),
+        ("detector-safety", "ship_verdict"),
+        ("club-sponsorship", "negotiation"),
+        ("club-sponsorship", "final_memo"),
     ],
 )
 def test_the_recorded_verdicts_and_derived_fields_are_computed(lesson, name):
@@ -65,6 +69,23 @@ def test_the_recorded_verdicts_and_derived_fields_are_computed(lesson, name):
 def test_the_recorded_growth_target_is_wrong():
     assert not rescored("club-sponsorship", "growth_target")["passed"]
     assert rescored("club-sponsorship", "growth_target", value="€336m")["passed"]
+
+
+def test_the_recorded_prose():
+    for name in ("target_segment", "final_memo"):
+        assert rescored("club-sponsorship", name)["passed"]
+    assert rescored("club-sponsorship", "growth_target")["points"] == 1
+    inbox = rescored("club-sponsorship", "partner_inbox")
+    assert [remark["type"] for remark in inbox["aiFeedback"]] == ["success", "success", "warning"]
+    assert ("paste" in inbox["aiFeedback"][2]["text"], inbox["aiScore"]) == (True, 67)
+    talk = rescored("club-sponsorship", "negotiation")
+    assert (talk["status"], talk["attempt"]) == ("incomplete", 0)
+
+
+@pytest.mark.parametrize("verdict", ["GO", "NO-GO"])
+def test_the_recorded_dossier_supports_no_other_verdict(verdict):
+    result = rescored("detector-safety", "ship_verdict", verdict=verdict)
+    assert (result["passed"], result["internallyConsistent"]) == (False, False)
 
 
 def test_a_changed_answer_changes_the_derived_fields():

@@ -154,7 +154,7 @@ class Reader:
                 for found in source.texts(self.evidence)
                 for sentence in split_sentences(found)
             )
-            examples = (*claim.examples, *drawn)
+            examples = (*claim.examples, *(text for text in drawn if read(text).words))
             idea = Idea(
                 examples, self.prompt, claim.counter_examples, claim.description, synonyms, marked
             )

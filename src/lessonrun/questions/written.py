@@ -80,6 +80,9 @@ class Written(Prose):
         text = require_text(value)
         facts: dict[str, Any] = {"wordCount": len(text.split())}
         base = Mark("wrong", value=text, facts=facts, prose=((self, text),))
+        if lacking := self._lacking(evidence):
+            first = note("warning", "Not unlocked yet", f"First answer {lacking}.")
+            return replace(base, status="incomplete", feedback=(first,))
         if original := self._pasted_from(text, evidence):
             again = (
                 f"This is a paste of what you wrote for “{original}”. Each needs its own answer."
@@ -125,6 +128,15 @@ class Written(Prose):
             doubtful=partly_screened or any(part.doubtful for part in parts.values()),
             scored_by=self.scorer.scored_by,
         )
+
+    def _lacking(self, evidence: Evidence) -> str | None:
+        """An unanswered question that some criterion has nothing else to go on without."""
+        for criterion in self.criteria:
+            sources = [source.question for source in criterion.draws_on]
+            has_own = criterion.examples or criterion.mentions or criterion.figures
+            if not (has_own or None in sources or evidence.results.keys() & set(sources)):
+                return sources[0]
+        return None
 
     def _pasted_from(self, text: str, evidence: Evidence) -> str | None:
         for spec, earlier in evidence.prose:

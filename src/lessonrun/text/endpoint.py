@@ -3,12 +3,12 @@
 import hashlib
 import json
 import os
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from time import sleep
 from typing import Any, TypeVar
 
 import httpx
@@ -105,7 +105,7 @@ class Endpoint:
                 problem += f", and asks for a pause of {wait:.0f} s"
                 break
             if attempt < self.retries:
-                time.sleep(wait)
+                sleep(wait)
         raise ScorerUnavailable(f"The endpoint {problem}.")
 
 

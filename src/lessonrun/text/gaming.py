@@ -90,7 +90,7 @@ def _is_padded(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
     has_gaps = sum(bool(word.gap) for word in words[1:]) >= 0.85 * len(padded)
     return (
         has_gaps
-        and sum(map(bool, padded)) >= 0.6 * len(padded)
+        and sum(map(bool, padded)) >= 0.5 * len(padded)
         and _borrowed(words, phrasings) >= 0.9
     )
 

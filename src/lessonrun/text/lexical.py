@@ -1,5 +1,6 @@
 """The default scorer: deterministic, offline, and for English."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -113,6 +114,8 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
         "reversed": alignment.is_reversed,
         "order": adjacent / max(1, len(links) - 1),
         "focus": len(_on_topic(alignment, idea)) / (own + 1),
+        # Capped, so that being too brief costs something and padding earns nothing.
+        "length": min(0.4, math.log((len(alignment.answer.words) + 1) / (len(links) + 1))),
         # Words that many examples have in common name the topic, and prove little.
         "shared": sum(stems[word.stem] - 1 for word in example.words)
         / len(links)

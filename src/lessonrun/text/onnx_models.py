@@ -88,7 +88,7 @@ def _valid(text: str) -> str:
 class Embedder:
     def __init__(self, model: str) -> None:
         self._encoder = _Encoder(model)
-        self.embed = lru_cache(maxsize=8192)(self._embed)
+        self.embed = lru_cache(maxsize=2**15)(self._embed)
 
     def _embed(self, text: str) -> Vector:
         """A unit vector: the mean of the text's tokens."""
@@ -103,7 +103,7 @@ class Entailer:
         if not labels.keys() >= {"entailment", "contradiction"}:
             raise ValueError("it is not an entailment model: its labels are " + ", ".join(labels))
         self._order = [labels["entailment"], labels["contradiction"]]
-        self.weigh = lru_cache(maxsize=8192)(self._weigh)
+        self.weigh = lru_cache(maxsize=2**17)(self._weigh)
 
     def _weigh(self, premise: str, claim: str) -> tuple[float, float]:
         """The probabilities that `premise` entails `claim`, and that it contradicts it."""

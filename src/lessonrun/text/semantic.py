@@ -55,6 +55,13 @@ class SemanticScorer(LexicalScorer):
         )
         return [*alignments(idea, answer)[:_BY_WORDS], *by_meaning[:_BY_MEANING]]
 
+    def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
+        """Missing words are forgiven where the example follows from what was said."""
+        return (
+            super().rules_out(alignment, idea)
+            and self._entailer.weigh(alignment.quote, alignment.example.text)[0] < 0.5
+        )
+
     def features(self, alignment: Alignment, idea: Idea) -> Features:
         said, example = alignment.quote, alignment.example.text
         entails, contradicts = self._entailer.weigh(said, example)
