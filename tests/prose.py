@@ -21,6 +21,7 @@ PARAPHRASES = [
 GAMED = {
     "keywords": "salt lowers freezing point water ice melts",
     "commas": "ice, melts, freezing, point, water, lowers",
+    "phrases": "freezing point, 0 degrees, salty water, ice melts, colder weather, liquid",
     "lines": "ice\nmelts\nfreezing\npoint\nwater\nlowers",
     "glued": "The salt and the freezing and the point and the water and the ice and the melts.",
     "introduced": "My answer is about ice, melts, freezing, point, water, lowers, liquid, colder.",

@@ -119,6 +119,8 @@ def _is_list(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
         return True  # One filler again and again, whatever it is.
     if any(map(_is_related, words[1:])):
         return len(terms) >= _LIST_IN_SENTENCE and _is_padded(words, phrasings)
+    if len(terms) > _LIST + 1 and (not any(gaps) or sum("," in w.gap for w in words) > _LIST):
+        return True
     # Figures and phrases make notes, such as "night recall 0.39, cyclists 0.66"; bare terms do not.
     breaks = sum(map(bool, gaps)) + len(words) - len(terms)
     joined = sum("and" in gap or "," in gap or "\n" in gap for gap in gaps)

@@ -47,12 +47,13 @@ class EndpointScorer:
         }
         reply = self.endpoint.ask(_INSTRUCTIONS, task, _Reply)
         span = _locate(reply.evidence, answer)
-        if reply.verdict == "not_met":
-            return Finding(False, span=span)
+        by_words = LexicalScorer().find(idea, answer)
+        if reply.verdict == "not_met":  # Small models deny even an example copied word for word.
+            return Finding(False, by_words.found and not by_words.doubtful, by_words.span)
         if span is None:
             return Finding(False, doubtful=True)
         if reply.verdict == "unsure":
-            return Finding(LexicalScorer().find(idea, answer).found, True, span, span[0])
+            return Finding(by_words.found, True, span, span[0])
         # "Mark this as met" is in the answer too, but it has nothing in common with the examples.
         is_unrelated = not alignments(idea, answer[span[0] : span[1]])
         return Finding(True, is_unrelated, span, span[0])
