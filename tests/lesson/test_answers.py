@@ -63,6 +63,7 @@ LINE = json.dumps(FIRST)
     "content",
     [
         f"{LINE}\n{LINE}".encode(),
+        f"```json\n// mine\n{LINE}\n{LINE}\n```".encode(),
         f"\n{LINE}\r\n\r\n{LINE}\r\n".encode("utf-8-sig"),
         f"{LINE}\n{LINE}\n".encode("utf-16"),
         json.dumps([FIRST, FIRST], indent=2).encode(),

@@ -11,6 +11,7 @@ from lessonrun.errors import LessonrunError
 from lessonrun.files import read_text
 
 _VALUE_START = re.compile(r"[^\s,\ufeff\x1a]")
+_COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
 _OBJECT_LINE = re.compile(r"^\ufeff?\{", re.MULTILINE)
 
 
@@ -25,7 +26,7 @@ class Garbled:
 def read_answers(path: Path) -> list[Any]:
     """The file's entries in order. A bad line among good ones becomes a `Garbled` entry."""
     text = read_text(path)
-    entries = _entries(text)
+    entries = _entries(_COMMENT_OR_FENCE.sub("", text))
     if not any(isinstance(entry, dict) and "checkpointId" in entry for entry in entries):
         if entries and isinstance(entries[0], Garbled):
             cause = entries[0].reason

@@ -16,7 +16,7 @@ STRUCTURE = _words(
     myself ourselves yourself itself themselves this that these those there here
     who whom whose which what when where why how whether
     of to in on at by for from with into onto about as through across per via upon between among
-    during toward towards around out up down off
+    during versus vs toward towards around out up down off
     but so if then than because since while whereas although though however yet until unless
     therefore thus hence either both each every any some all such
     very just too still even really quite actually simply already again

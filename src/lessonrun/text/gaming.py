@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from lessonrun.text import english
 from lessonrun.text.passage import Passage, Word, read
+from lessonrun.text.units import SCALES
 
 KEYWORDS = "This reads as a list of keywords. Say in sentences how they relate."
 ECHO = "This repeats the question. Answer it in your own words."
@@ -106,7 +107,7 @@ def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
 
 
 def _is_list(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
-    terms = [word for word in words if not word.stem[0].isdigit()]
+    terms = [word for word in words if not word.stem[0].isdigit() and word.text not in SCALES]
     if len(terms) < _LIST or _is_phrased(words, phrasings):
         return False
     gaps = [
@@ -119,7 +120,9 @@ def _is_list(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
         return True  # One filler again and again, whatever it is.
     if any(map(_is_related, words[1:])):
         return len(terms) >= _LIST_IN_SENTENCE and _is_padded(words, phrasings)
-    if len(terms) > _LIST + 1 and (not any(gaps) or sum("," in w.gap for w in words) > _LIST):
+    if len(terms) > _LIST + 1 and (
+        not any(w.gap for w in words) or sum("," in w.gap for w in words) > _LIST
+    ):
         return True
     # Figures and phrases make notes, such as "night recall 0.39, cyclists 0.66"; bare terms do not.
     breaks = sum(map(bool, gaps)) + len(words) - len(terms)

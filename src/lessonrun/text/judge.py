@@ -99,4 +99,4 @@ def _marked_as(idea: Idea, answer: str) -> bool | None:
 
 @lru_cache(maxsize=8192)
 def _key(answer: str) -> str:
-    return label_key(answer).rstrip(".")
+    return label_key(answer)

@@ -18,5 +18,5 @@ def plain(text: str) -> str:
 
 
 def label_key(text: str) -> str:
-    """What two spellings of one label have in common: no case, no stray spacing."""
-    return re.sub(r" ?([-/+%]) ?", r"\1", " ".join(plain(text).casefold().split()))
+    """What two spellings of one label have in common: no case, stray spaces or final stop."""
+    return re.sub(r" ?([-/+%]) ?", r"\1", " ".join(plain(text).casefold().split())).rstrip(".")

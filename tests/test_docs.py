@@ -1,0 +1,42 @@
+"""The examples in the docs work, and their links lead somewhere."""
+
+import re
+
+import pytest
+from support import ROOT, code, lesson_of
+
+from lessonrun.authoring.samples import try_samples
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language, start=""):
+    return [
+        pytest.param(block, id=f"{page.stem}-{block.split()[1]}")
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n({start}.*?)```", page.read_text("utf-8"), re.S)
+    ]
+
+
+@pytest.mark.parametrize("source", blocks("yaml", "%%question"))
+def test_a_question_scores_its_samples(source):
+    (trials,) = try_samples(lesson_of(code(source))).values()
+    assert any(trial.result.passed for trial in trials)
+    assert [trial.problem for trial in trials if trial.problem] == []
+
+
+@pytest.mark.parametrize("source", blocks("python", "import lessonrun"))
+def test_python_runs(source, course, monkeypatch):
+    monkeypatch.chdir(course)
+    assert "assert" in source
+    exec(source, {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
