@@ -20,7 +20,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 schemas: .venv/installed
-	for name in cell-record result question lesson-metadata; do \
+	for name in cell-record result journal-entry question lesson-metadata; do \
 	  $(BIN)/lessonrun schema $$name > docs/schemas/$$name.schema.json || exit; \
 	done
 

@@ -91,6 +91,12 @@ EXAMPLES = {
         [{"speaker": "Me", "text": "The boiler is noisy."}],
         "no speaker is named",
     ),
+    "code": Example(
+        {"kind": "code", "cell": "double", "cases": [{"run": "double(2)", "expect": 4}]},
+        "def double(x):\n    return x + x",
+        "def double(x):\n    return x",
+        ["not", "text"],
+    ),
     "form": Example(
         {"kind": "form", "parts": {"a": NUMBER, "b": NUMBER}},
         {"a": 4, "b": 4},

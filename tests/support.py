@@ -59,11 +59,24 @@ def write_lesson(path, *cells, **metadata):
 
 
 def lesson_of(*cells, **metadata):
-    return lesson_from(notebook(*cells, **metadata), Path("nowhere/lessons/unit.ipynb"))
+    return lesson_from(notebook(*cells, **metadata), Path(__file__).with_name("unit.ipynb"))
+
+
+DOUBLE = """
+    def double(x):
+        ### BEGIN SOLUTION
+        return sum([x, x, 0])
+        ### END SOLUTION
+"""
+
+
+def lesson_with(spec):
+    """A lesson with one question, `q`, and a cell for it if it is a code question."""
+    return lesson_of(code(DOUBLE, "double"), question("q", spec))
 
 
 def score_one(spec, value):
-    lesson = lesson_of(question("q", spec))
+    lesson = lesson_with(spec)
     answer = lesson.questions["q"].spec.answer_from(value)
     (result,) = lessonrun.score(lesson, [{"checkpointId": "q", **answer}])
     return result

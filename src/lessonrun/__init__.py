@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from lessonrun.api import load_lesson, run, score
     from lessonrun.lesson.model import Lesson
+    from lessonrun.live import answer, hand_in
     from lessonrun.records.cell import CellRecord
     from lessonrun.records.result import Feedback, Result
     from lessonrun.runner.lesson_run import LessonRun
@@ -25,6 +26,8 @@ __all__ = [
     "LessonRun",
     "LessonrunError",
     "Result",
+    "answer",
+    "hand_in",
     "load_lesson",
     "run",
     "score",
@@ -36,6 +39,8 @@ _HOMES = {
     "Lesson": "lesson.model",
     "LessonRun": "runner.lesson_run",
     "Result": "records.result",
+    "answer": "live",
+    "hand_in": "live",
     "load_lesson": "api",
     "run": "api",
     "score": "api",
@@ -53,6 +58,6 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
-    from lessonrun.live.extension import load
+    from lessonrun.live import load
 
     load(shell)

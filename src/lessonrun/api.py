@@ -10,6 +10,7 @@ from lessonrun.lesson import load
 from lessonrun.lesson.answers import score_answers
 from lessonrun.lesson.answers_file import read_answers
 from lessonrun.lesson.model import Lesson
+from lessonrun.questions.marks import Evidence
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.result import Result
 
@@ -36,15 +37,13 @@ def run(
 
     A cell's failure is an outcome, not an exception: look at `ok` and `failures`.
     """
-    from lessonrun.runner.lesson_run import LessonRun, RunOptions
-    from lessonrun.runner.pool import Watcher, run_lessons
+    from lessonrun.runner.lesson_run import RunOptions
+    from lessonrun.runner.pool import run_lesson
 
     if timeout is not None and not timeout > 0:
         raise LessonrunError(f"timeout must be above 0 seconds, not {timeout}.")
-    runs: list[LessonRun] = []
     options = RunOptions(None if out is None else Path(out), all_cells, keep_going, timeout)
-    run_lessons([_loaded(lesson)], options, 1, Watcher(on_done=runs.append))
-    return runs[0]
+    return run_lesson(_loaded(lesson), options)
 
 
 def score(
@@ -52,12 +51,19 @@ def score(
 ) -> list[Result]:
     """Score answers, or a file of them: a result for each, in order.
 
-    Cell records among them are evidence for `requires`, and get no result.
+    Cell records among them are evidence for `requires`, and get no result. The answer to a code
+    question is executed, with the rights of this process.
     """
     lesson = _loaded(lesson)
     if isinstance(answers, str | PathLike):
-        return score_answers(lesson, read_answers(Path(answers)))
-    return score_answers(lesson, [answers] if isinstance(answers, Mapping) else answers)
+        answers = read_answers(Path(answers))
+    run_code = None
+    if any(question.spec.kind == "code" for question in lesson.questions.values()):
+        from lessonrun.runner.code_answers import CodeRunner
+
+        run_code = CodeRunner(lesson)
+    entries = [answers] if isinstance(answers, Mapping) else answers
+    return score_answers(lesson, entries, Evidence(run_code=run_code))
 
 
 def _loaded(lesson: Lesson | StrPath) -> Lesson:

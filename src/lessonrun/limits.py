@@ -8,6 +8,9 @@ from lessonrun.errors import LessonrunError
 
 MB = 1_000_000
 
+HEADLESS = "LESSONRUN_HEADLESS"
+"""Set in the runner's kernels, where the runner does the recording and nobody fills in forms."""
+
 
 @dataclass(frozen=True)
 class Limit:

@@ -46,7 +46,7 @@ def test_a_tag_or_a_comment_makes_a_checkpoint():
         ([question("q", "kind: number\nprompt: x")], "'answer' is missing"),
         ([question("q", "kind: number\nanswer: 1")], "'prompt' is missing"),
         ([code("1", "setup"), question("q", NUMBER + "requires: setpu")], "Did you mean 'setup'"),
-        ([question("q", NUMBER + "requires: q")], "questions above it"),
+        ([question("q", NUMBER + "requires: q")], "the questions above it"),
         ([question("q", NUMBER.replace("4", "{from: gone}"))], "takes a value from 'gone'"),
         ([question("q", NUMBER + "derived: {x: \"passed('no')\"}")], "leads nowhere"),
         ([question("q", NUMBER + "derived: {x: anser}")], "Did you mean 'answer'"),

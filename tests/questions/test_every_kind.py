@@ -5,7 +5,7 @@ import pytest
 from examples import EXAMPLES
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, lesson_of, question, read_json, score_one
+from support import ROOT, lesson_with, read_json, score_one
 
 import lessonrun
 from lessonrun.questions.kinds import kind_names
@@ -40,7 +40,7 @@ def test_blank(example, blank):
 
 @every_kind
 def test_a_forged_verdict_is_computed_again(example):
-    lesson = lesson_of(question("q", example.spec))
+    lesson = lesson_with(example.spec)
     honest = score_one(example.spec, example.wrong).to_json()
     forged = honest | {
         "passed": True,
@@ -58,9 +58,10 @@ def words_in(value):
     return json.dumps(value).replace('"', "|").split("|")[1::2]
 
 
-@every_kind
-def test_no_answer_breaks_a_scorer(example):
-    lesson = lesson_of(question("q", example.spec))
+@pytest.mark.parametrize("kind", sorted(EXAMPLES.keys() - {"code"}))
+def test_no_answer_breaks_a_scorer(kind):
+    example = EXAMPLES[kind]
+    lesson = lesson_with(example.spec)
     spec = lesson.questions["q"].spec
     words = st.sampled_from(["x", *words_in(example.right)])
     leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | words

@@ -14,6 +14,7 @@ from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.records.capture import Captured
 from lessonrun.records.store import RecordFolder
+from lessonrun.runner.code_answers import CodeRunner
 from lessonrun.runner.lesson_run import LessonRun, RunOptions
 from lessonrun.runner.pool import Watcher, run_lessons
 
@@ -33,9 +34,9 @@ def check_lessons(
 
         def report(run: LessonRun) -> None:
             fresh = RecordFolder(Path(scratch, run.lesson.id))
-            on_report(_Check(run, fresh, update and run.ok).report())
+            on_report(_Check(run, fresh, update and run.ok, timeout).report())
 
-        options = RunOptions(Path(scratch), timeout=timeout, watch_reads=True)
+        options = RunOptions(Path(scratch), timeout=timeout, watch_reads=True, run_cases=True)
         run_lessons(lessons, options, jobs, replace(watcher, on_done=report))
 
 
@@ -45,13 +46,14 @@ class _Check:
     fresh: RecordFolder
     update: bool
     """Never after a failed run, whose records would make a poor reference."""
+    timeout: float | None
 
     def report(self) -> Report:
         lesson = self.run.lesson
         cases = [self._runs(), *map(self._checkpoint, lesson.checkpoints), self._files()]
         if any(case.updated for case in cases):
             lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
-        cases += _questions(lesson)
+        cases += _questions(lesson, CodeRunner(lesson, self.timeout, self.run))
         return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
 
     def _runs(self) -> Case:
@@ -110,8 +112,8 @@ class _Check:
         return Case.of(FILES, problems)
 
 
-def _questions(lesson: Lesson) -> Iterator[Case]:
-    for name, trials in try_samples(lesson).items():
+def _questions(lesson: Lesson, run_code: CodeRunner) -> Iterator[Case]:
+    for name, trials in try_samples(lesson, run_code).items():
         fault = lesson.questions[name].fault
         yield Case.of(name, [fault] if fault else [t.problem for t in trials if t.problem])
 

@@ -6,12 +6,12 @@ from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 
 _FOLDERS = ("lessons", "data", "checkpoints/reference", "answers")
-_IGNORED = b".ipynb_checkpoints/\n__pycache__/\ncheckpoints/latest/\n"
+_IGNORED = b".ipynb_checkpoints/\n__pycache__/\ncheckpoints/latest/\nwork/\n"
 
 
 def init_course(target: Path) -> list[Path]:
     """Copy the starter course to `target`, and return the files added. None is overwritten."""
-    source = _starter_course()
+    source = starter_course()
     files = {
         target / path.relative_to(source): path.read_bytes()
         for folder in _FOLDERS
@@ -34,7 +34,7 @@ def init_course(target: Path) -> list[Path]:
     return added
 
 
-def _starter_course() -> Path:
+def starter_course() -> Path:
     """Inside the package once it is built into a wheel; in a checkout, the checkout itself."""
     package = Path(__file__).resolve().parents[1]
     return package / "course" if (package / "course").is_dir() else package.parents[1]

@@ -6,9 +6,11 @@ from typing import Any, Literal
 
 from lessonrun.errors import brief
 from lessonrun.lesson.model import Lesson
+from lessonrun.questions.code import Code
 from lessonrun.questions.marks import Evidence
 from lessonrun.questions.scoring import Question, score
 from lessonrun.records.result import Result
+from lessonrun.runner.code_answers import CodeRunner
 
 Expected = Literal["right", "wrong", "blank"]
 
@@ -40,30 +42,37 @@ class Trial:
         )
 
 
-def try_samples(lesson: Lesson) -> dict[str, list[Trial]]:
+def try_samples(lesson: Lesson, run_code: CodeRunner | None = None) -> dict[str, list[Trial]]:
     """Each question's trials, as a learner who has done everything above it would meet them."""
     ran = frozenset(cell.name for cell in lesson.checkpoints)
-    evidence = Evidence(ran, passed=frozenset(lesson.questions))
+    evidence = Evidence(
+        ran, passed=frozenset(lesson.questions), run_code=run_code or CodeRunner(lesson)
+    )
     trials: dict[str, list[Trial]] = {}
     for question in lesson.questions.values():
         trials[question.id] = own = [
             Trial(
                 name, expected, value, score(question, question.spec.answer_from(value), evidence)
             )
-            for name, expected, value in _samples(question)
+            for name, expected, value in _samples(question, lesson)
         ]
         if own[0].result.passed:
             evidence = replace(evidence, results={**evidence.results, question.id: own[0].result})
     return trials
 
 
-def _samples(question: Question) -> Iterator[tuple[str, Expected, Any]]:
+def _samples(question: Question, lesson: Lesson) -> Iterator[tuple[str, Expected, Any]]:
     spec = question.spec
     if not question.fault:
         for number, value in enumerate(spec.samples.right, 1):
             yield f"right sample {number}", "right", value
         if (key := spec.key_answer()) is not None:
             yield "the key itself", "right", key
+        if isinstance(spec, Code):
+            solution = next(cell.source for cell in lesson.cells if cell.name == spec.cell)
+            yield "the solution", "right", solution
+            # With a line added, so that it is run and not just recognised as untouched.
+            yield "the starter code", "wrong", f"{spec.starter}\npass"
         for number, value in enumerate(spec.samples.wrong, 1):
             yield f"wrong sample {number}", "wrong", value
     yield "a blank", "blank", None

@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from lessonrun.lesson.model import LessonSettings
 from lessonrun.questions.kinds import kind_class, kind_names
 from lessonrun.records.cell import CellRecord
+from lessonrun.records.journal import Entry
 from lessonrun.records.result import Result
 
 Schema = dict[str, Any]
@@ -44,6 +45,7 @@ def _question() -> Schema:
 SCHEMAS: dict[str, Callable[[], Schema]] = {
     "cell-record": lambda: CellRecord.model_json_schema(schema_generator=_Generator),
     "result": lambda: Result.model_json_schema(schema_generator=_Generator),
+    "journal-entry": lambda: Entry.model_json_schema(schema_generator=_Generator),
     "question": _question,
     "lesson-metadata": lambda: LessonSettings.model_json_schema(schema_generator=_Generator),
 }

@@ -133,6 +133,73 @@ def score(
         show_results(loaded, results)
 
 
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def start(
+    context: typer.Context,
+    lesson: Annotated[
+        str | None, typer.Argument(metavar="[LESSON]", help="An id or a path.")
+    ] = None,
+    work: Annotated[Path, typer.Option(metavar="DIR", help="Where your copies go.")] = Path("work"),
+    open_lab: Annotated[bool, typer.Option("--open/--no-open", help="Start JupyterLab.")] = True,
+) -> None:
+    """Open your own copy of a lesson in JupyterLab, or list the lessons.
+
+    Other options, such as --port or --no-browser, are passed to JupyterLab.
+    """
+    from lessonrun.authoring import start as starting
+    from lessonrun.cli.terminal import complain, say
+
+    if lesson is None:
+        lessons, refused = starting.available()
+        width = max((len(one.id) for one in lessons), default=0)
+        for one in lessons:
+            say(
+                (one.id.ljust(width), "bold"),
+                f"  {one.title}  ",
+                (f"({starting.progress(one, work)})", "dim"),
+            )
+        for error in refused.values():
+            complain(error)
+        say("\nOpen one with: lessonrun start LESSON")
+        return
+    notebook = starting.working_copy(starting.find(lesson), work)
+    say(f"Your copy is {notebook}")
+    if open_lab:
+        raise typer.Exit(starting.open_in_lab(notebook, work, context.args))
+
+
+@app.command()
+def release(
+    lesson: LessonPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the copy and its data go.")],
+) -> None:
+    """Write the learner's copy of a lesson, without solutions or hidden keys."""
+    from lessonrun.authoring.release import release
+    from lessonrun.lesson.load import load_lesson
+
+    print(f"Wrote {release(load_lesson(lesson), out)}")
+
+
+@app.command()
+def publish(
+    lesson: LessonPath, out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file.")]
+) -> None:
+    """Run a lesson, and write it as one read-only HTML page."""
+    from lessonrun.authoring.cases import describe_failure
+    from lessonrun.authoring.publish import publish
+    from lessonrun.cli.terminal import complain
+    from lessonrun.lesson.load import load_lesson
+
+    run = publish(load_lesson(lesson), out)
+    if not run.ok:
+        cause = (
+            run.problem or f"{run.failures[0].checkpoint_id}: {describe_failure(run.failures[0])}"
+        )
+        complain(LessonrunError(f"{lesson}: not published. {cause}"))
+        raise typer.Exit(1)
+    print(f"Wrote {out}")
+
+
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a course folder that holds the bundled lessons."""
@@ -146,7 +213,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def schema(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME", help="cell-record, result, question or lesson-metadata."),
+        typer.Argument(
+            metavar="NAME", help="cell-record, result, journal-entry, question or lesson-metadata."
+        ),
     ],
 ) -> None:
     """Print the JSON Schema of a format."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,7 +18,7 @@ from lessonrun.records.result import JUDGED, Result
 _DEEPEST = 40
 
 
-def score_answers(lesson: Lesson, entries: Iterable[Any]) -> list[Result]:
+def score_answers(lesson: Lesson, entries: Iterable[Any], given: Evidence) -> list[Result]:
     """A result for each answer, in order. Cell records are evidence, and get no result."""
     ran: set[str] = set()
     results: dict[int, Result] = {}
@@ -38,7 +39,7 @@ def score_answers(lesson: Lesson, entries: Iterable[Any]) -> list[Result]:
         own: dict[int, Result] = {}
         for index, answer in answers[question.id].items():
             earlier = {name: _current(found, index) for name, found in judged.items() if found}
-            evidence = Evidence(frozenset(ran), frozenset(passed), earlier)
+            evidence = replace(given, ran=frozenset(ran), passed=frozenset(passed), results=earlier)
             result = results[index] = score(question, answer, evidence, attempts_used=len(own))
             if result.status in JUDGED:
                 own[index] = result

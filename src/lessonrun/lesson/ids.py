@@ -33,6 +33,10 @@ def split_question(source: str) -> tuple[str, str] | None:
     return match[1].strip(), "\n" * match[0].count("\n") + source[match.end() :]
 
 
+def without_marker(source: str) -> str:
+    return _COMMENT.sub("", source).strip("\n")
+
+
 def checkpoint_id(source: str, tags: Iterable[str]) -> str | None:
     """The id that a code cell's tag, comment or `%%question` line gives it."""
     names = [tag.removeprefix(TAG_PREFIX) for tag in tags if tag.startswith(TAG_PREFIX)]

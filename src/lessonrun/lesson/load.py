@@ -13,8 +13,11 @@ from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, require_safe, split_
 from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, reference_folder
 from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
 from lessonrun.lesson.question_yaml import read_spec
+from lessonrun.questions.code import Code
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.scoring import Question
+from lessonrun.questions.solutions import strip_solutions
+from lessonrun.questions.spec import Spec
 from lessonrun.records.formats import LESSON_VERSION, require_version
 from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, first_mistake
@@ -84,6 +87,8 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
     for position, cell in enumerate(notebook["cells"], 1):
         source, tags = cell["source"], cell["metadata"].get("tags", [])
         try:
+            if not split_question(source):
+                strip_solutions(source)
             if cell["cell_type"] != "code":
                 if any(tag.startswith(TAG_PREFIX) for tag in tags) or split_question(source):
                     raise ValueError(f"a checkpoint must be a code cell, not {cell['cell_type']}.")
@@ -114,37 +119,47 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
 def _questions(
     cells: Sequence[Cell], settings: LessonSettings, reference: RecordFolder
 ) -> dict[str, Question]:
-    recorded = [cell.name for cell in cells if cell.checkpoint and not cell.is_question]
-    every = [cell.name for cell in cells if cell.checkpoint]
+    sources = {cell.name: cell.source for cell in cells if cell.checkpoint and not cell.is_question}
     read_record = cache(reference.read)
     questions: dict[str, Question] = {}
     for cell in cells:
         if (split := split_question(cell.source)) is None:
             continue
-        resolver = Resolver(read_record, settings.scorer, settings.synonyms)
+        resolver = Resolver(read_record, settings.scorer, settings.synonyms, sources)
         try:
             spec = read_spec(split[1], resolver)
+            _check_links(spec, resolver, cells, cell, questions)
         except ValueError as error:
             raise ValueError(f"question {cell.name!r}, {error}") from error
-        for source in resolver.sources:
-            if source not in recorded:
-                raise ValueError(
-                    f"question {cell.name!r} takes a value from {source!r}, which is not a "
-                    f"checkpoint cell. {suggest(source, recorded)}"
-                )
-        for name in spec.mentions():
-            if name not in every:
-                raise ValueError(
-                    f"question {cell.name!r} requires {name!r}, which is not a checkpoint. "
-                    f"{suggest(name, every)}"
-                )
-            if name not in recorded and name not in questions:
-                raise ValueError(
-                    f"question {cell.name!r} requires {name!r}, but a question can only depend "
-                    "on the questions above it."
-                )
         questions[cell.name] = Question(cell.name, spec, next(iter(resolver.faults), None))
     return questions
+
+
+def _check_links(
+    spec: Spec, resolver: Resolver, cells: Sequence[Cell], own: Cell, above: dict[str, Question]
+) -> None:
+    """Refuse a question that depends on what is not there, or on what the learner cannot know."""
+    for source in resolver.sources:
+        if source not in resolver.cells:
+            advice = suggest(source, resolver.cells)
+            raise ValueError(
+                f"takes a value from {source!r}, which is no checkpoint cell. {advice}"
+            )
+    every = {cell.name: cell for cell in cells if cell.checkpoint}
+    for name in spec.mentions():
+        if name not in every:
+            raise ValueError(
+                f"requires {name!r}, which is not a checkpoint. {suggest(name, every)}"
+            )
+        if name not in resolver.cells and name not in above:
+            raise ValueError(f"requires {name!r}, but can only depend on the questions above it.")
+        if name in spec.requires and name in above and above[name].spec.feedback == "deferred":
+            raise ValueError(f"requires {name!r}, which is deferred, so no learner could pass it.")
+    if isinstance(spec, Code) and (spec.starter is None or every[spec.cell].number > own.number):
+        raise ValueError(
+            f"needs its cell {spec.cell!r} above it, with the solution between "
+            "### BEGIN SOLUTION and ### END SOLUTION."
+        )
 
 
 def _heading(notebook: Notebook) -> str | None:

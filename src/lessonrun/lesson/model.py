@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
@@ -47,6 +47,10 @@ class LessonSettings(Comparison):
     """Judges prose, in questions that name no scorer of their own."""
     synonyms: tuple[Texts, ...] = ()
     """Sets of words and phrases that mean the same throughout the lesson."""
+    released: bool = False
+    """This is a learner's copy."""
+    journal: tuple[dict[str, Any], ...] = ()
+    """In a hand-in, the learner's journal entries."""
 
 
 @dataclass(frozen=True)

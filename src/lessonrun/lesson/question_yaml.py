@@ -10,6 +10,7 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
+from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.kinds import AnySpec
 from lessonrun.questions.spec import Spec
@@ -25,20 +26,9 @@ class QuestionMistake(ValueError):
         self.message = message
 
 
-class _WrittenFloat(float):
-    """Remembers its spelling, so that the option `0.50` is not shown as `0.5`."""
-
-    written: str
-
-    def __str__(self) -> str:
-        return self.written
-
-
 class _Constructor(SafeConstructor):
     def written_float(self, node: ScalarNode) -> float:
-        number = _WrittenFloat(self.construct_yaml_float(node))
-        number.written = node.value
-        return number
+        return WrittenFloat.of(self.construct_yaml_float(node), node.value)
 
 
 _Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.written_float)
@@ -49,13 +39,17 @@ for _tag in ("timestamp", "value"):  # A date, or a lone `=`, is text like any o
 def read_spec(text: str, resolver: Resolver) -> Spec:
     data = load(text)
     try:
-        spec = _adapter().validate_python(data, context=resolver)
+        spec = spec_from(data, resolver)
     except ValidationError as error:
         path, message = first_mistake(error)
         raise QuestionMistake(_line_of(text, path), message) from error
     if not spec.prompt.strip():
         raise QuestionMistake(_line_of(text, ()), "the key 'prompt' is missing.")
     return spec
+
+
+def spec_from(data: Any, resolver: Resolver) -> Spec:
+    return _adapter().validate_python(data, context=resolver)
 
 
 def load(text: str) -> Any:
@@ -70,7 +64,7 @@ def load(text: str) -> Any:
         raise QuestionMistake(mark.line + 1 if mark else 1, message) from error
     except (YAMLError, RecursionError, TypeError) as error:
         raise QuestionMistake(1, f"not valid YAML: {str(error).splitlines()[0]}.") from error
-    return data
+    return unseal(data[SEALED]) if isinstance(data, dict) and SEALED in data else data
 
 
 def _yaml() -> YAML:

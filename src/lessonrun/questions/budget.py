@@ -44,6 +44,13 @@ class Budget(Spec):
         require_distinct((item.id for item in self.items), "items")
         return self
 
+    def view(self) -> dict[str, Any]:
+        items = [
+            item.model_dump(include={"id", "name", "description"}) | {"cost": float(item.cost)}
+            for item in self.items
+        ]
+        return super().view() | {"budget": float(self.budget), "unit": self.unit, "items": items}
+
     def key_answer(self) -> Any:
         """The suitable items that come nearest to the budget."""
         baskets: dict[Decimal, list[str]] = {Decimal(0): []}

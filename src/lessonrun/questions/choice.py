@@ -61,6 +61,13 @@ class Choice(Spec):
         if self.offer and self.offer.question:
             yield self.offer.question
 
+    def view(self) -> dict[str, Any]:
+        return super().view() | {
+            "options": [{"name": option.name, "text": option.text} for option in self.options],
+            "several": self.takes_several,
+            "offer": self.offer and self.offer.model_dump(),
+        }
+
     def key_answer(self) -> Any:
         names = [option.name for option in self._right()]
         return names if self.takes_several else names[0]

@@ -104,6 +104,10 @@ class Resolver:
     reference: Callable[[str], CellRecord | None]
     scorer: ScorerSettings = DEFAULT_SCORER
     synonyms: tuple[tuple[str, ...], ...] = ()
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """The source of each checkpoint cell."""
+    found: dict[int, Any] = field(default_factory=dict)
+    """By the identity of a `{from: ...}` mapping, its value."""
     sources: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -117,6 +121,14 @@ class Resolver:
         except (LookupError, LessonrunError) as error:
             self.faults.append(f"A value comes from checkpoint {source.checkpoint!r}, but {error}")
             return None
+
+    def resolved(self, data: Any) -> Any:
+        """The data that was read, with values in place of the mappings that point to them."""
+        if id(data) in self.found:
+            return self.found[id(data)]
+        if isinstance(data, dict):
+            return {key: self.resolved(value) for key, value in data.items()}
+        return [self.resolved(item) for item in data] if isinstance(data, list) else data
 
 
 def is_computed(value: Any) -> bool:
@@ -132,7 +144,7 @@ def compute(
     source = Computed.model_validate(value)
     if not isinstance(info.context, Resolver):
         raise ValueError("a computed value needs a lesson to come from.")
-    found = info.context.resolve(source, take)
+    found = info.context.found[id(value)] = info.context.resolve(source, take)
     return stand_in if found is None else found
 
 

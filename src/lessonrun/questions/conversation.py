@@ -88,7 +88,7 @@ class Conversation:
                 self.doubts.append(move)
             if finding.found:
                 moves.append(move)
-                self.made.setdefault(move.id, criterion_mark(finding, said, met=True))
+                self.made.setdefault(move.id, criterion_mark(move, finding, said, met=True))
         return moves
 
     def _named(self, said: str) -> Decimal | None:

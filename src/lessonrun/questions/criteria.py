@@ -32,6 +32,9 @@ def _read_figures(value: Any, info: ValidationInfo) -> list[Figure]:
         if is_computed(item):
             figures += map(Figure, compute(item, info, Computed.numbers, [Decimal(1)]))
             continue
+        if isinstance(item, list):
+            figures += _read_figures(item, info)
+            continue
         typed = read_number(str(item), ".")
         if typed.unit and is_physical(typed.unit):
             figures.append(Figure(typed.value, typed.unit))
@@ -128,6 +131,11 @@ class Prose(Spec):
         for claim in self.claims():
             yield from filter(None, (source.question for source in claim.draws_on))
 
+    def prepare(self) -> None:
+        for text in (self.prompt, *self.examples()):
+            read(text, self.synonyms)
+            read(text)
+
     def examples(self) -> list[str]:
         return [example for claim in self.claims() for example in claim.examples]
 
@@ -172,11 +180,11 @@ class Reader:
         )
 
 
-def criterion_mark(finding: Finding, text: str, *, met: bool) -> Mark:
+def criterion_mark(claim: Claim, finding: Finding, text: str, *, met: bool) -> Mark:
     shown = finding.span and (finding.found or finding.doubtful)
     quote = text[slice(*finding.span)].strip() if finding.span and shown else None
     return Mark(
-        "correct" if met else "wrong", doubtful=finding.doubtful, is_criterion=True, quote=quote
+        "correct" if met else "wrong", doubtful=finding.doubtful, criterion=claim.name, quote=quote
     )
 
 

@@ -54,6 +54,14 @@ class _Fields(Spec):
     def children(self) -> dict[str, Spec | Rule]:
         return {**self.parts, **{rule.id: rule for rule in self.rules}}
 
+    def view(self) -> dict[str, Any]:
+        parts = [part.view() | {"name": name} for name, part in self.parts.items()]
+        return super().view() | {"parts": parts}
+
+    def prepare(self) -> None:
+        for part in self.parts.values():
+            part.prepare()
+
     def inputs(self) -> set[str]:
         return set(self.parts)
 
@@ -147,6 +155,9 @@ class Rows(_Fields):
             raise ValueError("at_least is more than at_most.")
         require_among(filter(None, [self.distinct]), list(self.parts), "parts")
         return self
+
+    def view(self) -> dict[str, Any]:
+        return super().view() | {"atLeast": self.at_least, "atMost": self.at_most}
 
     def is_blank(self, value: Any) -> bool:
         return all(map(self._is_blank_object, as_list(value)))

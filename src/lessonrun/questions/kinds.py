@@ -21,6 +21,8 @@ _BUILT_IN = {
     "triage": "lessonrun.questions.triage:Triage",
     "written": "lessonrun.questions.written:Written",
     "roleplay": "lessonrun.questions.roleplay:Roleplay",
+    "code": "lessonrun.questions.code:Code",
+    "deferred": "lessonrun.questions.deferred:Deferred",
     "form": "lessonrun.questions.form:Form",
     "rows": "lessonrun.questions.form:Rows",
 }
@@ -32,7 +34,8 @@ def _installed() -> dict[str, str]:
 
 
 def kind_names() -> list[str]:
-    return list(_BUILT_IN | _installed())
+    """The kinds that an author can write."""
+    return [name for name in _BUILT_IN | _installed() if name != "deferred"]
 
 
 def kind_class(name: Any) -> type[Spec]:

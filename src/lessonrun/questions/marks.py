@@ -1,12 +1,13 @@
 """What goes into judging an answer, and what comes out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from lessonrun.records.result import Feedback, Result, ScoredBy, Status, Tone
 
 if TYPE_CHECKING:
+    from lessonrun.questions.code import Code
     from lessonrun.questions.spec import Spec
 
 
@@ -16,6 +17,16 @@ class Unreadable(Exception):
 
 class Broken(Exception):
     """The answer cannot be judged, through our fault or the lesson's."""
+
+
+Observation = dict[str, Any]
+"""What a case of a code question gave: its `value` or what it `raised`, and how it is `shown`."""
+
+
+@dataclass(frozen=True)
+class Observed:
+    cases: Sequence[Observation]
+    cell_error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Evidence:
     """The object that holds the value being judged, for a look at its neighbours."""
     prose: tuple[tuple["Spec", str], ...] = ()
     """What the learner wrote in earlier parts of the same answer."""
+    run_code: Callable[["Code", str | None], Observed] | None = None
+    """Runs a code question's cases on the given code, or with None on the lesson's solution."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +67,8 @@ class Mark:
     scored_by: ScoredBy = "rules"
     prose: tuple[tuple["Spec", str], ...] = ()
     """The texts that were judged, so that a later part can tell a paste."""
-    is_criterion: bool = False
+    criterion: str | None = None
+    """Its title, if this is the mark of a criterion."""
     quote: str | None = None
     """The learner's words that a criterion's verdict rests on."""
 

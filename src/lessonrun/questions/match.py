@@ -55,6 +55,14 @@ class Match(Spec):
                 require_among(row.answer[name], column.options, f"options of {name!r}")
         return self
 
+    def view(self) -> dict[str, Any]:
+        columns = [
+            {"name": name, "title": column.title or name, "options": list(column.options)}
+            for name, column in self.columns.items()
+        ]
+        rows = [row.text for row in self.rows]
+        return super().view() | {"label": self.label, "columns": columns, "rows": rows}
+
     def key_answer(self) -> Any:
         return [
             {self.label: row.text} | {name: right[0] for name, right in row.answer.items()}

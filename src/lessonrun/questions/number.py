@@ -45,6 +45,9 @@ class Number(Spec):
             raise ValueError("a mistake's credit must be below 1.")
         return self
 
+    def view(self) -> dict[str, Any]:
+        return super().view() | {"unit": self.unit, "decimal": self.decimal}
+
     def key_answer(self) -> Any:
         return float(self.answer)
 

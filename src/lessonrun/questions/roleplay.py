@@ -1,6 +1,5 @@
 """The `roleplay` kind: a transcript is scored by playing it again."""
 
-from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 from lessonrun.questions.conversation import Conversation
@@ -21,6 +20,12 @@ class Roleplay(Scenario):
     can_be_part: ClassVar[bool] = False
 
     kind: Literal["roleplay"]
+    feedback: Literal["instant"] = "instant"
+    """The persona cannot reply without the key, so this cannot be deferred."""
+
+    def view(self) -> dict[str, Any]:
+        own = self.model_dump(include={"persona", "opening", "turns"})
+        return super().view() | own | {"start": self.sentiment.start}
 
     def replay(self, transcript: Any, evidence: Evidence) -> Conversation:
         """The conversation that the learner's turns lead to. Turns after its end are ignored."""
@@ -47,7 +52,6 @@ class Roleplay(Scenario):
         mood = self.sentiment
         progress = min(1, max(0, (talk.sentiment - mood.start) / (mood.deal - mood.start)))
         credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * progress
-        unmade = Mark("wrong", is_criterion=True)
         return Mark(
             status_of(ending == "deal", credit),
             credit,
@@ -55,7 +59,8 @@ class Roleplay(Scenario):
             value=[exchange.said for exchange in talk.exchanges],
             facts=facts,
             parts={
-                move.id: talk.made.get(move.id) or replace(unmade, doubtful=move in talk.doubts)
+                move.id: talk.made.get(move.id)
+                or Mark("wrong", criterion=move.name, doubtful=move in talk.doubts)
                 for move in self.moves
             },
             doubtful=self._could_go_either_way(talk),

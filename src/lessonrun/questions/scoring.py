@@ -114,9 +114,10 @@ def _without(names: set[str], value: Any) -> Any:
 
 
 def _criteria(mark: Mark, path: tuple[str, ...]) -> Iterator[CriterionResult]:
-    if mark.is_criterion:
+    if mark.criterion:
         yield CriterionResult(
             id=".".join(path),
+            title=mark.criterion,
             verdict="doubtful" if mark.doubtful else "met" if mark.passed else "not-met",
             met=mark.passed,
             evidence=mark.quote,

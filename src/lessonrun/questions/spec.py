@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
-from lessonrun.questions.computed import Computed, compute, is_computed
+from lessonrun.questions.computed import Computed, compute
 from lessonrun.questions.expressions import Expression, Named
 from lessonrun.questions.marks import Evidence, Mark, is_blank, note
 from lessonrun.records.result import VERDICT_KEYS
@@ -21,7 +21,7 @@ class Samples(Settings):
 
 
 def _derivation(value: Any, info: ValidationInfo) -> Any:
-    return repr(compute(value, info, Computed.value, None)) if is_computed(value) else value
+    return compute(value, info, lambda source, record: repr(source.value(record)), "None")
 
 
 Derivation = Annotated[Text, BeforeValidator(_derivation, json_schema_input_type=Text | Computed)]
@@ -55,6 +55,8 @@ class Spec(Settings):
     derived: dict[str, Derivation] = Field(default_factory=dict)
     """Extra fields of the result, each an expression or a computed value."""
     samples: Samples = Samples()
+    provisional: bool = False
+    """The instructor's copy knows more, so the verdict may change. `release` writes this."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -73,6 +75,14 @@ class Spec(Settings):
     def key_answer(self) -> Any:
         """A right answer made from the key, if the key spells one out."""
         return None
+
+    def view(self) -> dict[str, Any]:
+        """What the form needs, as JSON. A learner sees it, so it holds nothing of the key."""
+        shared = self.model_dump(include={"kind", "prompt", "title", "points"})
+        return shared | {"field": self.answer_field}
+
+    def prepare(self) -> None:
+        """Load what judging needs, so that the first verdict is as quick as the rest."""
 
     def children(self) -> Mapping[str, Named]:
         """What a path in an expression can name."""

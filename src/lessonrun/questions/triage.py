@@ -61,6 +61,14 @@ class Triage(Spec):
             require_among(risk.impact, self.impact, "impacts")
         return self
 
+    def view(self) -> dict[str, Any]:
+        return super().view() | {
+            "impact": list(self.impact),
+            "likelihood": list(self.bands),
+            "bands": [list(row) for row in self.bands.values()],
+            "risks": [risk.model_dump(include={"text", "description"}) for risk in self.risks],
+        }
+
     def outputs(self) -> set[str]:
         return super().outputs() | {"severityBand"}
 

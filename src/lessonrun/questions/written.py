@@ -73,6 +73,10 @@ class Written(Prose):
     def _total_weight(self) -> float:
         return sum(criterion.weight for criterion in self.criteria if not criterion.absent)
 
+    def view(self) -> dict[str, Any]:
+        ticks = [{"id": c.id, "text": c.description or c.name} for c in self.criteria if c.weight]
+        return super().view() | {"words": self.words.model_dump(), "ticks": ticks * self.self_check}
+
     def claims(self) -> tuple[Criterion, ...]:
         return self.criteria
 
@@ -95,7 +99,7 @@ class Written(Prose):
         for criterion in self.criteria:
             finding = _in_order(criterion, findings)
             parts[criterion.id] = criterion_mark(
-                finding, text, met=finding.found != criterion.absent
+                criterion, finding, text, met=finding.found != criterion.absent
             )
 
         earned = sum(c.weight * (parts[c.id].passed - c.absent) for c in self.criteria)

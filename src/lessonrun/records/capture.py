@@ -152,6 +152,10 @@ class Capture:
         return stream.text()
 
 
+def error_text(name: str, value: str | None) -> str:
+    return f"{name}: {value}" if value else name
+
+
 def _display_id(content: Mapping[str, Any]) -> str | None:
     display_id: str | None = (content.get("transient") or {}).get("display_id")
     return display_id

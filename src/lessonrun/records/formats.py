@@ -8,6 +8,7 @@ from lessonrun.errors import LessonrunError, brief
 RECORD_VERSION = 1
 RESULT_VERSION = 1
 LESSON_VERSION = 1
+JOURNAL_VERSION = 1
 
 
 class Document(BaseModel):

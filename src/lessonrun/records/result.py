@@ -1,6 +1,7 @@
 """The record of one scored answer."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -24,6 +25,7 @@ class Feedback(Document):
 class CriterionResult(Document):
     id: str
     """In a form, with the parts and row numbers that lead to it: `rows.1.plan.concrete`."""
+    title: str
     verdict: Literal["met", "not-met", "doubtful"]
     met: bool
     """The best guess, also when the verdict is doubtful."""
@@ -52,6 +54,11 @@ class Result(Document):
     needs_review: bool
     scored_by: ScoredBy
     criteria: tuple[CriterionResult, ...] = ()
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        fields = {key: value for key, value in data.items() if key not in VERDICT_KEYS}
+        return cls.model_validate({**data, "fields": fields})
 
     def to_json(self) -> dict[str, Any]:
         verdict = self.model_dump(mode="json", by_alias=True)

@@ -12,6 +12,7 @@ import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -21,7 +22,8 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from lessonrun.records.capture import Capture
+from lessonrun.limits import HEADLESS
+from lessonrun.records.capture import Capture, error_text
 from lessonrun.records.cell import CellStatus
 from lessonrun.runner import in_kernel, processes
 from lessonrun.runner.client import QUIET, CapturingClient
@@ -33,7 +35,6 @@ _INTERRUPT_SECONDS = 2
 _SHUTDOWN_SECONDS = 3
 _POLL_SECONDS = 0.05
 _LONGEST_SOCKET_PATH = 90
-_IN_KERNEL = inspect.getsource(in_kernel)
 
 INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
 _NO_INPUT = (
@@ -50,6 +51,17 @@ class KernelStartError(Exception):
 class Ending:
     status: CellStatus
     error: str | None = None
+
+
+def call_source(function: Callable[..., None], *arguments: str) -> str:
+    """Code that calls `function` from its module's source, and adds no name to the namespace."""
+    source = f"{_module_source(function.__module__)}\n{function.__name__}(*{arguments!r})"
+    return f"exec({source!r}, {{}})"
+
+
+@cache
+def _module_source(name: str) -> str:
+    return inspect.getsource(sys.modules[name])
 
 
 class _OneSpec(KernelSpecManager):
@@ -122,8 +134,7 @@ class Kernel:
         """Queue a function of `in_kernel`, which leaves no output, history or execution count."""
         if not (self._channels and self._spec.language.lower() == "python"):
             return False
-        source = f"{_IN_KERNEL}\n{function.__name__}(*{arguments!r})"
-        self._channels.execute(f"exec({source!r}, {{}})", silent=True, stop_on_error=False)
+        self._channels.execute(call_source(function, *arguments), silent=True, stop_on_error=False)
         return True
 
     async def close(self) -> None:
@@ -146,6 +157,7 @@ class Kernel:
 
     def _environment(self) -> dict[str, str]:
         environment = {"PYTHONHASHSEED": "0", **os.environ, processes.MARKER: self._token}
+        environment[HEADLESS] = "1"
         # With an inherited backend such as Agg, plots vanish without a word.
         environment.pop("MPLBACKEND", None)
         # Under pytest, ipykernel would stop capturing the output of subprocesses.
@@ -200,7 +212,7 @@ class Kernel:
         name, value = reply.get("ename") or "Error", reply.get("evalue")
         if name == "StdinNotImplementedError":
             return Ending("error", _NO_INPUT)
-        return Ending("error", f"{name}: {value}" if value else name)
+        return Ending("error", error_text(name, value))
 
     async def _cause_of_death(self) -> str:
         code = await self._manager.provisioner.poll() if self._manager.provisioner else None

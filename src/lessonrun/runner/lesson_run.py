@@ -11,9 +11,12 @@ from pathlib import Path
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
+from lessonrun.questions.code import Code
+from lessonrun.questions.marks import Observation
 from lessonrun.records.capture import Capture, Captured
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
+from lessonrun.runner.cases import run_cases
 from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
 from lessonrun.runner.kernelspec import choose_kernel
 from lessonrun.runner.reads import files_read, watch_reads
@@ -27,6 +30,8 @@ class RunOptions:
     keep_going: bool = False
     timeout: float | None = None
     watch_reads: bool = False
+    run_cases: bool = False
+    """Run each code question's cases on reaching it."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class LessonRun:
     problem: str | None = None
     """Why the lesson did not run to its end, if no cell is to blame."""
     files_read: frozenset[Path] = frozenset()
+    observed: dict[str, list[Observation]] = field(default_factory=dict)
+    """By code question, what its cases gave."""
 
     @property
     def ok(self) -> bool:
@@ -55,6 +62,7 @@ class LessonJob:
     on_cell: Callable[[Lesson, Cell], None] = lambda lesson, cell: None
     _records: dict[str, CellRecord] = field(default_factory=dict, init=False)
     _failures: list[CellRecord] = field(default_factory=list, init=False)
+    _observed: dict[str, list[Observation]] = field(default_factory=dict, init=False)
     _run_id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
 
     def __post_init__(self) -> None:
@@ -62,7 +70,7 @@ class LessonJob:
         self._spec = choose_kernel(lesson)
         self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
         self._folder = RecordFolder(options.out / lesson.id) if options.out else None
-        self._cells = [cell for cell in lesson.cells if not cell.is_question]
+        self._cells = [cell for cell in lesson.cells if not cell.is_question or self._code(cell)]
         names = [cell.name.casefold() for cell in self._cells if self._is_recorded(cell)]
         if len(set(names)) < len(names):
             raise LessonrunError(
@@ -86,11 +94,11 @@ class LessonJob:
         if stop.is_set() and (pending or any(r.error == INTERRUPTED for r in self._failures)):
             problem = "the run was interrupted"
         for cell in pending:
-            self._skip(cell, problem or f"{self._failures[-1].checkpoint_id} failed")
+            self._skip(cell, problem or self._blame())
         run = LessonRun(
             self.lesson, self._records, tuple(self._failures), time.monotonic() - started
         )
-        return replace(run, problem=problem, files_read=reads)
+        return replace(run, problem=problem, files_read=reads, observed=self._observed)
 
     async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
         """Run cells, taking each off `pending`, for as long as the lesson can go on."""
@@ -105,6 +113,10 @@ class LessonJob:
 
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)
+        if code := self._code(cell):
+            if found := await run_cases(kernel, code):
+                self._observed[cell.name] = found
+            return
         if "skip-execution" in cell.tags:
             self._skip(cell, "the cell is tagged skip-execution")
             return
@@ -128,4 +140,15 @@ class LessonJob:
                 self._folder.write(captured)
 
     def _is_recorded(self, cell: Cell) -> bool:
-        return self.options.all_cells or cell.checkpoint is not None
+        return not cell.is_question and (self.options.all_cells or cell.checkpoint is not None)
+
+    def _blame(self) -> str:
+        return (
+            f"{self._failures[-1].checkpoint_id} failed"
+            if self._failures
+            else "a case ended the kernel"
+        )
+
+    def _code(self, cell: Cell) -> Code | None:
+        question = self.lesson.questions.get(cell.name) if self.options.run_cases else None
+        return question.spec if question and isinstance(question.spec, Code) else None

@@ -31,6 +31,12 @@ def default_jobs() -> int:
     return os.cpu_count() or 1
 
 
+def run_lesson(lesson: Lesson, options: RunOptions) -> LessonRun:
+    runs: list[LessonRun] = []
+    run_lessons([lesson], options, 1, Watcher(on_done=runs.append))
+    return runs[0]
+
+
 def run_lessons(
     lessons: Sequence[Lesson], options: RunOptions, workers: int | None, watcher: Watcher
 ) -> None:

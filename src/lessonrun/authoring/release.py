@@ -1,0 +1,171 @@
+"""Write the learner's copy of a lesson."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lessonrun.authoring.leaks import require_no_leaks
+from lessonrun.errors import LessonrunError
+from lessonrun.files import write_atomic
+from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, split_question
+from lessonrun.lesson.markup import static_form
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import Notebook, read_notebook
+from lessonrun.lesson.question_yaml import load, spec_from
+from lessonrun.lesson.seal import seal
+from lessonrun.questions.code import Code
+from lessonrun.questions.computed import Resolver
+from lessonrun.questions.marks import Broken
+from lessonrun.questions.solutions import strip_solutions
+from lessonrun.questions.spec import Spec
+from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.runner.code_answers import CodeRunner
+
+SET_UP = "%load_ext lessonrun"
+HAND_IN = "%hand_in"
+
+_LOCKED = {"editable": False, "deletable": False}
+
+
+def release(lesson: Lesson, out: Path, *, keep_existing: bool = False) -> Path:
+    """Write the copy and its files under `out`, laid out as in the course. Returns its path."""
+    source = lesson.path.resolve()
+    files = list(dict.fromkeys(_files(lesson)))
+    target, *copies = places(lesson, out, files)
+    if target.resolve() == source:
+        raise LessonrunError(f"{target}: is the lesson itself. Release it to another folder.")
+    notebook = learner_copy(lesson)
+    require_no_leaks(lesson, notebook, files)
+    contents = {copy: file.read_bytes() for copy, file in zip(copies, files, strict=True)}
+    contents[target] = (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+    for path, data in contents.items():
+        if not (keep_existing and path.exists()):
+            write_atomic(path, data)
+    return target
+
+
+def places(lesson: Lesson, out: Path, files: list[Path] | None = None) -> list[Path]:
+    """Where under `out` the notebook goes, and then each of its files."""
+    files = (
+        [file for found in lesson.files().values() for file in found] if files is None else files
+    )
+    root = os.path.commonpath([lesson.course, *(file.parent for file in files)])
+    return [out / path.relative_to(root) for path in (lesson.path.resolve(), *files)]
+
+
+def _files(lesson: Lesson) -> Iterator[Path]:
+    for pattern, found in lesson.files().items():
+        if not found:
+            raise LessonrunError(f"{lesson.path}: its files list {pattern!r}, which matches none.")
+        yield from found
+
+
+def learner_copy(lesson: Lesson) -> Notebook:
+    original = read_notebook(lesson.path)
+    runner = CodeRunner(lesson)
+    cells = [_cell(cell, lesson, runner) for cell in original["cells"]]
+    sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    if not any(re.search(r"(?m)^%(re)?load_ext lessonrun\b", source) for source in sources):
+        first = next((at for at, cell in enumerate(cells) if cell["cell_type"] == "code"), 0)
+        cells.insert(first, _code(SET_UP, _LOCKED))
+    if lesson.questions and HAND_IN not in map(str.strip, sources):
+        cells.append(_code(HAND_IN, _LOCKED))
+    for position, cell in enumerate(cells):
+        cell["id"] = uuid.uuid5(uuid.NAMESPACE_URL, f"{lesson.id}/{position}").hex[:12]
+    kept = {
+        key: value
+        for key, value in original["metadata"].items()
+        if key in ("kernelspec", "lessonrun")
+    }
+    own = {
+        "formatVersion": LESSON_VERSION,
+        "id": lesson.id,
+        "title": lesson.title,
+        "released": True,
+    }
+    if "python" in (lesson.language or "python").lower():  # The author's environment is not theirs.
+        kept["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    metadata = kept | {"lessonrun": kept.get("lessonrun", {}) | own}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _code(source: str, metadata: dict[str, Any], outputs: Any = ()) -> dict[str, Any]:
+    cell = {"cell_type": "code", "execution_count": None, "metadata": dict(metadata)}
+    return cell | {"outputs": list(outputs), "source": source}
+
+
+def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str, Any]:
+    source, tags = cell["source"], cell["metadata"].get("tags", [])
+    metadata = {
+        key: cell["metadata"][key] for key in ("tags", "lessonrun") if key in cell["metadata"]
+    }
+    if "read-only" in tags:
+        metadata |= _LOCKED
+    if cell["cell_type"] != "code":
+        text = strip_solutions(source, "*Your answer here*").source
+        attachments = {n: data for n, data in cell.get("attachments", {}).items() if n in text}
+        kept = {"cell_type": cell["cell_type"], "metadata": metadata, "source": text}
+        return kept | ({"attachments": attachments} if attachments else {})
+    if question := split_question(source):
+        name = question[0]
+        shown = {"text/markdown": static_form(name, lesson.questions[name].spec.view())}
+        sealed = seal(_question_data(lesson, name, question[1], runner))
+        output = {"output_type": "display_data", "data": shown, "metadata": {}}
+        metadata |= _LOCKED | {"jupyter": {"source_hidden": True}}
+        return _code(f"%%question {name}\n{sealed}", metadata, [output])
+    source = strip_solutions(source).source
+    if checkpoint := checkpoint_id(cell["source"], tags):
+        metadata |= {
+            "tags": list(dict.fromkeys([f"{TAG_PREFIX}{checkpoint}", *tags])),
+            "deletable": False,
+        }
+        # In a cell magic's body, a comment would be part of what the magic writes or runs.
+        if not checkpoint_id(source, ()) and not source.lstrip().startswith("%%"):
+            source = f"# checkpoint: {checkpoint}\n{source}"
+    return _code(source, metadata)
+
+
+def _question_data(lesson: Lesson, name: str, text: str, runner: CodeRunner) -> dict[str, Any]:
+    """The question's settings, with its keys resolved and without what the learner may not have."""
+    question = lesson.questions[name]
+    spec = question.spec
+    if question.fault:
+        raise LessonrunError(f"{lesson.path}: question {name!r}: {question.fault}")
+    if spec.feedback == "deferred" or (
+        isinstance(spec, Code) and all(c.hidden for c in spec.cases)
+    ):
+        return _deferred(spec)
+    data, resolver = load(text), Resolver(lesson.reference.read)
+    spec_from(data, resolver)
+    shipped: dict[str, Any] = _without_answers(resolver.resolved(data))
+    shipped["provisional"] = shipped != resolver.resolved(
+        {k: v for k, v in data.items() if k != "samples"}
+    )
+    if isinstance(spec, Code):
+        try:
+            solved = runner(spec, None).cases if any(c.needs_solution for c in spec.cases) else None
+        except Broken as error:
+            raise LessonrunError(f"{lesson.path}: question {name!r}: {error}") from error
+        shipped["cases"] = [
+            written | ({"solved": solved[at]} if solved and case.needs_solution else {})
+            for at, (written, case) in enumerate(zip(shipped["cases"], spec.cases, strict=True))
+            if not case.hidden
+        ]
+        shipped |= {"starter": spec.starter, "provisional": any(case.hidden for case in spec.cases)}
+    return shipped
+
+
+def _deferred(spec: Spec) -> dict[str, Any]:
+    shared = spec.model_dump(include={"prompt", "points", "hints", "attempts", "requires"})
+    return shared | {"kind": "deferred", "field": spec.answer_field, "form": spec.view()}
+
+
+def _without_answers(spec: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in spec.items() if key not in ("samples", "marked")}
+    if "parts" in kept:
+        kept["parts"] = {name: _without_answers(part) for name, part in kept["parts"].items()}
+    return kept

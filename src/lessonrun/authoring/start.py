@@ -1,0 +1,80 @@
+"""Find lessons to work on, make the learner's copy, and open it in JupyterLab."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lessonrun.authoring.course import starter_course
+from lessonrun.errors import LessonrunError, suggest
+from lessonrun.lesson.load import load_lesson, load_lessons
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import read_notebook
+from lessonrun.lesson.progress import Progress
+from lessonrun.records.journal import Journal, work_folder
+
+
+def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
+    """The lessons of the course in this folder, or else the bundled ones."""
+    own = Path("lessons")
+    return load_lessons([own if any(own.rglob("*.ipynb")) else starter_course() / "lessons"])
+
+
+def find(name: str) -> Lesson:
+    if Path(name).is_file():
+        return load_lesson(Path(name))
+    lessons, refused = available()
+    for lesson in lessons:
+        if name.removesuffix(".ipynb") in (lesson.id, lesson.path.stem):
+            return lesson
+    for path in (path for path in refused if path.stem == name):
+        raise refused[path]
+    raise LessonrunError(f"there is no lesson {name!r}. {suggest(name, (x.id for x in lessons))}")
+
+
+def progress(lesson: Lesson, work: Path) -> str:
+    place = _place(lesson, work)
+    entries = Journal(work_folder(place.parent, lesson.id)).read()
+    if not entries:
+        return "not started"
+    return Progress(entries).summary(
+        {name: one.spec.points for name, one in lesson.questions.items()}
+    )
+
+
+def working_copy(lesson: Lesson, work: Path) -> Path:
+    """The learner's notebook. One that exists, under whatever name, is left as it is."""
+    from lessonrun.authoring.release import release
+
+    if lesson.settings.released:
+        return lesson.path
+    place = _place(lesson, work)
+    renamed = (path for path in sorted(place.parent.glob("*.ipynb")) if _is_copy(path, lesson))
+    if not place.exists() and (found := next(renamed, None)):
+        return found
+    return release(lesson, work, keep_existing=True)
+
+
+def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
+    notebook, work = notebook.resolve(), work.resolve()
+    root = work if notebook.is_relative_to(work) else notebook.parent
+    lab = [sys.executable, "-m", "jupyterlab", str(notebook), f"--ServerApp.root_dir={root}"]
+    if os.name == "posix":
+        sys.stdout.flush()
+        os.execv(lab[0], [*lab, *arguments])  # Lab takes over the terminal, and its Ctrl+C.
+    return subprocess.call([*lab, *arguments])
+
+
+def _place(lesson: Lesson, work: Path) -> Path:
+    from lessonrun.authoring.release import places
+
+    return lesson.path if lesson.settings.released else places(lesson, work)[0]
+
+
+def _is_copy(path: Path, lesson: Lesson) -> bool:
+    try:
+        own = read_notebook(path)["metadata"].get("lessonrun")
+    except LessonrunError:
+        return False
+    return isinstance(own, dict) and own.get("id") == lesson.id and "journal" not in own

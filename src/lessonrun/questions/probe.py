@@ -1,0 +1,167 @@
+"""Runs a code question's cases inside a kernel, and describes what they give as plain JSON.
+
+It is never told what is expected: that comparison happens outside, where an object that claims to
+equal everything cannot take part. A headless kernel gets this file as source text, so it imports
+nothing of lessonrun.
+"""
+
+import ast
+import contextlib
+import io
+import json
+import math
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_MOST_VALUES = 200_000
+_MOST_SHOWN = 1500
+
+
+class _TimeUp(BaseException):
+    """Not an Exception, so that a learner's `except Exception` cannot swallow it."""
+
+
+def observe(cases: "list[dict[str, Any]]", namespace: "dict[str, Any]") -> "list[dict[str, Any]]":
+    return [_observe(case, dict(namespace)) for case in cases]
+
+
+def observe_to_file(cases: str, path: str) -> None:
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123
+        json.dump(observe(json.loads(cases), shell.user_ns), file)
+
+
+def _observe(case: "dict[str, Any]", namespace: "dict[str, Any]") -> "dict[str, Any]":
+    try:
+        with _deadline(case["timeout"]), _new_figures() as figures:
+            with (
+                contextlib.redirect_stdout(io.StringIO()),
+                contextlib.redirect_stderr(io.StringIO()),
+            ):
+                value = _evaluate(case["run"], namespace)
+            if case["plot"]:
+                return {"value": _describe_plot(value, figures()), "shown": "a plot"}
+            return {"value": _encode(value, [_MOST_VALUES]), "shown": repr(value)[:_MOST_SHOWN]}
+    except _TimeUp:
+        return {"raised": [], "shown": f"no result within {case['timeout']:g} s"}
+    except (Exception, SystemExit) as error:
+        names = [kind.__name__ for kind in type(error).__mro__]
+        return {"raised": names, "shown": f"{names[0]}: {error}".rstrip(": ")[:_MOST_SHOWN]}
+
+
+def _evaluate(source: str, namespace: "dict[str, Any]") -> Any:
+    """Run statements, and give the value of the last if it is an expression."""
+    tree = ast.parse(source)
+    last = tree.body[-1]
+    if isinstance(last, ast.Expr):
+        tree.body.pop()
+    exec(compile(tree, "<case>", "exec"), namespace)
+    if isinstance(last, ast.Expr):
+        return eval(compile(ast.Expression(last.value), "<case>", "eval"), namespace)
+    return None
+
+
+@contextlib.contextmanager
+def _deadline(seconds: float) -> Iterator[None]:
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+
+    def expire(*_: object) -> None:
+        raise _TimeUp
+
+    previous = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+@contextlib.contextmanager
+def _new_figures() -> Iterator[Any]:
+    """Keep the figures that a case draws off the screen, and give a way to list them."""
+    plt: Any = sys.modules.get("matplotlib.pyplot")
+    before, show = (set(plt.get_fignums()), plt.show) if plt else (set(), None)
+
+    def figures() -> "list[Any]":
+        now: Any = sys.modules.get("matplotlib.pyplot")
+        return [now.figure(n) for n in now.get_fignums() if n not in before] if now else []
+
+    if plt:
+        plt.show = lambda *args, **kwargs: None
+    try:
+        yield figures
+    finally:
+        if plt:
+            plt.show = show
+        for figure in figures():
+            sys.modules["matplotlib.pyplot"].close(figure)
+
+
+def _describe_plot(value: Any, figures: "list[Any]") -> "dict[str, Any]":
+    drawn = [axes for figure in figures for axes in figure.axes]
+    axes = (
+        value if hasattr(value, "get_xlabel") else next(iter(getattr(value, "axes", drawn)), None)
+    )
+    if axes is None:
+        raise LookupError("no plot was drawn")
+    legend = axes.get_legend()
+    facets = {
+        "title": axes.get_title() or axes.get_title("left") or axes.figure.get_suptitle(),
+        "xlabel": axes.get_xlabel(),
+        "ylabel": axes.get_ylabel(),
+        "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
+        "bars": [v for group in axes.containers for v in getattr(group, "datavalues", ())],
+        "lines": [line.get_xydata()[:, 1] for line in axes.lines],
+        "points": [point for group in axes.collections for point in group.get_offsets()],
+    }
+    return {name: _encode(facet, [_MOST_VALUES]) for name, facet in facets.items()}
+
+
+def _encode(value: Any, room: "list[int]") -> Any:
+    """Lists and scalars as themselves; anything else as an object with a `type`."""
+    room[0] -= 1
+    if room[0] < 0:
+        raise OverflowError(f"the value has more than {_MOST_VALUES:,} parts")
+    kinds = [kind.__name__ for kind in type(value).__mro__]
+    if "DataFrame" in kinds:
+        rows = list(value.itertuples(index=False, name=None))
+        parts = {"columns": list(value.columns), "index": list(value.index), "rows": rows}
+        return {"type": "table", **{name: _encode(part, room) for name, part in parts.items()}}
+    if "Series" in kinds or isinstance(value, Mapping):
+        kind = "series" if "Series" in kinds else "mapping"
+        return {"type": kind, "items": _encode(list(value.items()), room)}
+    if isinstance(value, (set, frozenset)):
+        return {"type": "set", "items": _encode(list(value), room)}
+    if "NAType" in kinds or "NaTType" in kinds:
+        value = math.nan
+    elif hasattr(value, "tolist") and not isinstance(value, type):
+        value = value.tolist()
+    elif "Decimal" in kinds or "Fraction" in kinds:
+        value = float(value)
+    if isinstance(value, (list, tuple, range)):
+        return [_encode(item, room) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"type": "other", "text": str(value)}
+    if isinstance(value, int) and value.bit_length() > 10_000:
+        return {"type": "other", "text": hex(value)}
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    return {
+        "type": "other",
+        "text": value.isoformat() if hasattr(value, "isoformat") else repr(value),
+    }
+
+
+def encode(value: Any) -> Any:
+    return _encode(value, [_MOST_VALUES])

@@ -1,0 +1,116 @@
+"""The learner's journal: an append-only file of JSON lines, which is the truth about their work."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock
+from pydantic import Field, ValidationError
+
+from lessonrun.errors import LessonrunError
+from lessonrun.records.cell import timestamp
+from lessonrun.records.formats import JOURNAL_VERSION, Document, require_version
+
+_LOCK_SECONDS = 10
+
+
+class Entry(Document):
+    format_version: int = JOURNAL_VERSION
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    at: str = Field(default_factory=timestamp)
+    type: Literal["draft", "attempt", "hint", "ran", "hand-in"]
+    checkpoint_id: str | None = None
+    answer: dict[str, Any] | None = None
+    """For a draft or an attempt; for `ran`, the cell's `code`."""
+    result: dict[str, Any] | None = None
+    """What the learner was told. Grading does not believe it."""
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.model_dump(by_alias=True)
+        return {key: value for key, value in found.items() if value is not None}
+
+
+def work_folder(notebook_folder: Path, lesson_id: str) -> Path:
+    """Named after the lesson, not the notebook, so that renaming the notebook loses nothing."""
+    return notebook_folder / ".lessonrun" / lesson_id
+
+
+class Journal:
+    """Several kernels may share one. Each sees the others' entries on its next `read`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "journal.jsonl"
+        self._lock = FileLock(folder / "journal.lock", timeout=_LOCK_SECONDS)
+        self._entries: dict[str, Entry] = {}
+        self._on_disk: set[str] = set()
+        self._offset = 0
+
+    def read(self) -> list[Entry]:
+        """Every entry, oldest first. A line that a crash cut short is passed over."""
+        try:
+            with self.path.open("rb") as file:
+                if file.seek(0, os.SEEK_END) < self._offset:
+                    self._offset, self._on_disk = 0, set()
+                file.seek(self._offset)
+                data = file.read()
+        except FileNotFoundError:
+            self._offset, self._on_disk, data = 0, set(), b""
+        except OSError as error:
+            raise LessonrunError(f"{self.path}: cannot be read: {error.strerror}.") from error
+        for entry in parse_entries(_objects(data), self.path):
+            self._entries.setdefault(entry.id, entry)
+            self._on_disk.add(entry.id)
+        self._offset += data.rfind(b"\n") + 1
+        return list(self._entries.values())
+
+    def adopt(self, entries: Iterable[Entry]) -> None:
+        """Take in entries that a notebook carried here. The next append writes them."""
+        known = {entry.id: entry for entry in (*entries, *self.read())}
+        if len(known) > len(self._entries):
+            self._entries = dict(sorted(known.items(), key=lambda item: item[1].at))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other kernels out, so that two tabs cannot both spend the last attempt."""
+        try:
+            if not self.path.parent.is_dir():
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                (self.path.parent / ".gitignore").write_text("*\n")
+            with self._lock:
+                yield
+        except OSError as error:
+            cause = error.strerror or "another kernel keeps it locked"
+            raise LessonrunError(f"Not saved: {cause} ({self.path}).") from error
+
+    def append(self, entry: Entry) -> None:
+        """Returns once the entry is on disk, with any that the file has lost since we saw them."""
+        with self.locked():
+            missing = [one for one in self.read() if one.id not in self._on_disk]
+            lines = "".join(json.dumps(one.to_json()) + "\n" for one in (*missing, entry))
+            with self.path.open("ab") as file:
+                is_torn = file.tell() > self._offset
+                file.write(b"\n" * is_torn + lines.encode())
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def parse_entries(found: Iterable[Any], where: object) -> Iterator[Entry]:
+    for data in found:
+        if isinstance(data, dict) and "formatVersion" in data:
+            require_version(data["formatVersion"], JOURNAL_VERSION, where)
+            try:
+                yield Entry.model_validate(data)
+            except ValidationError:
+                continue
+
+
+def _objects(data: bytes) -> Iterator[Any]:
+    for line in data.split(b"\n"):
+        try:
+            yield json.loads(line)
+        except ValueError:
+            continue
