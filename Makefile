@@ -12,7 +12,7 @@ run: .venv/installed
 	done
 
 test: .venv/installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal -rs
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -24,7 +24,8 @@ def test_the_script_makes_the_committed_data(tmp_path):
 
 
 @every_lesson
-def test_a_lesson_is_saved_without_outputs_and_runs_under_stock_jupyter(path):
+def test_a_lesson_is_saved_without_outputs_and_runs_under_stock_jupyter(path, course):
+    path = course / "lessons" / path.name
     assert not any(cell.get("outputs") for cell in read_json(path)["cells"])
     stock = [sys.executable, "-c", "from nbclient.cli import main; main()", path, "--timeout=120"]
     done = subprocess.run(stock, capture_output=True, text=True)

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT, code, lesson_of
+from support import DOUBLE, ROOT, code, lesson_of
 
 from lessonrun.authoring.samples import try_samples
 
@@ -20,7 +20,7 @@ def blocks(language, start=""):
 
 @pytest.mark.parametrize("source", blocks("yaml", "%%question"))
 def test_a_question_scores_its_samples(source):
-    (trials,) = try_samples(lesson_of(code(source))).values()
+    (trials,) = try_samples(lesson_of(code(DOUBLE, "double"), code(source))).values()
     assert any(trial.result.passed for trial in trials)
     assert [trial.problem for trial in trials if trial.problem] == []
 

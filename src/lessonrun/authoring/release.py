@@ -28,6 +28,7 @@ from lessonrun.runner.code_answers import CodeRunner
 SET_UP = "%load_ext lessonrun"
 HAND_IN = "%hand_in"
 
+_BEGIN = "To begin, choose **Run ▸ Run All Cells**, or run each cell in turn with Shift+Enter."
 _LOCKED = {"editable": False, "deletable": False}
 
 
@@ -72,6 +73,9 @@ def learner_copy(lesson: Lesson) -> Notebook:
     if not any(re.search(r"(?m)^%(re)?load_ext lessonrun\b", source) for source in sources):
         first = next((at for at, cell in enumerate(cells) if cell["cell_type"] == "code"), 0)
         cells.insert(first, _code(SET_UP, _LOCKED))
+    for cell in cells:
+        if cell["source"].strip() == SET_UP and cell["cell_type"] == "code":
+            cell.update(_code(SET_UP, _LOCKED, [_shown(_BEGIN)]))
     if lesson.questions and HAND_IN not in map(str.strip, sources):
         cells.append(_code(HAND_IN, _LOCKED))
     for position, cell in enumerate(cells):
@@ -93,6 +97,10 @@ def learner_copy(lesson: Lesson) -> Notebook:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
+def _shown(markdown: str) -> dict[str, Any]:
+    return {"output_type": "display_data", "data": {"text/markdown": markdown}, "metadata": {}}
+
+
 def _code(source: str, metadata: dict[str, Any], outputs: Any = ()) -> dict[str, Any]:
     cell = {"cell_type": "code", "execution_count": None, "metadata": dict(metadata)}
     return cell | {"outputs": list(outputs), "source": source}
@@ -112,9 +120,8 @@ def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str,
         return kept | ({"attachments": attachments} if attachments else {})
     if question := split_question(source):
         name = question[0]
-        shown = {"text/markdown": static_form(name, lesson.questions[name].spec.view())}
+        output = _shown(static_form(name, lesson.questions[name].spec.view()))
         sealed = seal(_question_data(lesson, name, question[1], runner))
-        output = {"output_type": "display_data", "data": shown, "metadata": {}}
         metadata |= _LOCKED | {"jupyter": {"source_hidden": True}}
         return _code(f"%%question {name}\n{sealed}", metadata, [output])
     source = strip_solutions(source).source
@@ -160,7 +167,7 @@ def _question_data(lesson: Lesson, name: str, text: str, runner: CodeRunner) -> 
 
 
 def _deferred(spec: Spec) -> dict[str, Any]:
-    shared = spec.model_dump(include={"prompt", "points", "hints", "attempts", "requires"})
+    shared = spec.model_dump(include={"title", "prompt", "points", "hints", "attempts", "requires"})
     return shared | {"kind": "deferred", "field": spec.answer_field, "form": spec.view()}
 
 

@@ -32,8 +32,8 @@ class Panel(anywidget.AnyWidget):
     _css = _static("forms.css")
 
     role = traitlets.Unicode("status").tag(sync=True)
-    view = traitlets.Dict[str, Any]().tag(sync=True)
-    state = traitlets.Dict[str, Any]().tag(sync=True)
+    view: Any = traitlets.Dict().tag(sync=True)
+    state: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)

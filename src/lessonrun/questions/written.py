@@ -1,6 +1,6 @@
 """The `written` kind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from lessonrun import limits
 from lessonrun.questions.criteria import Criterion, Prose, Reader, criterion_mark
-from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
+from lessonrun.questions.marks import Evidence, Mark, Unreadable, join, note, status_of
 from lessonrun.questions.options import require_among, require_distinct
 from lessonrun.records.result import Feedback
 from lessonrun.settings import Settings, Share, Text
@@ -116,9 +116,7 @@ class Written(Prose):
             remarks.append(misfit)
         if self.self_check:
             facts["selfCheckDisagrees"] = disputed = self._disputed(parts, evidence)
-            remarks += [
-                _self_check_remark(c, parts[c.id]) for c in self.criteria if c.id in disputed
-            ]
+            remarks += _self_check_remarks([parts[name] for name in disputed])
         if passed and self.explanation:
             remarks.append(note("success", self.title or "Correct", self.explanation))
         # A terse but honest sentence can be taken for a list, so that never fails it unseen.
@@ -208,9 +206,11 @@ def _remark(criterion: Criterion, mark: Mark) -> Feedback | None:
     return note("warning", criterion.name, criterion.unmet or fallback)
 
 
-def _self_check_remark(criterion: Criterion, mark: Mark) -> Feedback:
-    if mark.passed:
-        return note(
-            "success", "Self-check", f"You left “{criterion.name}” unticked, but it is there."
-        )
-    return note("warning", "Self-check", f"You ticked “{criterion.name}”, but it was not found.")
+def _self_check_remarks(disputed: list[Mark]) -> Iterator[Feedback]:
+    found, missing = (
+        [f"“{m.criterion}”" for m in disputed if m.passed == met] for met in (True, False)
+    )
+    if missing:
+        yield note("warning", "Self-check", f"You ticked {join(missing)}, which was not found.")
+    if found:
+        yield note("success", "Self-check", f"You did not tick {join(found)}, which is there.")

@@ -23,7 +23,7 @@ function feedback(view, state) {
       "li",
       { class: `lr-${remark.type}` },
       h("span", { class: "lr-icon", role: "img", "aria-label": words }, symbol),
-      h("div", {}, h("b", {}, remark.title), " ", h("span", { class: "lr-remark" }, remark.text), quote && h("q", {}, quote)),
+      h("div", {}, remark.title !== "Correct" && h("b", {}, remark.title), " ", h("span", { class: "lr-remark" }, remark.text), quote && h("q", {}, quote)),
     );
   });
   const notes = [
