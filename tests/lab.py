@@ -14,7 +14,7 @@ CHROMIUM = os.environ.get("LESSONRUN_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -78,9 +78,8 @@ class Tab:
         )
 
     def command(self, name, **arguments):
-        self.page.evaluate(
-            "async ([n, a]) => void await jupyterapp.commands.execute(n, a)", [name, arguments]
-        )
+        script = "async ([name, args]) => void await jupyterapp.commands.execute(name, args)"
+        self.page.evaluate(script, [name, arguments])
 
     def run_all(self):
         self.command("notebook:run-all-cells")
@@ -91,8 +90,9 @@ class Tab:
         self.page.evaluate(
             """([marker, source]) => {
                 const notebook = jupyterapp.shell.currentWidget.content;
-                const at = notebook.widgets.findIndex(c => c.model.sharedModel.source.includes(marker));
-                if (source) notebook.widgets[at].model.sharedModel.source = source;
+                const cells = notebook.widgets.map(cell => cell.model.sharedModel);
+                const at = cells.findIndex(cell => cell.source.includes(marker));
+                if (source) cells[at].source = source;
                 notebook.activeCellIndex = at;
                 notebook.deselectAll();
             }""",

@@ -65,7 +65,7 @@ def test_code_is_judged_at_its_place_and_must_be_saved_to_be_handed_in(work):
         "lessonrun.answer('code')",
         "lessonrun.hand_in()",
     )
-    assert (untouched.split()[0], right.split(":")[0]) == ("Unanswered", "Correct")
+    assert (untouched.split(":")[0], right.split(":")[0]) == ("Unanswered", "Correct")
     assert "save the notebook" in refused
 
 

@@ -70,7 +70,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
     runner = CodeRunner(lesson)
     cells = [_cell(cell, lesson, runner) for cell in original["cells"]]
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    if not any(re.search(r"(?m)^%(re)?load_ext lessonrun\b", source) for source in sources):
+    if not any(re.search(r"(?m)^%(re)?load_ext lessonrun\b", source) for source in sources[:1]):
         first = next((at for at, cell in enumerate(cells) if cell["cell_type"] == "code"), 0)
         cells.insert(first, _code(SET_UP, _LOCKED))
     for cell in cells:

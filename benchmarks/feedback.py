@@ -1,0 +1,69 @@
+"""Time from pressing Submit to seeing feedback, in a real JupyterLab, beside a bare widget button.
+
+    python benchmarks/feedback.py
+
+It needs the dev extra and Chromium. Each question gets its sample answers in turn, and the first
+press counts like the rest.
+"""
+
+import statistics
+import sys
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from lab import enter, jupyterlab
+
+import lessonrun
+from lessonrun.authoring.course import init_course
+
+LESSON = "club-sponsorship"
+QUESTIONS = ["growth_target", "asset_package", "partner_inbox", "board_summary", "final_memo"]
+PRESSES = 9
+
+PEER = """\
+import ipywidgets
+button, label = ipywidgets.Button(description="Peer"), ipywidgets.Label("0")
+button.on_click(lambda _: setattr(label, "value", str(int(label.value) + 1)))
+ipywidgets.VBox([button, label]).add_class("peer")
+"""
+TIMED_PRESS = """(button, watched) => new Promise((resolve) => {
+    const started = performance.now();
+    new MutationObserver(() => resolve(performance.now() - started))
+        .observe(watched, {childList: true, characterData: true, subtree: true});
+    button.click();
+})"""
+
+
+def press(scope, name: str, watched: str) -> float:
+    scope.page.wait_for_timeout(600)  # As a person would pause, and the draft be saved.
+    target = scope.locator(watched).element_handle()
+    return scope.get_by_role("button", name=name).evaluate(TIMED_PRESS, target)
+
+
+def main(course: Path) -> None:
+    init_course(course)
+    lesson = lessonrun.load_lesson(course / "lessons" / f"{LESSON}.ipynb")
+    times = {}
+    with jupyterlab(course, LESSON, course / "home") as open_tab:
+        tab = open_tab(LESSON)
+        tab.run_all()
+        for name in QUESTIONS:
+            spec, form = lesson.questions[name].spec, tab.form(name)
+            times[name] = []
+            for answer in islice(cycle(spec.samples.right + spec.samples.wrong), PRESSES):
+                enter(form, spec.view(), answer)
+                times[name].append(press(form, "Submit", ".lr-feedback"))
+        tab.run_cell("%hand_in", PEER)
+        peer = [press(tab.page.locator(".peer"), "Peer", ".widget-label") for _ in range(PRESSES)]
+    print(f"{'':16} median ms  slowest ms  times the bare button")
+    for name, own in {"bare button": peer, **times}.items():
+        median = statistics.median(own)
+        print(f"{name:16} {median:9.0f}  {max(own):10.0f}  {median / statistics.median(peer):6.1f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
