@@ -8,7 +8,7 @@ run: .venv/installed
 	@for answers in answers/*.jsonl; do \
 	  lesson=lessons/$$(basename $$answers .jsonl).ipynb; \
 	  printf '\nlessonrun score %s %s\n' $$lesson $$answers; \
-	  $(BIN)/lessonrun score $$lesson $$answers || exit; \
+	  $(BIN)/lessonrun score $$lesson $$answers --no-sandbox || exit; \
 	done
 
 test: .venv/installed

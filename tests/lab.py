@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
-from support import command, read_json
+from support import command
 
 CHROMIUM = os.environ.get("LESSONRUN_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -124,7 +124,7 @@ class Tab:
     def hand_in(self):
         self.page.get_by_role("button", name="Make my hand-in file").click()
         expect(self.page.locator(".lr-summary")).to_contain_text("Up to date")
-        return read_json(self.path.with_name(f"{self.path.stem}-hand-in.ipynb"))
+        return self.path.with_name(f"{self.path.stem}-hand-in.ipynb")
 
 
 def enter(scope, view, value):

@@ -78,7 +78,7 @@ def lesson_with(spec):
 def score_one(spec, value):
     lesson = lesson_with(spec)
     answer = lesson.questions["q"].spec.answer_from(value)
-    (result,) = lessonrun.score(lesson, [{"checkpointId": "q", **answer}])
+    (result,) = lessonrun.score(lesson, [{"checkpointId": "q", **answer}], sandbox=False)
     return result
 
 

@@ -34,7 +34,7 @@ def test_a_lesson_is_saved_without_outputs_and_runs_under_stock_jupyter(path, co
 
 @every_lesson
 def test_the_sample_learner_answers_every_question(path):
-    results = lessonrun.score(path, ROOT / "answers" / f"{path.stem}.jsonl")
+    results = lessonrun.score(path, ROOT / "answers" / f"{path.stem}.jsonl", sandbox=False)
     passed = {result.checkpoint_id for result in results if result.passed}
     assert passed == set(lessonrun.load_lesson(path).questions)
 

@@ -32,6 +32,8 @@ def run(
     all_cells: bool = False,
     keep_going: bool = False,
     timeout: float | None = None,
+    cold: bool = False,
+    sandbox: bool = False,
 ) -> "LessonRun":
     """Execute a lesson. Its records are returned, and written under `out` if that is given.
 
@@ -42,17 +44,22 @@ def run(
 
     if timeout is not None and not timeout > 0:
         raise LessonrunError(f"timeout must be above 0 seconds, not {timeout}.")
-    options = RunOptions(None if out is None else Path(out), all_cells, keep_going, timeout)
+    options = RunOptions(
+        None if out is None else Path(out), all_cells, keep_going, timeout, cold, sandbox
+    )
     return run_lesson(_loaded(lesson), options)
 
 
 def score(
-    lesson: Lesson | StrPath, answers: Iterable[Mapping[str, Any] | CellRecord] | StrPath
+    lesson: Lesson | StrPath,
+    answers: Iterable[Mapping[str, Any] | CellRecord] | StrPath,
+    *,
+    sandbox: bool = True,
 ) -> list[Result]:
     """Score answers, or a file of them: a result for each, in order.
 
     Cell records among them are evidence for `requires`, and get no result. The answer to a code
-    question is executed, with the rights of this process.
+    question is executed in the sandbox, or with `sandbox=False` with this process's rights.
     """
     lesson = _loaded(lesson)
     if isinstance(answers, str | PathLike):
@@ -60,8 +67,9 @@ def score(
     run_code = None
     if any(question.spec.kind == "code" for question in lesson.questions.values()):
         from lessonrun.runner.code_answers import CodeRunner
+        from lessonrun.runner.lesson_run import RunOptions
 
-        run_code = CodeRunner(lesson)
+        run_code = CodeRunner(lesson, RunOptions(sandbox=sandbox))
     entries = [answers] if isinstance(answers, Mapping) else answers
     return score_answers(lesson, entries, Evidence(run_code=run_code))
 

@@ -29,6 +29,8 @@ def secretive(tmp_path):
         code("import json; print(json.dumps({'tag': '<script>'}))", "shown", "read-only"),
         code(DOUBLE + "    print(double(15668) + 1)", "double") | stale,
         question("code", EXAMPLES["code"].spec | {"cases": CASES}),
+        code("n = double(15668)"),
+        code("n + 1"),
         question("now", NUMBER | {"tolerance": 1, "samples": {"right": [4.4321]}}),
         question(
             "later",
@@ -59,9 +61,10 @@ def test_the_copy_has_no_secret_even_unsealed(secretive, tmp_path):
         "later": {"value": 8675309},
     }
     results = lessonrun.score(
-        path, [{"checkpointId": name, **one} for name, one in answers.items()]
+        path, [{"checkpointId": name, **one} for name, one in answers.items()], sandbox=False
     )
     assert [result.status for result in results] == ["correct", "correct", "broken"]
+    assert [result.needs_review for result in results] == [True, False, True]
 
 
 @pytest.mark.parametrize("name", ["precision-recall", "club-sponsorship", "detector-safety"])

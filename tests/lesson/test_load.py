@@ -34,6 +34,8 @@ def test_a_tag_or_a_comment_makes_a_checkpoint():
         ([code("# checkpoint: b", "a")], "both 'a' and 'b'"),
         ([code("text", "a") | {"cell_type": "markdown"}], "must be a code cell"),
         ([code("%%question\nkind: number")], "needs an id"),
+        ([code(f"# Question 3\n%%question q\n{NUMBER}")], "nothing above it"),
+        ([code(f"%question q\n{NUMBER}")], "must begin with"),
         ([code("%%question q")], "YAML mapping"),
         ([question("q", NUMBER + "tolerence: 1")], "line 5: .*Did you mean 'tolerance'"),
         ([question("q", NUMBER.replace("number", "numbr"))], "Did you mean 'number'"),

@@ -102,11 +102,12 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
 
     expect(tab.page.locator(".lr-summary")).to_contain_text("not submitted")
     tab.submit("number", "Correct")
-    entries = tab.hand_in()["metadata"]["lessonrun"]["journal"]
-    last = {one["checkpointId"]: one["answer"] for one in entries if one["type"] == "attempt"}
-    answers = [{"checkpointId": name, **answer} for name, answer in last.items()]
-    results = lessonrun.score(tab.path.parents[2] / "lessons/kinds.ipynb", answers)
-    assert [result.status for result in results] == ["correct"] * len(EXAMPLES)
+    source = tab.path.parents[2] / "lessons/kinds.ipynb"
+    last = {
+        result.checkpoint_id: result.status
+        for result in lessonrun.score(source, tab.hand_in(), sandbox=False)
+    }
+    assert last == dict.fromkeys(EXAMPLES, "correct")
 
     box.fill("5")
     expect(tab.page.locator(".lr-summary")).to_contain_text("Out of date")

@@ -122,7 +122,7 @@ def test_a_case_is_judged_at_its_place():
         code("factor = 100"),
     )
     answer = {"checkpointId": "q", "code": "def double(x): return x * factor"}
-    assert lessonrun.score(lesson, answer)[0].passed
+    assert lessonrun.score(lesson, answer, sandbox=False)[0].passed
 
 
 def test_a_lesson_that_fails_by_itself_is_nobodys_zero():
@@ -131,7 +131,7 @@ def test_a_lesson_that_fails_by_itself_is_nobodys_zero():
         code(DOUBLE, "double"),
         question("q", spec({"run": "1", "expect": 1})),
     )
-    (result,) = lessonrun.score(lesson, {"checkpointId": "q", "code": "pass"})
+    (result,) = lessonrun.score(lesson, {"checkpointId": "q", "code": "pass"}, sandbox=False)
     assert (result.status, result.points) == ("broken", None)
 
 

@@ -50,7 +50,7 @@ def test_a_forged_verdict_is_computed_again(example):
         "attempt": 7,
     }
     forged |= dict.fromkeys(lesson.questions["q"].spec.facts, "forged")
-    (result,) = lessonrun.score(lesson, [forged | {"note": "kept"}])
+    (result,) = lessonrun.score(lesson, [forged | {"note": "kept"}], sandbox=False)
     assert result.to_json() == honest | {"note": "kept"}
 
 

@@ -47,7 +47,21 @@ def test_numbers_as_people_type_them(typed, value):
 
 
 @pytest.mark.parametrize(
-    "typed", ["1,250", "12 or 13", "10-12", "1.2.3", "1,23,4", "1/0", "1½", "--3", "NaN", "9" * 999]
+    "typed",
+    [
+        "1,250",
+        "not 1250",
+        "<1250",
+        "12 or 13",
+        "10-12",
+        "1.2.3",
+        "1,23,4",
+        "1/0",
+        "1½",
+        "--3",
+        "NaN",
+        "9" * 999,
+    ],
 )
 def test_what_is_not_one_clear_number(typed):
     assert status(typed, 1250) == "unreadable"

@@ -14,11 +14,11 @@ from support import cli, code, command, is_gone, question, read_json, write_less
 import lessonrun
 
 
-@pytest.fixture
-def run(tmp_path):
+@pytest.fixture(params=["warm", "cold"])
+def run(tmp_path, request):
     def run(*cells, metadata=None, **options):
         path = write_lesson(tmp_path / "lessons" / "l.ipynb", *cells, **(metadata or {}))
-        return lessonrun.run(path, out=tmp_path / "out", **options)
+        return lessonrun.run(path, out=tmp_path / "out", cold=request.param == "cold", **options)
 
     return run
 

@@ -54,6 +54,13 @@ def test_doubt_asks_for_a_review_and_certainty_does_not():
     assert [result.needs_review for result in results] == [False, True, False]
 
 
+@pytest.mark.parametrize(
+    "answer", ["The milk is shared among more sales.", "Is the rent shared among more sales?"]
+)
+def test_a_swapped_word_or_a_question_is_never_a_sure_pass(answer):
+    assert score_one(rubric(examples="The rent is shared among more sales."), answer).needs_review
+
+
 def test_a_lessons_synonyms_count():
     spec = rubric(examples="The mutex is held.")
     assert not score_one(spec, "The latch is still claimed.").passed

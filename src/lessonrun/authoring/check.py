@@ -28,15 +28,18 @@ def check_lessons(
     *,
     update: bool = False,
     timeout: float | None = None,
+    cold: bool = False,
     jobs: int | None = None,
 ) -> None:
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
 
         def report(run: LessonRun) -> None:
             fresh = RecordFolder(Path(scratch, run.lesson.id))
-            on_report(_Check(run, fresh, update and run.ok, timeout).report())
+            on_report(_Check(run, fresh, update and run.ok, options).report())
 
-        options = RunOptions(Path(scratch), timeout=timeout, watch_reads=True, run_cases=True)
+        options = RunOptions(
+            Path(scratch), timeout=timeout, cold=cold, watch_reads=True, run_cases=True
+        )
         run_lessons(lessons, options, jobs, replace(watcher, on_done=report))
 
 
@@ -46,14 +49,14 @@ class _Check:
     fresh: RecordFolder
     update: bool
     """Never after a failed run, whose records would make a poor reference."""
-    timeout: float | None
+    options: RunOptions
 
     def report(self) -> Report:
         lesson = self.run.lesson
         cases = [self._runs(), *map(self._checkpoint, lesson.checkpoints), self._files()]
         if any(case.updated for case in cases):
             lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
-        cases += _questions(lesson, CodeRunner(lesson, self.timeout, self.run))
+        cases += _questions(lesson, CodeRunner(lesson, self.options, self.run))
         return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
 
     def _runs(self) -> Case:

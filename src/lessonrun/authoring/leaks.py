@@ -40,7 +40,7 @@ def _in_text(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> Itera
         f"cell {at} of the copy": _readable(cell) for at, cell in enumerate(notebook["cells"], 1)
     }
     for file in files:
-        if file == lesson.path.resolve() or file.is_relative_to(lesson.reference.path.parent):
+        if lesson.holds_keys(file):
             yield f"its files include {file}, which holds keys. Narrow metadata.lessonrun.files."
         elif file.stat().st_size <= _LARGEST_SEARCHED:
             places[str(file)] = text = file.read_text(encoding="utf-8", errors="replace")

@@ -32,6 +32,7 @@ from lessonrun.runner.pool import run_lesson
 
 _HEADING = re.compile(r"(?m)^#{2,6} +(?:\d+\. +)?(.+)$")
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) +(\w+)")
+_DEFINED = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w[\w, ]*?)(?:\[.*\])? *=(?!=))")
 _IMAGE = re.compile(r'(<img [^>]*?src=")([^"]+)')
 
 
@@ -125,10 +126,8 @@ class _Page:
         return _highlighted(source, self.run.lesson.language or "python")
 
     def _outputs(self, cell: Cell) -> tuple[Markup, ...]:
-        """What a solution prints would give it away, so such a cell shows nothing."""
-        if strip_solutions(cell.source).removed:
-            return ()
-        return tuple(self._shown(self.run.records[cell.name]))
+        is_withheld = cell in _given_away_by_solutions(self.run.lesson)
+        return () if is_withheld else tuple(self._shown(self.run.records[cell.name]))
 
     def _shown(self, record: CellRecord) -> Iterator[Markup]:
         error = record.error if record.error_expected else None
@@ -138,6 +137,18 @@ class _Page:
         for name in record.images:
             tag = Markup('<img src="{}" alt="The picture that {} draws">')
             yield tag.format(_data_uri(self.images / name), record.checkpoint_id)
+
+
+def _given_away_by_solutions(lesson: Lesson) -> Iterator[Cell]:
+    """The cells that hold a solution, or use a name that such a cell defines."""
+    names: set[str] = set()
+    for cell in lesson.cells:
+        uses = set(re.findall(r"\w+", cell.source))
+        if not cell.is_question and (strip_solutions(cell.source).removed or names & uses):
+            names.update(
+                *(re.findall(r"\w+", "".join(found)) for found in _DEFINED.findall(cell.source))
+            )
+            yield cell
 
 
 def _printed(text: str) -> Markup:

@@ -1,7 +1,6 @@
 """Write the learner's copy of a lesson."""
 
 import json
-import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -34,28 +33,19 @@ _LOCKED = {"editable": False, "deletable": False}
 
 def release(lesson: Lesson, out: Path, *, keep_existing: bool = False) -> Path:
     """Write the copy and its files under `out`, laid out as in the course. Returns its path."""
-    source = lesson.path.resolve()
-    files = list(dict.fromkeys(_files(lesson)))
-    target, *copies = places(lesson, out, files)
+    source, files = lesson.path.resolve(), list(_files(lesson))
+    places = {path: out / place for path, place in lesson.layout().items()}
+    target = places[source]
     if target.resolve() == source:
         raise LessonrunError(f"{target}: is the lesson itself. Release it to another folder.")
     notebook = learner_copy(lesson)
     require_no_leaks(lesson, notebook, files)
-    contents = {copy: file.read_bytes() for copy, file in zip(copies, files, strict=True)}
+    contents = {places[file]: file.read_bytes() for file in files}
     contents[target] = (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
     for path, data in contents.items():
         if not (keep_existing and path.exists()):
             write_atomic(path, data)
     return target
-
-
-def places(lesson: Lesson, out: Path, files: list[Path] | None = None) -> list[Path]:
-    """Where under `out` the notebook goes, and then each of its files."""
-    files = (
-        [file for found in lesson.files().values() for file in found] if files is None else files
-    )
-    root = os.path.commonpath([lesson.course, *(file.parent for file in files)])
-    return [out / path.relative_to(root) for path in (lesson.path.resolve(), *files)]
 
 
 def _files(lesson: Lesson) -> Iterator[Path]:

@@ -67,9 +67,9 @@ def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
 
 
 def _place(lesson: Lesson, work: Path) -> Path:
-    from lessonrun.authoring.release import places
-
-    return lesson.path if lesson.settings.released else places(lesson, work)[0]
+    return (
+        lesson.path if lesson.settings.released else work / lesson.layout()[lesson.path.resolve()]
+    )
 
 
 def _is_copy(path: Path, lesson: Lesson) -> bool:

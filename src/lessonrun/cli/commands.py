@@ -73,6 +73,7 @@ def run(
     timeout: Timeout = None,
     jobs: Jobs = None,
     cold: Cold = False,
+    sandbox: Annotated[bool, typer.Option(help="Isolate each notebook from this machine.")] = False,
 ) -> None:
     """Execute lessons, and write a record for each checkpoint."""
     from lessonrun.cli.run_view import RunView
@@ -81,7 +82,10 @@ def run(
 
     with RunView(paths, out) as view:
         run_lessons(
-            view.lessons, RunOptions(out, all_cells, keep_going, timeout), jobs, view.watcher
+            view.lessons,
+            RunOptions(out, all_cells, keep_going, timeout, cold, sandbox),
+            jobs,
+            view.watcher,
         )
     raise typer.Exit(view.exit_status)
 
@@ -98,19 +102,33 @@ def check(
     ] = None,
     timeout: Timeout = None,
     jobs: Jobs = None,
+    cold: Cold = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Check a lesson again when it or its data is saved.")
+    ] = False,
 ) -> None:
     """Lint and run lessons, compare them with their references, and try their sample answers."""
     from lessonrun.authoring.check import check_lessons
     from lessonrun.authoring.junit import write_junit
-    from lessonrun.cli.run_view import CheckView
+    from lessonrun.authoring.watch import changed_lessons
+    from lessonrun.cli.run_view import INTERRUPTED, CheckView
 
-    with CheckView(paths) as view:
-        check_lessons(
-            view.lessons, view.show, view.watcher, update=update, timeout=timeout, jobs=jobs
-        )
-    if junit:
-        write_junit(sorted(view.reports, key=lambda report: report.path), junit)
-    raise typer.Exit(view.exit_status)
+    for batch in changed_lessons(paths) if watch else [paths]:
+        with CheckView(batch) as view:
+            check_lessons(
+                view.lessons,
+                view.show,
+                view.watcher,
+                update=update,
+                timeout=timeout,
+                jobs=jobs,
+                cold=cold,
+            )
+        if junit:
+            write_junit(sorted(view.reports, key=lambda report: report.path), junit)
+        if not watch or view.exit_status == INTERRUPTED:
+            raise typer.Exit(view.exit_status)
+        print("Watching for changes. Ctrl+C stops.", flush=True)
 
 
 @app.command()
@@ -118,12 +136,13 @@ def score(
     lesson: LessonPath,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Answers, as JSON or JSON Lines.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one result a line.")] = False,
+    sandbox: Annotated[bool, typer.Option(help="Isolate the answers to code questions.")] = True,
 ) -> None:
     """Score a file of answers."""
     from lessonrun import api
 
     loaded = api.load_lesson(lesson)
-    results = api.score(loaded, file)
+    results = api.score(loaded, file, sandbox=sandbox)
     if as_json:
         for result in results:
             print(json.dumps(result.to_json()))

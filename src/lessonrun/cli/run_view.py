@@ -17,7 +17,7 @@ from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.runner.lesson_run import LessonRun
 from lessonrun.runner.pool import Watcher
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 class _View:
@@ -63,7 +63,7 @@ class _View:
     @property
     def exit_status(self) -> int:
         if self._interrupted:
-            return _INTERRUPTED
+            return INTERRUPTED
         return 2 if self._tally["refused"] else 1 if self._tally["failed"] else 0
 
     def _closing(self) -> str:

@@ -1,14 +1,17 @@
-"""Read a file of answers: one JSON object, a JSON list, or JSON Lines."""
+"""Read a file of answers: one JSON object, a JSON list, JSON Lines, or a hand-in."""
 
 import json
 import math
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lessonrun.errors import LessonrunError
 from lessonrun.files import read_text
+from lessonrun.records.capture import Capture
+from lessonrun.records.journal import Entry, parse_entries
 
 _VALUE_START = re.compile(r"[^\s,\ufeff\x1a]")
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
@@ -27,11 +30,14 @@ def read_answers(path: Path) -> list[Any]:
     """The file's entries in order. A bad line among good ones becomes a `Garbled` entry."""
     text = read_text(path)
     entries = _entries(_COMMENT_OR_FENCE.sub("", text))
+    match entries:
+        case [{"nbformat": _, "metadata": {"lessonrun": {"journal": list(journal)}}}]:
+            entries = list(_handed_in(parse_entries(journal, path)))
     if not any(isinstance(entry, dict) and "checkpointId" in entry for entry in entries):
         if entries and isinstance(entries[0], Garbled):
             cause = entries[0].reason
         elif any(isinstance(entry, dict) and "nbformat" in entry for entry in entries):
-            cause = "It is a notebook."
+            cause = "It is a notebook, but not one made by the hand-in cell."
         else:
             cause = "It has no object with a checkpointId." if entries else "It is empty."
         raise LessonrunError(
@@ -39,6 +45,15 @@ def read_answers(path: Path) -> list[Any]:
             'Write one JSON object a line, like {"checkpointId": "unit_price", "value": 12.5}.'
         )
     return entries
+
+
+def _handed_in(journal: Iterable[Entry]) -> Iterator[dict[str, Any]]:
+    """A hand-in's attempts, and a record for each cell that it says has run."""
+    for entry in journal:
+        if entry.type == "attempt":
+            yield {**(entry.answer or {}), "checkpointId": entry.checkpoint_id}
+        elif entry.type == "ran" and (entry.result or {}).get("ran"):
+            yield Capture(str(entry.checkpoint_id), "").finish("ok").record.to_json()
 
 
 def _entries(text: str) -> list[Any]:

@@ -10,6 +10,7 @@ TAG_PREFIX = "checkpoint:"
 _COMMENT = re.compile(r"^[ \t]*#[ \t]*checkpoint:(.*)$", re.MULTILINE)
 _LONG_STRING = re.compile(r"(\"\"\"|''').*?\1", re.DOTALL)
 _QUESTION = re.compile(r"\A\s*%%question(?![^\s])(.*)")
+_MISPLACED = re.compile(r"^\s*%+ ?questions?\b", re.MULTILINE | re.IGNORECASE)
 _SAFE = re.compile(r"\w(?:[\w.-]{0,78}[\w-])?")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
@@ -44,6 +45,8 @@ def checkpoint_id(source: str, tags: Iterable[str]) -> str | None:
         if not question[0]:
             raise ValueError("%%question needs an id, as in `%%question unit_price`.")
         names.append(question[0])
+    elif _MISPLACED.search(_LONG_STRING.sub("", source)):
+        raise ValueError("a question must begin with `%%question <id>`, with nothing above it.")
     else:
         names += _COMMENT.findall(_LONG_STRING.sub("", source))
     if not names:

@@ -91,7 +91,9 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
                 strip_solutions(source)
             if cell["cell_type"] != "code":
                 if any(tag.startswith(TAG_PREFIX) for tag in tags) or split_question(source):
-                    raise ValueError(f"a checkpoint must be a code cell, not {cell['cell_type']}.")
+                    raise ValueError(
+                        f"a checkpoint or question must be a code cell, not {cell['cell_type']}."
+                    )
                 continue
             checkpoint = checkpoint_id(source, tags)
             # Windows and macOS would give `Total` and `total` one file.

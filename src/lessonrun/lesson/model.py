@@ -1,5 +1,6 @@
 """A lesson, as every command sees it."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -101,6 +102,15 @@ class Lesson:
             pattern: _expand(folder, pattern) or _expand(self.course, pattern)
             for pattern in self.settings.files
         }
+
+    def layout(self) -> dict[Path, Path]:
+        """The notebook and then its files, each with its place in a copy of the course."""
+        paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
+        root = os.path.commonpath([self.course, *(path.parent for path in paths)])
+        return {path: path.relative_to(root) for path in paths}
+
+    def holds_keys(self, file: Path) -> bool:
+        return file == self.path.resolve() or file.is_relative_to(self.reference.path.parent)
 
 
 def course_folder(notebook: Path) -> Path:

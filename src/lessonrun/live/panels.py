@@ -97,7 +97,6 @@ class QuestionForm(_BookPanel):
             "heading": book.title(name),
             "storageKey": f"lessonrun:{key}",
             "deferred": spec.feedback == "deferred",
-            "provisional": spec.provisional,
         }
         super().__init__(book, role="question", view=view)
 

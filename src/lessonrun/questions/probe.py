@@ -28,12 +28,11 @@ def observe(cases: "list[dict[str, Any]]", namespace: "dict[str, Any]") -> "list
     return [_observe(case, dict(namespace)) for case in cases]
 
 
-def observe_to_file(cases: str, path: str) -> None:
+def observe_and_publish(cases: str, mime_type: str) -> None:
     from IPython.core.getipython import get_ipython
 
     shell: Any = get_ipython()
-    with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123
-        json.dump(observe(json.loads(cases), shell.user_ns), file)
+    shell.display_pub.publish({mime_type: json.dumps(observe(json.loads(cases), shell.user_ns))})
 
 
 def _observe(case: "dict[str, Any]", namespace: "dict[str, Any]") -> "dict[str, Any]":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from lessonrun.errors import LessonrunError
 from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable, is_blank, join, note
 from lessonrun.questions.spec import Spec
 from lessonrun.records.result import JUDGED, VERDICT_KEYS, CriterionResult, Result, Status, Tone
@@ -27,7 +28,7 @@ class Question:
 def score(
     question: Question, answer: Mapping[str, Any], evidence: Evidence, attempts_used: int = 0
 ) -> Result:
-    """The result for `answer`. Whatever goes wrong becomes a status, never an exception."""
+    """The result for `answer`. Whatever is wrong with it or its question becomes a status."""
     spec = question.spec
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     given = _without(spec.outputs(), given)
@@ -46,7 +47,7 @@ def score(
         max_points=spec.points,
         ai_score=None if broken else _percent(mark),
         ai_feedback=mark.feedback,
-        needs_review=mark.doubtful or broken,
+        needs_review=mark.doubtful or broken or (spec.provisional and mark.status in JUDGED),
         scored_by=mark.scored_by,
         criteria=tuple(_criteria(mark, ())),
     )
@@ -87,6 +88,8 @@ def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> M
         return spec.derive(mark, evidence)
     except Broken as error:
         reason = str(error)
+    except LessonrunError:  # The call is unusable, whatever the answer: no sandbox, a bad setting.
+        raise
     except Exception as error:  # A bug in a kind must not become a zero, or stop the others.
         reason = f"The {spec.kind} scorer failed ({type(error).__name__}: {error})."
     return _unjudged("broken", f"{reason} This is no fault of the answer, which is kept.")
@@ -99,7 +102,7 @@ def _value(spec: Spec, given: Mapping[str, Any]) -> Any:
     if not expected & set(given):
         for key, value in given.items():
             if not is_blank(value) and get_close_matches(
-                key, [*expected, "value", "answer"], 1, 0.75
+                key, [*expected, "value", "answer", "text", "response"], 1, 0.75
             ):
                 raise Unreadable(f"The answer belongs in {join(sorted(expected))}, not in {key}.")
     return given.get(field) if field else given

@@ -1,6 +1,8 @@
 """Run a code question's cases in a kernel."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -11,18 +13,24 @@ from lessonrun.records.capture import Capture
 from lessonrun.runner.kernel import Kernel, call_source
 
 _OBSERVATIONS = TypeAdapter(list[Observation])
+_MIME_TYPE = "text/x-lessonrun-cases"
+
+
+class _Listener(Capture):
+    published = ""
+
+    def feed(self, msg_type: str, content: Mapping[str, Any]) -> None:
+        if msg_type == "display_data":
+            self.published = content["data"].get(_MIME_TYPE, self.published)
 
 
 async def run_cases(kernel: Kernel, spec: Code) -> list[Observation] | None:
     """What each case gave; None if the code under test ended or hung the kernel."""
-    path = kernel.scratch / "cases.json"
-    path.unlink(missing_ok=True)
-    source = call_source(probe.observe_to_file, json.dumps(spec.requests()), str(path))
-    ending = await kernel.execute(
-        source, Capture("cases", ""), spec.timeout * (len(spec.cases) + 1)
-    )
+    source = call_source(probe.observe_and_publish, json.dumps(spec.requests()), _MIME_TYPE)
+    listener = _Listener("cases", "")
+    ending = await kernel.execute(source, listener, spec.timeout * (len(spec.cases) + 1))
     try:
-        found = _OBSERVATIONS.validate_python(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
+        found = _OBSERVATIONS.validate_python(json.loads(listener.published))
+    except (TypeError, ValueError):
         return None
     return found if ending.status == "ok" and len(found) == len(spec.cases) else None

@@ -14,13 +14,12 @@ class CodeRunner:
     """Each answer gets a kernel of its own, in which the rest of the lesson is the instructor's."""
 
     lesson: Lesson
-    timeout: float | None = None
+    options: RunOptions = field(default_factory=RunOptions)
     solution: LessonRun | None = None
     """A run of the lesson as it stands, made with `run_cases`, if there has been one."""
-    _options: RunOptions = field(init=False)
 
     def __post_init__(self) -> None:
-        self._options = RunOptions(keep_going=True, timeout=self.timeout, run_cases=True)
+        self._options = replace(self.options, out=None, keep_going=True, run_cases=True)
 
     def __call__(self, spec: Code, code: str | None) -> Observed:
         name = next(name for name, one in self.lesson.questions.items() if one.spec is spec)

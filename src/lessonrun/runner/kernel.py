@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,26 +16,33 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
+import zmq
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from lessonrun.limits import HEADLESS
 from lessonrun.records.capture import Capture, error_text
 from lessonrun.records.cell import CellStatus
 from lessonrun.runner import in_kernel, processes
 from lessonrun.runner.client import QUIET, CapturingClient
-from lessonrun.runner.kernelspec import OWN_PYTHON
+from lessonrun.runner.launch import Launch, has_local_sockets
+from lessonrun.runner.provisioner import ForkProvisioner
+from lessonrun.runner.templates import ForkedProcess
 
 _START_ATTEMPTS = 3
 _START_SECONDS = 60
 _INTERRUPT_SECONDS = 2
 _SHUTDOWN_SECONDS = 3
 _POLL_SECONDS = 0.05
-_LONGEST_SOCKET_PATH = 90
+_RECONNECT_MS = 5
+"""ZeroMQ's own 100 ms between attempts to connect is longer than a warm kernel takes to start."""
+_OWN_PYTHON = KernelSpec(
+    language="python", argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+)
 
 INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
+_LIMIT_ERRORS = {"time": "TimeoutError", "memory": "MemoryLimit", "processes": "ProcessLimit"}
 _NO_INPUT = (
     "StdinNotImplementedError: input() cannot be used in a headless run, where nobody is there "
     "to type. Assign the value in the cell, or tag the cell skip-execution."
@@ -72,38 +78,53 @@ class _OneSpec(KernelSpecManager):
 
 
 class Kernel:
-    def __init__(self, spec: KernelSpec, scratch: Path, stop: threading.Event) -> None:
-        self.scratch = scratch
+    def __init__(self, launch: Launch, folder: Path, stop: threading.Event) -> None:
+        self.scratch = scratch = folder / "k"
         """A private folder that lasts as long as the kernel."""
+        scratch.mkdir()
         self.usable = False
-        self._spec = spec
+        self._log = folder / "log"
+        self._launch = launch
+        self._spec = launch.spec or _OWN_PYTHON
         self._stop = stop
         self._token = uuid.uuid4().hex
-        specs = _OneSpec()
-        specs.spec = spec
-        self._manager = AsyncKernelManager(
+        specs = _OneSpec(kernel_dirs=[])
+        specs.spec = self._spec
+        self._manager = manager = AsyncKernelManager(
             kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json"), log=QUIET
         )
         # Sockets in a private folder cannot race for a port, as kernels started together do.
-        if spec is OWN_PYTHON and os.name == "posix" and len(str(scratch)) < _LONGEST_SOCKET_PATH:
-            self._manager.transport, self._manager.ip = "ipc", str(scratch / "s")
-        self._client = CapturingClient(self._manager)
+        if launch.spec is None and has_local_sockets():
+            manager.transport, manager.ip = "ipc", str(scratch / "s")
+        self._fork: ForkProvisioner | None = None
+        if launch.is_forked:
+            manager.provisioner = self._fork = ForkProvisioner(
+                kernel_spec=self._spec, parent=manager
+            )
+            self._fork.launch, self._fork.scratch, self._fork.errors = launch, scratch, self._log
+        self._client = CapturingClient(manager)
         self._channels: AsyncKernelClient | None = None
 
-    async def start(self, cwd: Path) -> None:
-        log = self.scratch / "kernel.log"
+    @property
+    def _forked(self) -> ForkedProcess | None:
+        return self._fork.forked if self._fork else None
+
+    async def start(self) -> None:
+        environment = self._launch.environment | {processes.MARKER: self._token}
         try:
-            with log.open("wb") as errors:
+            with self._log.open("wb") as errors:
                 await self._client.async_start_new_kernel(
-                    cwd=str(cwd), env=self._environment(), stdout=subprocess.DEVNULL, stderr=errors
+                    cwd=self._launch.cwd, env=environment, stdout=subprocess.DEVNULL, stderr=errors
                 )
         except (OSError, RuntimeError) as error:
             raise KernelStartError(str(error)) from error
         self._client.kc = self._channels = channels = self._manager.client()
-        channels.start_channels(stdin=False, hb=False)
+        channels.context.setsockopt(zmq.RECONNECT_IVL, _RECONNECT_MS)
+        channels.start_channels(stdin=False, hb=False, control=False)
         channels.allow_stdin = False
-        if not await self._handshake(channels):
-            last_words = log.read_text(errors="replace").strip().splitlines()[-1:]
+        is_ready = await self._handshake(channels)
+        if not is_ready or (self._launch.sandbox and not (self._forked and self._forked.seal())):
+            last_words = self._log.read_text(errors="replace").strip().splitlines()[-1:]
             raise KernelStartError(last_words[0] if last_words else "it never answered")
         self.usable = True
 
@@ -116,7 +137,7 @@ class Kernel:
         if running.done() and not isinstance(running.exception(), DeadKernelError):
             return self._ending(running.result())
         if not await self._manager.is_alive():
-            ending = Ending("kernel-died", f"KernelDied: {await self._cause_of_death()}")
+            ending = await self._death()
         elif self._stop.is_set():
             ending = Ending("error", INTERRUPTED)
         else:
@@ -148,24 +169,13 @@ class Kernel:
         if provisioner and provisioner.has_process:
             if await self._manager.is_alive():
                 await provisioner.kill()
-            processes.kill_all(group, self._token, children)
+            if not self._fork:  # A forked kernel's supervisor sees to its children.
+                processes.kill_all(group, self._token, children)
             await self._wait_for_exit(_SHUTDOWN_SECONDS)
             await provisioner.wait()
         if self._channels:
             self._channels.stop_channels()
         await self._manager.cleanup_resources()
-
-    def _environment(self) -> dict[str, str]:
-        environment = {"PYTHONHASHSEED": "0", **os.environ, processes.MARKER: self._token}
-        environment[HEADLESS] = "1"
-        # With an inherited backend such as Agg, plots vanish without a word.
-        environment.pop("MPLBACKEND", None)
-        # Under pytest, ipykernel would stop capturing the output of subprocesses.
-        environment.pop("PYTEST_CURRENT_TEST", None)
-        if self._spec is OWN_PYTHON:  # So that `!python` and `!pip` mean this environment's.
-            folders = [str(Path(sys.executable).parent), environment.get("PATH", os.defpath)]
-            environment["PATH"] = os.pathsep.join(folders)
-        return environment
 
     async def _handshake(self, channels: AsyncKernelClient) -> bool:
         """Wait until the kernel replies, and what it publishes reaches us."""
@@ -214,28 +224,31 @@ class Kernel:
             return Ending("error", _NO_INPUT)
         return Ending("error", error_text(name, value))
 
-    async def _cause_of_death(self) -> str:
+    async def _death(self) -> Ending:
+        if self._forked and self._forked.exceeded:
+            limit, _, cause = self._forked.exceeded.partition(": ")
+            status: CellStatus = "timeout" if limit == "time" else "kernel-died"
+            return Ending(status, f"{_LIMIT_ERRORS[limit]}: {cause}")
         code = await self._manager.provisioner.poll() if self._manager.provisioner else None
+        cause = f"the kernel exited with status {code}"
         if code == -9:
-            return "the kernel was killed, perhaps for using too much memory"
-        if code and code < 0:
-            return f"the kernel crashed (signal {-code})"
-        return f"the kernel exited with status {code}"
+            cause = "the kernel was killed, perhaps for using too much memory"
+        elif code and code < 0:
+            cause = f"the kernel crashed (signal {-code})"
+        return Ending("kernel-died", f"KernelDied: {cause}")
 
 
 @asynccontextmanager
-async def running_kernel(
-    spec: KernelSpec, cwd: Path, stop: threading.Event
-) -> AsyncIterator[Kernel]:
+async def running_kernel(launch: Launch, stop: threading.Event) -> AsyncIterator[Kernel]:
     """A started kernel. A start can fail by chance on a busy machine, so it is tried again."""
     for attempt in range(1, _START_ATTEMPTS + 1):
         with tempfile.TemporaryDirectory(
             prefix="lessonrun-", ignore_cleanup_errors=True
         ) as scratch:
-            kernel = Kernel(spec, Path(scratch), stop)
+            kernel = Kernel(launch, Path(scratch), stop)
             try:
                 try:
-                    await kernel.start(cwd)
+                    await kernel.start()
                 except KernelStartError:
                     if attempt == _START_ATTEMPTS or stop.is_set():
                         raise

@@ -1,28 +1,19 @@
 """Decide which kernel runs a lesson."""
 
-import sys
-
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKernel
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Lesson
 
-OWN_PYTHON = KernelSpec(
-    name="python3",
-    display_name="Python 3",
-    language="python",
-    argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-)
-
 _GENERIC_NAMES = (None, "python", "python3")
 _LANGUAGE_OF_NAME = {"ir": "r", "julia": "julia", "bash": "bash", "octave": "octave"}
 
 
-def choose_kernel(lesson: Lesson) -> KernelSpec:
+def choose_kernel(lesson: Lesson) -> KernelSpec | None:
     """The named kernel if it is installed, else one for the same language.
 
-    Plain Python means the Python that runs lessonrun: a `python3` kernelspec left by some other
-    environment would otherwise decide what a lesson can import.
+    None, for plain Python, means the one that runs lessonrun: a `python3` kernelspec left by some
+    other environment would otherwise decide what a lesson can import.
     """
     name = lesson.kernel_name
     manager = KernelSpecManager()
@@ -34,7 +25,7 @@ def choose_kernel(lesson: Lesson) -> KernelSpec:
     guess = _LANGUAGE_OF_NAME.get(str(name).partition("-")[0], "python")
     language = (lesson.language or guess).lower()
     if "python" in language:
-        return OWN_PYTHON
+        return None
     installed = manager.get_all_specs()
     for other, found in sorted(installed.items()):
         if str(found["spec"].get("language")).lower() == language:

@@ -5,6 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,8 +19,10 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases
 from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
-from lessonrun.runner.kernelspec import choose_kernel
+from lessonrun.runner.launch import plan_launch, unavailable
 from lessonrun.runner.reads import files_read, watch_reads
+
+_sandbox_works = threading.Event()
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class RunOptions:
     all_cells: bool = False
     keep_going: bool = False
     timeout: float | None = None
+    cold: bool = False
+    sandbox: bool = False
     watch_reads: bool = False
     run_cases: bool = False
     """Run each code question's cases on reaching it."""
@@ -67,7 +72,7 @@ class LessonJob:
 
     def __post_init__(self) -> None:
         lesson, options = self.lesson, self.options
-        self._spec = choose_kernel(lesson)
+        self.launch = plan_launch(lesson, cold=options.cold, sandbox=options.sandbox)
         self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
         self._folder = RecordFolder(options.out / lesson.id) if options.out else None
         self._cells = [cell for cell in lesson.cells if not cell.is_question or self._code(cell)]
@@ -77,6 +82,21 @@ class LessonJob:
                 f"{lesson.path}: a checkpoint's id duplicates a name like cell-001, which "
                 "--all-cells gives to an untagged cell. Rename the checkpoint."
             )
+
+    def require_sandbox(self) -> None:
+        """Prove, once, that a kernel starts in the sandbox, before any lesson is handed to one."""
+
+        async def start_and_stop() -> None:
+            async with running_kernel(self.launch, threading.Event()):
+                _sandbox_works.set()
+
+        if not _sandbox_works.is_set():
+            try:
+                # On a thread, since the caller may be inside an event loop of its own.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(asyncio.run, start_and_stop()).result()
+            except KernelStartError as error:
+                raise unavailable(str(error)) from error
 
     def clear_old_records(self) -> None:
         if self._folder:
@@ -102,7 +122,7 @@ class LessonJob:
 
     async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
         """Run cells, taking each off `pending`, for as long as the lesson can go on."""
-        async with running_kernel(self._spec, self.lesson.path.resolve().parent, stop) as kernel:
+        async with running_kernel(self.launch, stop) as kernel:
             if self.options.watch_reads:
                 watch_reads(kernel, self.lesson.course)
             while pending and kernel.usable and not stop.is_set():

@@ -51,6 +51,8 @@ def run_lessons(
             jobs.append(LessonJob(lesson, options, watcher.on_cell))
         except LessonrunError as error:
             watcher.on_refused(lesson.path, error)
+    if options.sandbox and jobs:
+        jobs[0].require_sandbox()
     # All are cleared first, so that however this ends, no old record is left to pass for new.
     for job in jobs:
         job.clear_old_records()

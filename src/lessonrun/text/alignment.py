@@ -162,6 +162,23 @@ class Alignment:
         """Whether the answer has the example's words, but says the opposite with them."""
         return self._is_denied() or self._is_crossed() or self._swaps_comparison()
 
+    @property
+    def is_equivocal(self) -> bool:
+        """Whether a good match may still not assert the example: it asks, or it swaps a word."""
+        if self.quote.endswith("?") and not self.example.text.endswith("?"):
+            return True
+        sure = [link.at if link and link.strength >= _SURE else None for link in self.links]
+        gaps = [at for at, place in enumerate(sure) if place is None]
+        if len(gaps) != 1 or self.example.words[gaps[0]].stem in self.prompt.by_stem:
+            return self.is_reversed
+        # `The milk is shared among more sales`, for `The rent is shared among more sales`.
+        offsets = {place - at for at, place in enumerate(sure) if place is not None}
+        slots = [gaps[0] + offset for offset in offsets if len(offsets) == 1]
+        return self.is_reversed or any(
+            0 <= at < len(self.answer.words) and self.answer.words[at] in self.window
+            for at in slots
+        )
+
     def outdoes(self, other: "Alignment") -> bool:
         """Whether this example explains some of the same words, and explains them better."""
         mine, theirs = ({link.at for *_, link, _ in one.matched} for one in (self, other))

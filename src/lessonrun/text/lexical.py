@@ -43,7 +43,7 @@ class LexicalScorer:
         if idea.marked:
             model = fitted(f"{self.name}+marked")
             best = replace(best, logit=model.logit(self.marked_features(idea, answer, best.logit)))
-        is_shaky = best.logit > 0 and best.alignment is not None and best.alignment.is_reversed
+        is_shaky = best.logit > 0 and best.alignment is not None and best.alignment.is_equivocal
         finding = Finding(best.logit > 0, is_shaky or model.is_doubtful(best.logit))
         if best.alignment is None:
             return replace(finding, span=(0, len(answer)) if finding.found else None)

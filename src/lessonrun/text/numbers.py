@@ -24,7 +24,8 @@ _HEDGE = re.compile(
 )
 _DIGITS = r"[.,]?\d+(?:[.,' _]\d+)*"
 _TYPED = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>[^\d\s.,+-]{{0,4}}) ?(?P<inner_sign>[-+]?)(?P<digits>{_DIGITS})"
+    rf"(?P<sign>[-+]?) ?(?P<before>[€$£¥₹%]|eur|usd|gbp|chf|jpy|inr|) ?"
+    rf"(?P<inner_sign>[-+]?)(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10 ?(?:\^|\*\*) ?)(?P<exponent>[-+]?\d{1,3})(?!\d))?"
     rf"(?: ?/ ?(?P<divisor>{_DIGITS}))?"
     r" ?(?P<after>(?:[^\d\s.,+-]\D*(?:(?<=[a-z^])[23])?)?)",

@@ -1,6 +1,7 @@
 """Read the amount that a negotiator names."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 
 from lessonrun.text import english
@@ -14,7 +15,11 @@ _AMOUNT = re.compile(
     r"(?P<digits>\d{1,12}(?:[.,]\d{1,6}| \d{3}\b){0,4})"
     rf"(?: ?(?P<scale>{_SCALE})(?![a-z]))?(?=(?:[ -]?(?P<next>[a-z]+|[€$£¥₹]))?)"
 )
-_REFUSAL = re.compile(r"(?:\bnot|n't|\bcannot|\bnever)\b[^.,;:!?]*$|\b(?:instead of|rather than) $")
+_NOT_OFFERED = re.compile(
+    r"(?:\bnot|n't|\bcannot|\bnever)\b(?!.*\b(?:below|under|than|above|over)\b)[^.,;:!?]*$"
+    r"|\b(?:instead of|rather than|from) $"
+)
+_NEW_THOUGHT = re.compile(r"[.!?;]\s|\b(?:but|if|then|so|however)\b")
 _FOLLOWS_A_PRICE = (
     english.STRUCTURE | english.GLUE | {"annually", "yearly", "total", "deal", "package", "over"}
 )
@@ -23,11 +28,17 @@ _PLAUSIBLE_IF_BARE = Decimal("1.5")
 
 
 def read_offer(text: str, unit: str, typical: Decimal) -> Decimal | None:
-    """The last amount that could be a price, in `unit`. One that is being refused comes last."""
+    """The price that the text proposes, in `unit`.
+
+    A later thought replaces an earlier one. Within a thought the price comes first, and what
+    follows is a comparison: `€400, and our rival charges €180`.
+    """
+    thoughts = reversed(_NEW_THOUGHT.split(plain(text).lower()))
+    return next((amount for one in thoughts for amount in _amounts(one, unit, typical)), None)
+
+
+def _amounts(text: str, unit: str, typical: Decimal) -> Iterator[Decimal]:
     wanted = read_unit(unit)
-    text = plain(text).lower()
-    offered: list[Decimal] = []
-    refused: list[Decimal] = []
     for match in _AMOUNT.finditer(text):
         given = read_unit(f"{match['before']} {match['scale'] or ''}")
         following = read_unit(match["next"] or "")
@@ -44,8 +55,6 @@ def read_offer(text: str, unit: str, typical: Decimal) -> Decimal | None:
                 # With its scale left out, only a number close to the others is a price.
                 amount, slack = number, _PLAUSIBLE_IF_BARE if name or number % 1 else 0
             if slack and typical / slack <= amount <= typical * slack:
-                (refused if _REFUSAL.search(text[: match.start()][-60:]) else offered).append(
-                    amount
-                )
+                if not _NOT_OFFERED.search(text[: match.start()][-60:]):
+                    yield amount
                 break
-    return next(reversed(offered or refused), None)

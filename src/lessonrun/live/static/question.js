@@ -28,7 +28,7 @@ function feedback(view, state) {
   });
   const notes = [
     isJudged && `${rounded(result.points)} of ${plural(result.maxPoints, "point")}`,
-    isJudged && (view.provisional || result.needsReview) && "Provisional: marking may change this",
+    isJudged && result.needsReview && "Provisional: marking may change this",
     !state.resultIsForAnswer && view.kind !== "code" && "For your last submitted answer",
   ];
   const verdict = h("div", { class: "lr-line" }, statusChip(result.status), h("span", { class: "lr-muted" }, notes.filter(Boolean).join(" · ")));

@@ -1,0 +1,61 @@
+"""Notice when a lesson, or a file that it lists, is saved."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import find_notebooks
+
+# Polling costs a few `stat` calls, and works on network drives and in containers too.
+_POLL_SECONDS = 0.2
+
+_State = dict[Path, dict[Path, bytes]]
+
+
+def changed_lessons(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """All the notebooks, and then for ever those that have changed."""
+    checked = latest = _state(paths)
+    yield list(checked)
+    while True:
+        time.sleep(_POLL_SECONDS)
+        with suppress(LessonrunError, OSError):  # An editor may be halfway through a save.
+            previous, latest = latest, _state(paths)
+            changed = [path for path in latest if latest[path] != checked.get(path)]
+            if changed and latest == previous:
+                checked = latest
+                yield changed
+
+
+def _state(paths: Sequence[Path]) -> _State:
+    return {path: {path: _stamp(path)} | _listed(path) for path in find_notebooks(paths)}
+
+
+def _listed(notebook: Path) -> dict[Path, bytes]:
+    """The stamps of the files that the lesson lists."""
+    with suppress(LessonrunError, OSError):
+        _, *files = _lesson(notebook, _stamp(notebook)).layout()
+        return {file: _stamp(file) for file in files}
+    return {}
+
+
+@lru_cache(maxsize=1024)
+def _lesson(path: Path, stamp: bytes) -> Lesson:
+    return load_lesson(path)
+
+
+def _stamp(path: Path) -> bytes:
+    """By content, so that a lesson which writes a file again does not set itself off."""
+    status = path.stat()
+    return _digest(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=65_536)
+def _digest(path: Path, modified: int, size: int) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

@@ -1,0 +1,83 @@
+"""Start a real ipykernel in a forked process.
+
+All that warm kernels assume about the insides of ipykernel, pandas and matplotlib is here. The
+versions are bounded in pyproject.toml, and tests/runner/test_warm.py compares with a cold kernel.
+"""
+
+import builtins
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from types import SimpleNamespace
+
+_INLINE = "module://matplotlib_inline.backend_inline"
+
+# What every kernel imports as it starts, or on its first cell.
+_KERNEL = (
+    "ipykernel.kernelapp",
+    "ipykernel.comm",
+    "ipykernel.debugger",
+    "IPython.core.completerlib",
+    "IPython.core.pylabtools",
+    "IPython.extensions.storemagic",
+    "IPython.core.magics.ast_mod",
+    "faulthandler",
+    "psutil",
+    "lessonrun.live",
+)
+
+
+def preload(modules: Sequence[str]) -> None:
+    # ipykernel would set this before any lesson could import matplotlib. The backend itself must
+    # not be imported yet: it attaches to the shell as it loads, and there is none.
+    os.environ["MPLBACKEND"] = _INLINE
+    for name in _KERNEL:
+        with suppress(ImportError):
+            import_module(name)
+    # pandas settles how wide to print tables as it loads, by whether it finds itself in a kernel.
+    vars(builtins)["get_ipython"] = lambda: SimpleNamespace(kernel=None)
+    for name in modules:
+        with suppress(Exception):  # The lesson's own import will fail, where its author can see.
+            import_module(name)
+    del vars(builtins)["get_ipython"]
+    with warnings.catch_warnings(action="ignore"), suppress(Exception):
+        _exercise()
+
+
+def _exercise() -> None:
+    """Do once what libraries put off until first use: lazy imports, font searches, patterns."""
+    from IPython.core.inputtransformer2 import TransformerManager
+    from IPython.utils.PyColorize import Parser
+
+    TransformerManager().transform_cell("x = 1")
+    Parser(theme_name="neutral").format("x = 1", "str")
+    if pandas := sys.modules.get("pandas"):
+        table = pandas.read_csv(io.StringIO("a,b\nx,1.5"))
+        summary = table.groupby("a").sum().describe()
+        repr(summary), summary.to_html()
+    if "matplotlib.pyplot" in sys.modules:
+        from matplotlib.figure import Figure
+
+        figure = Figure()
+        axes = figure.subplots()
+        axes.bar(["a"], [1], label="a")
+        axes.plot([0, 1])
+        axes.set(title="a", xlabel="a")
+        axes.legend()
+        figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+        if pandas:
+            import_module("pandas.plotting._matplotlib")
+
+
+def run(arguments: Sequence[str]) -> None:
+    from ipykernel import kernelapp
+
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()  # Or every fork would draw the same numbers. `random` reseeds itself.
+    launcher = os.path.join(os.path.dirname(kernelapp.__file__), "..", "ipykernel_launcher.py")  # noqa: PTH118, PTH120
+    sys.argv = [os.path.normpath(launcher), *arguments]
+    kernelapp.launch_new_instance()

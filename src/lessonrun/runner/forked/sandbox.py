@@ -1,0 +1,143 @@
+"""What a sandboxed kernel can see, and how much it may use."""
+
+import os
+import resource
+import shutil
+import site
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lessonrun.runner.forked import linux
+
+_HOME = "/home/learner"
+WORK = "/course"
+
+_USER = 1000
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SETTINGS = ("alternatives", "fonts", "ld.so.cache", "localtime", "mime.types")
+_DEVICES = ("null", "zero", "full", "random", "urandom")
+_PACKAGE = Path(__file__).resolve().parents[2]
+_MOST_FILES = 50_000
+_PAGE = resource.getpagesize()
+
+
+@dataclass
+class Sandbox:
+    scratch: str
+    """The folder of the kernel's sockets: the only one that is shared with the outside."""
+    files: dict[str, str]
+    """By its path inside, the file to copy there."""
+    folder: str
+    hidden: list[str]
+    """Folders to cover, in case they lie inside something that has to be visible."""
+    seconds: float
+    memory: int
+    disk: int
+    tasks: int
+    _deadline: float = field(init=False, default=0)
+
+    @property
+    def _root(self) -> Path:
+        return Path(self.scratch).with_name("root")
+
+    def build(self) -> None:
+        """In the supervisor: enter the namespaces, and lay out the new root in memory."""
+        linux.unshare_everything(_USER)
+        root = self._root
+        size = self.disk + sum(Path(source).stat().st_size for source in self.files.values())
+        linux.mount("tmpfs", root, f"size={size},nr_inodes={_MOST_FILES + len(self.files)}")
+        for folder in (_HOME, self.folder, "/tmp", "/etc", "/dev/shm"):
+            self._inside(folder).mkdir(parents=True, exist_ok=True)
+        self._inside("/etc/passwd").write_text(f"learner:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n")
+        for inside, source in self.files.items():
+            self._inside(inside).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, self._inside(inside))
+        shown = _visible()
+        for path in shown:
+            linux.bind(path, self._inside(path))
+            linux.make_read_only(self._inside(path))
+        for path in (*map(Path, self.hidden), _PACKAGE / "course"):
+            is_needed = any(one.is_relative_to(path) for one in (*shown, Path(sys.prefix)))
+            if path.is_dir() and not is_needed and any(map(path.is_relative_to, shown)):
+                linux.mount("tmpfs", self._inside(path), "size=4k")
+        linux.mount("devpts", self._inside("/dev/pts"), "newinstance,ptmxmode=0666")
+        for name, target in {"ptmx": "pts/ptmx", "fd": "/proc/self/fd"}.items():
+            self._inside(f"/dev/{name}").symlink_to(target)
+        linux.bind(Path(self.scratch), self._inside(self.scratch))
+
+    def enter(self) -> None:
+        """In the kernel, before any of the lesson: leave the host, and give up every privilege."""
+        proc = self._inside("/proc")
+        linux.mount("proc", proc)
+        # Without this, a new user namespace would give the privileges back.
+        (proc / "sys/user/max_user_namespaces").write_text("0")
+        linux.make_read_only(proc)
+        linux.change_root(self._root)
+        # The supervisor's watch names what was exceeded. These only stop what outruns it.
+        for kind, most in (
+            (resource.RLIMIT_DATA, 2 * self.memory + 2**30),
+            (resource.RLIMIT_NPROC, 4 * self.tasks),
+            (resource.RLIMIT_FSIZE, 2 * self.disk),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            with suppress(ValueError):  # It is lower already.
+                resource.setrlimit(kind, (most, most))
+        linux.drop_privileges()
+        os.environ["HOME"] = _HOME
+
+    def seal(self) -> None:
+        """Once the kernel has made its sockets, nothing more may be written outside."""
+        linux.make_read_only(Path(self.scratch))
+        self._deadline = time.monotonic() + self.seconds
+
+    def exceeded(self) -> str | None:
+        """The limit that the processes inside have passed, taken together."""
+        if not self._deadline:
+            return None
+        if time.monotonic() > self._deadline:
+            return f"time: the whole notebook ran for more than {self.seconds:g} s"
+        processes = [entry.path for entry in os.scandir("/proc") if entry.name.isdigit()]
+        stats = [
+            text.rpartition(")")[2].split() for one in processes if (text := _read(one, "stat"))
+        ]
+        if sum(int(fields[17]) for fields in stats) > self.tasks:
+            return f"processes: it had more than {self.tasks} processes and threads"
+        # Forks share most of their pages. Counting those once is slow, so it is the second check.
+        resident = sum(int(fields[21]) for fields in stats) * _PAGE
+        if resident > self.memory and sum(map(_own_memory, processes)) > self.memory:
+            return f"memory: it used more than {self.memory / 1e6:g} MB"
+        return None
+
+    def _inside(self, path: str | Path) -> Path:
+        return self._root / Path(path).relative_to("/")
+
+
+def _visible() -> list[Path]:
+    """The system's programs, Python and its libraries, none inside another."""
+    python = {sys.prefix, sys.base_prefix, str(_PACKAGE), *site.getsitepackages()}
+    python |= {entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))}
+    wanted = {
+        *_SYSTEM,
+        *python,
+        *(f"/etc/{n}" for n in _SETTINGS),
+        *(f"/dev/{n}" for n in _DEVICES),
+    }
+    paths = [path for path in map(Path, sorted(wanted)) if path.exists() and path != Path("/")]
+    return [one for one in paths if not any(parent in paths for parent in one.parents)]
+
+
+def _read(process: str, name: str) -> str:
+    try:
+        return Path(process, name).read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+def _own_memory(process: str) -> int:
+    _, found, rest = _read(process, "smaps_rollup").partition("\nPss:")
+    if found:
+        return int(rest.split()[0]) * 1024
+    return int((_read(process, "statm") or "0 0").split()[1]) * _PAGE  # It has hidden its maps.

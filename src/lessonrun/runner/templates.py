@@ -1,0 +1,133 @@
+"""Keep template processes alive, and have them fork kernels."""
+
+import atexit
+import json
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+_MAIN = "from lessonrun.runner.forked.template import main; main()"
+_MOST_TEMPLATES = 4
+
+_Key = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
+
+
+class _Template:
+    def __init__(self, modules: tuple[str, ...], environment: Mapping[str, str]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="lessonrun-")
+        self.address = str(Path(self._folder.name, "t"))
+        # We listen, so that a request can wait in the queue while the template is still importing.
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(self.address)
+            listener.listen(socket.SOMAXCONN)
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _MAIN, str(listener.fileno()), *modules],
+                cwd=self._folder.name,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+                start_new_session=True,
+            )
+
+    def close(self) -> None:
+        """Its kernels do not depend on it, and run on."""
+        with self.process:
+            self.process.kill()
+        self._folder.cleanup()
+
+
+_templates: dict[_Key, _Template] = {}
+_lock = threading.Lock()
+
+
+def template(modules: tuple[str, ...], environment: Mapping[str, str]) -> _Template:
+    """There is one for each set of libraries, so a lesson never finds another's imported."""
+    key = modules, tuple(sorted(environment.items()))
+    with _lock:
+        found = _templates.pop(key, None)
+        if found and found.process.poll() is not None:
+            found.close()
+            found = None
+        _templates[key] = found = found or _Template(modules, environment)
+        if len(_templates) > _MOST_TEMPLATES:
+            _templates.pop(next(iter(_templates))).close()
+        return found
+
+
+@atexit.register
+def _close_all() -> None:
+    while _templates:
+        _templates.popitem()[1].close()
+
+
+class ForkedProcess:
+    """A forked kernel, with as much of `subprocess.Popen` as jupyter_client uses."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, address: str, request: Mapping[str, Any]) -> None:
+        self.returncode: int | None = None
+        self.exceeded: str | None = None
+        """The sandbox limit for which it was killed."""
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._incoming = self._socket.makefile("rb", buffering=0)
+        try:
+            self._socket.connect(address)
+        except OSError:
+            self._close()
+            raise
+        self._send(request)
+
+    def fileno(self) -> int:
+        """Readable once the kernel has ended."""
+        return self._socket.fileno()
+
+    def poll(self) -> int | None:
+        if self.returncode is None:
+            watch = select.poll()
+            watch.register(self._socket, select.POLLIN)
+            if watch.poll(0):
+                self._receive()
+        return self.returncode
+
+    def wait(self) -> int:
+        while self.returncode is None:
+            self._receive()
+        return self.returncode
+
+    def seal(self) -> bool:
+        self._send({"seal": True})
+        return self.returncode is None and "seal" in self._receive()
+
+    def send_signal(self, number: int) -> None:
+        self._send({"signal": number})
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def _send(self, message: Mapping[str, Any]) -> None:
+        with suppress(OSError):  # It has ended, as the next poll will find.
+            self._socket.sendall(json.dumps(message).encode() + b"\n")
+
+    def _receive(self) -> dict[str, Any]:
+        message: dict[str, Any] = {"code": -9}  # If the supervisor itself was killed.
+        with suppress(OSError, ValueError):
+            message = json.loads(self._incoming.readline())
+        if "code" in message:
+            self.returncode, self.exceeded = message["code"], message.get("exceeded")
+            self._close()
+        return message
+
+    def _close(self) -> None:
+        self._incoming.close()
+        self._socket.close()

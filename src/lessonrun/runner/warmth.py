@@ -1,0 +1,88 @@
+"""Decide whether a lesson can have a warm kernel, and what that kernel should have imported."""
+
+import os
+import re
+import sys
+from functools import cache
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from lessonrun.lesson.model import Lesson
+
+_IMPORTS = r"\b(?:import|from) +(?:[\w. ,]*, *)?"
+# A library, and the code that leads to it. Each is slow to import, and safe to fork after.
+_LIBRARIES = {
+    "numpy.random": rf"{_IMPORTS}(?:numpy|pandas|matplotlib|seaborn|scipy)\b",
+    "pandas": rf"{_IMPORTS}(?:pandas|seaborn)\b",
+    "matplotlib.pyplot": rf"{_IMPORTS}(?:(?:matplotlib\.)?pyplot|seaborn)\b|\.(?:plot|hist)[.(]",
+    "scipy.stats": r"\b(?:import|from) +scipy\.stats\b|\bfrom +scipy +import +stats\b",
+    "seaborn": r"\b(?:import|from) +seaborn\b",
+    "sklearn": r"\b(?:import|from) +sklearn\b",
+}
+# Code that acts before an import, or looks at what has been imported.
+_COULD_TELL = re.compile(
+    r"\b(?:environb?|putenv|load_dotenv|chdir|setlocale|tzset|meta_path|addsitedir)\b"
+    r"|\bsys\.(?:modules|path)\b|\bfrom +sys +import\b|matplotlibrc"
+    r"|^\s*%(?:env|set_env|cd|pushd|dotenv|run)\b|\b(?:pip3?|conda|mamba|uv)\b.*\b(?:install|add)\b",
+    re.MULTILINE,
+)
+_WRITES_MODULE = re.compile(r"^%%(?:writefile|file) +(?:-a +)?\S+\.py\b", re.MULTILINE)
+_IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
+_LARGEST_MODULE = 1_000_000
+
+
+def libraries(lesson: Lesson) -> tuple[str, ...]:
+    code = _code(lesson)
+    return tuple(name for name, pattern in _LIBRARIES.items() if re.search(pattern, code))
+
+
+def reason_for_cold(lesson: Lesson) -> str | None:
+    """Why the lesson could tell a warm kernel from a cold one, if it could."""
+    if sys.platform != "linux":
+        return "forking is only safe on Linux"
+    code = _code(lesson)
+    if found := _COULD_TELL.search(code) or _WRITES_MODULE.search(code):
+        return f"it uses {found[0].strip()}"
+    folder = lesson.path.resolve().parent
+    if (folder / "matplotlibrc").exists():
+        return "its folder has a matplotlibrc"
+    for name, sources in _local_modules(folder, set(_IMPORTED.findall(code))).items():
+        if name in _installed():
+            return f"its folder has a module named {name}"
+        if any(_COULD_TELL.search(_head(source)) for source in sources):
+            return f"its module {name} may act before an import"
+    profile = Path(os.environ.get("IPYTHONDIR") or Path.home() / ".ipython", "profile_default")
+    if any(profile.glob("startup/*py")) or any(profile.glob("*_config.*")):
+        return "IPython has start-up files"
+    return None
+
+
+def _code(lesson: Lesson) -> str:
+    return "\n".join(cell.source for cell in lesson.cells if not cell.is_question)
+
+
+def _local_modules(folder: Path, imported: set[str]) -> dict[str, list[Path]]:
+    """The modules beside the notebook, and their files if the lesson imports any of them."""
+    found = {path.stem: [path] for path in folder.glob("*.py")}
+    found |= {
+        init.parent.name: [*init.parent.rglob("*.py")] for init in folder.glob("*/__init__.py")
+    }
+    found |= {
+        name: [*(folder / name).rglob("*.py")]
+        for name in imported - found.keys()
+        if any((folder / name).glob("*.py"))
+    }
+    return found if imported & found.keys() else {name: [] for name in found}
+
+
+def _head(path: Path) -> str:
+    try:
+        with path.open(errors="replace") as file:
+            return file.read(_LARGEST_MODULE)
+    except OSError:
+        return ""
+
+
+@cache
+def _installed() -> frozenset[str]:
+    return frozenset(packages_distributions()) | sys.stdlib_module_names
