@@ -8,6 +8,9 @@ def main() -> None:
     from lessonrun.cli.commands import app
     from lessonrun.errors import LessonrunError
 
+    # nbformat imports jsonschema, which imports this if it can and spends seconds compiling its
+    # grammar. It checks IRIs, which nothing here does.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # CI cancels a job with SIGTERM, and a closed terminal sends SIGHUP: both get Ctrl+C's clean-up.
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)

@@ -22,11 +22,16 @@ _KERNEL = (
     "ipykernel.comm",
     "ipykernel.debugger",
     "IPython.core.completerlib",
+    "IPython.core.debugger",
+    "IPython.core.logger",
+    "IPython.core.oinspect",
     "IPython.core.pylabtools",
     "IPython.extensions.storemagic",
     "IPython.core.magics.ast_mod",
     "faulthandler",
     "psutil",
+    "sqlite3",
+    "tornado.platform.asyncio",
     "lessonrun.live",
 )
 
@@ -58,7 +63,7 @@ def _exercise() -> None:
     if pandas := sys.modules.get("pandas"):
         table = pandas.read_csv(io.StringIO("a,b\nx,1.5"))
         summary = table.groupby("a").sum().describe()
-        repr(summary), summary.to_html()
+        repr(summary.unstack()), summary.to_html()
     if "matplotlib.pyplot" in sys.modules:
         from matplotlib.figure import Figure
 
