@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lessonrun.live import answer, hand_in
     from lessonrun.records.cell import CellRecord
     from lessonrun.records.result import Feedback, Result
-    from lessonrun.runner.lesson_run import LessonRun
+    from lessonrun.runner.outcome import LessonRun
 
 __all__ = [
     "CellRecord",
@@ -37,7 +37,7 @@ _HOMES = {
     "CellRecord": "records.cell",
     "Feedback": "records.result",
     "Lesson": "lesson.model",
-    "LessonRun": "runner.lesson_run",
+    "LessonRun": "runner.outcome",
     "Result": "records.result",
     "answer": "live",
     "hand_in": "live",

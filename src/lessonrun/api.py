@@ -15,7 +15,7 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.result import Result
 
 if TYPE_CHECKING:
-    from lessonrun.runner.lesson_run import LessonRun
+    from lessonrun.runner.outcome import LessonRun
 
 StrPath = str | PathLike[str]
 
@@ -39,7 +39,7 @@ def run(
 
     A cell's failure is an outcome, not an exception: look at `ok` and `failures`.
     """
-    from lessonrun.runner.lesson_run import RunOptions
+    from lessonrun.runner.outcome import RunOptions
     from lessonrun.runner.pool import run_lesson
 
     if timeout is not None and not timeout > 0:
@@ -67,7 +67,7 @@ def score(
     run_code = None
     if any(question.spec.kind == "code" for question in lesson.questions.values()):
         from lessonrun.runner.code_answers import CodeRunner
-        from lessonrun.runner.lesson_run import RunOptions
+        from lessonrun.runner.outcome import RunOptions
 
         run_code = CodeRunner(lesson, RunOptions(sandbox=sandbox))
     entries = [answers] if isinstance(answers, Mapping) else answers

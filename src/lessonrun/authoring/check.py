@@ -15,7 +15,7 @@ from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.records.capture import Captured
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.runner.lesson_run import LessonRun, RunOptions
+from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import Watcher, run_lessons
 
 _UPDATE = "If that is as it should be, run `lessonrun check --update`."

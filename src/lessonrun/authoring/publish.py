@@ -27,7 +27,7 @@ from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.lesson.notebook import read_notebook
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.cell import CellRecord
-from lessonrun.runner.lesson_run import LessonRun, RunOptions
+from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import run_lesson
 
 _HEADING = re.compile(r"(?m)^#{2,6} +(?:\d+\. +)?(.+)$")

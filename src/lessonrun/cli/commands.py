@@ -77,7 +77,7 @@ def run(
 ) -> None:
     """Execute lessons, and write a record for each checkpoint."""
     from lessonrun.cli.run_view import RunView
-    from lessonrun.runner.lesson_run import RunOptions
+    from lessonrun.runner.outcome import RunOptions
     from lessonrun.runner.pool import run_lessons
 
     with RunView(paths, out) as view:

@@ -14,7 +14,7 @@ from lessonrun.cli.terminal import complain, count, err, inert, say, say_detail
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.load import load_lessons
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.runner.lesson_run import LessonRun
+from lessonrun.runner.outcome import LessonRun
 from lessonrun.runner.pool import Watcher
 
 INTERRUPTED = 130

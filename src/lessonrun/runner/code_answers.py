@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.code import Code
 from lessonrun.questions.marks import Broken, Observed
-from lessonrun.runner.lesson_run import LessonRun, RunOptions
+from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import run_lesson
 
 

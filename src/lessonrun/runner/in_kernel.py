@@ -3,10 +3,10 @@
 They import nothing of lessonrun, which that kernel's Python may not have.
 """
 
+import _io
 import atexit
 import contextlib
 import gc
-import io
 import os
 import sys
 from typing import Any
@@ -22,7 +22,8 @@ def flush_and_exit() -> None:
     try:
         atexit.unregister(IPKernelApp.instance().close)  # It would wait for this very call.
         atexit._run_exitfuncs()
-        files = [found for found in gc.get_objects() if issubclass(type(found), io.IOBase)]
+        # Testing against the abstract `io.IOBase` would take ten times as long.
+        files = [found for found in gc.get_objects() if issubclass(type(found), _io._IOBase)]
         for file in files:
             with contextlib.suppress(Exception):
                 file.flush()

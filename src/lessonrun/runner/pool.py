@@ -9,7 +9,8 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.runner.lesson_run import LessonJob, LessonRun, RunOptions
+from lessonrun.runner.launch import plan_launch
+from lessonrun.runner.outcome import LessonRun, RunOptions
 
 
 def _raise(path: Path, error: LessonrunError) -> None:
@@ -45,10 +46,16 @@ def run_lessons(
     The work is in the kernels, so a thread for each is enough. On Ctrl+C every lesson is stopped,
     recorded and handed over before the KeyboardInterrupt goes on.
     """
-    jobs = []
+    jobs: list[LessonJob] = []
     for lesson in lessons:
         try:
-            jobs.append(LessonJob(lesson, options, watcher.on_cell))
+            launch = plan_launch(lesson, cold=options.cold, sandbox=options.sandbox)
+            if launch.is_forked and not jobs:
+                launch.template_address()
+            # Imported only now, so that the template's imports and nbclient's overlap.
+            from lessonrun.runner.job import LessonJob
+
+            jobs.append(LessonJob(lesson, options, launch, watcher.on_cell))
         except LessonrunError as error:
             watcher.on_refused(lesson.path, error)
     if options.sandbox and jobs:

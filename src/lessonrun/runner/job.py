@@ -19,43 +19,11 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases
 from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
-from lessonrun.runner.launch import plan_launch, unavailable
+from lessonrun.runner.launch import Launch, unavailable
+from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.reads import files_read, watch_reads
 
 _sandbox_works = threading.Event()
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    out: Path | None = None
-    """Records go in a folder for each lesson under this one; nowhere, if it is None."""
-    all_cells: bool = False
-    keep_going: bool = False
-    timeout: float | None = None
-    cold: bool = False
-    sandbox: bool = False
-    watch_reads: bool = False
-    run_cases: bool = False
-    """Run each code question's cases on reaching it."""
-
-
-@dataclass(frozen=True)
-class LessonRun:
-    lesson: Lesson
-    records: dict[str, CellRecord]
-    """By checkpoint id, in the notebook's order."""
-    failures: tuple[CellRecord, ...]
-    """The cells that failed, whether or not they are checkpoints."""
-    seconds: float
-    problem: str | None = None
-    """Why the lesson did not run to its end, if no cell is to blame."""
-    files_read: frozenset[Path] = frozenset()
-    observed: dict[str, list[Observation]] = field(default_factory=dict)
-    """By code question, what its cases gave."""
-
-    @property
-    def ok(self) -> bool:
-        return not self.failures and self.problem is None
 
 
 @dataclass
@@ -64,6 +32,7 @@ class LessonJob:
 
     lesson: Lesson
     options: RunOptions
+    launch: Launch
     on_cell: Callable[[Lesson, Cell], None] = lambda lesson, cell: None
     _records: dict[str, CellRecord] = field(default_factory=dict, init=False)
     _failures: list[CellRecord] = field(default_factory=list, init=False)
@@ -72,7 +41,6 @@ class LessonJob:
 
     def __post_init__(self) -> None:
         lesson, options = self.lesson, self.options
-        self.launch = plan_launch(lesson, cold=options.cold, sandbox=options.sandbox)
         self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
         self._folder = RecordFolder(options.out / lesson.id) if options.out else None
         self._cells = [cell for cell in lesson.cells if not cell.is_question or self._code(cell)]

@@ -1,0 +1,41 @@
+"""What is asked of a run, and what comes of it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lessonrun.lesson.model import Lesson
+from lessonrun.questions.marks import Observation
+from lessonrun.records.cell import CellRecord
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    out: Path | None = None
+    """Records go in a folder for each lesson under this one; nowhere, if it is None."""
+    all_cells: bool = False
+    keep_going: bool = False
+    timeout: float | None = None
+    cold: bool = False
+    sandbox: bool = False
+    watch_reads: bool = False
+    run_cases: bool = False
+    """Run each code question's cases on reaching it."""
+
+
+@dataclass(frozen=True)
+class LessonRun:
+    lesson: Lesson
+    records: dict[str, CellRecord]
+    """By checkpoint id, in the notebook's order."""
+    failures: tuple[CellRecord, ...]
+    """The cells that failed, whether or not they are checkpoints."""
+    seconds: float
+    problem: str | None = None
+    """Why the lesson did not run to its end, if no cell is to blame."""
+    files_read: frozenset[Path] = frozenset()
+    observed: dict[str, list[Observation]] = field(default_factory=dict)
+    """By code question, what its cases gave."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures and self.problem is None
