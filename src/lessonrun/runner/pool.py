@@ -46,11 +46,11 @@ def run_lessons(
     The work is in the kernels, so a thread for each is enough. On Ctrl+C every lesson is stopped,
     recorded and handed over before the KeyboardInterrupt goes on.
     """
-    jobs: list[LessonJob] = []
+    jobs = []
     for lesson in lessons:
         try:
             launch = plan_launch(lesson, cold=options.cold, sandbox=options.sandbox)
-            if launch.is_forked and not jobs:
+            if launch.is_forked and lesson is lessons[0]:
                 launch.template_address()
             # Imported only now, so that the template's imports and nbclient's overlap.
             from lessonrun.runner.job import LessonJob
