@@ -61,6 +61,11 @@ def test_a_swapped_word_or_a_question_is_never_a_sure_pass(answer):
     assert score_one(rubric(examples="The rent is shared among more sales."), answer).needs_review
 
 
+def test_a_terse_sentence_is_not_failed_unseen_as_a_list():
+    assert score_one(RUBRIC, "Salt lowers the freezing point.").passed
+    assert score_one(RUBRIC, "salt lowers freezing point").needs_review
+
+
 def test_a_lessons_synonyms_count():
     spec = rubric(examples="The mutex is held.")
     assert not score_one(spec, "The latch is still claimed.").passed

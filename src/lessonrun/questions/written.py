@@ -120,14 +120,15 @@ class Written(Prose):
         if passed and self.explanation:
             remarks.append(note("success", self.title or "Correct", self.explanation))
         # A terse but honest sentence can be taken for a list, so that never fails it unseen.
-        partly_screened = bool(screened.reason and screened.text.strip()) and not passed
+        may_be_honest = bool(screened.reason and (screened.suspect or screened.text.strip()))
         return replace(
             base,
             status=status_of(passed, credit),
             credit=credit,
             feedback=tuple(remarks),
             parts=parts,
-            doubtful=partly_screened or any(part.doubtful for part in parts.values()),
+            doubtful=(may_be_honest and not passed)
+            or any(part.doubtful for part in parts.values()),
             scored_by=self.scorer.scored_by,
         )
 

@@ -35,7 +35,7 @@ def screen(answer: str, prompt: str, examples: Sequence[str]) -> Screened:
     passage = read(answer)
     phrasings = [read(example) for example in examples]
     if _is_list(passage.words, phrasings):
-        return Screened(" " * len(answer), KEYWORDS)
+        return Screened(" " * len(answer), KEYWORDS, suspect=len(passage.words) < _LIST_IN_SENTENCE)
     text, reason = answer, None
     for index, sentence in enumerate(passage.sentences):
         words = [word for word in passage.words if word.sentence == index]
@@ -127,7 +127,9 @@ def _is_list(words: Sequence[Word], phrasings: Sequence[Passage]) -> bool:
     # Figures and phrases make notes, such as "night recall 0.39, cyclists 0.66"; bare terms do not.
     breaks = sum(map(bool, gaps)) + len(words) - len(terms)
     joined = sum("and" in gap or "," in gap or "\n" in gap for gap in gaps)
-    is_bare = not joined and breaks <= len(words) / 3 and _borrowed(words, phrasings) >= 0.8
+    is_bare = (
+        all(english.NEGATORS.issuperset(gap) for gap in gaps) and _borrowed(words, phrasings) >= 0.8
+    )
     return (
         is_bare
         or joined >= 0.7 * len(gaps)
