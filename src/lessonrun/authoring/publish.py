@@ -179,7 +179,7 @@ def _data_uri(path: Path) -> str:
 
 
 def _libraries(lesson: Lesson) -> str:
-    if "python" not in (lesson.language or "python").lower():
+    if not lesson.is_python:
         return str(lesson.language)
     names = {
         name for cell in lesson.checkpoints or lesson.cells for name in _IMPORT.findall(cell.source)

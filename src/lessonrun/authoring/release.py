@@ -81,7 +81,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
         "title": lesson.title,
         "released": True,
     }
-    if "python" in (lesson.language or "python").lower():  # The author's environment is not theirs.
+    if lesson.is_python:  # The author's environment is not theirs.
         kept["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
     metadata = kept | {"lessonrun": kept.get("lessonrun", {}) | own}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}

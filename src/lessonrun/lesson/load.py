@@ -50,10 +50,8 @@ def load_lessons(paths: Sequence[Path]) -> tuple[list[Lesson], dict[Path, Lesson
 
 def lesson_from(notebook: Notebook, path: Path) -> Lesson:
     metadata = notebook["metadata"]
-    if isinstance(own := metadata.get("lessonrun"), dict):
-        require_version(own.get("formatVersion", 1), LESSON_VERSION, path)
     try:
-        settings = _settings(LessonSettings, metadata)
+        settings = lesson_settings(metadata, path)
         lesson_id = path.stem if settings.id is None else require_safe(settings.id)
         if not lesson_id.strip(". "):
             raise ValueError("the file's name cannot be a lesson id. Rename it.")
@@ -72,6 +70,12 @@ def lesson_from(notebook: Notebook, path: Path) -> Lesson:
         cells=cells,
         questions=questions,
     )
+
+
+def lesson_settings(metadata: dict[str, Any], path: Path) -> LessonSettings:
+    if isinstance(own := metadata.get("lessonrun"), dict):
+        require_version(own.get("formatVersion", 1), LESSON_VERSION, path)
+    return _settings(LessonSettings, metadata)
 
 
 def _settings(model: type[S], metadata: dict[str, Any]) -> S:

@@ -88,6 +88,16 @@ class Lesson:
         return [cell for cell in self.cells if cell.checkpoint and not cell.is_question]
 
     @property
+    def is_python(self) -> bool:
+        """Unless the notebook says that it is in another language."""
+        return "python" in (self.language or "python").lower()
+
+    @property
+    def names_a_kernel(self) -> bool:
+        """Whether it asks for a particular kernel, and not just for Python."""
+        return self.kernel_name not in (None, "python", "python3")
+
+    @property
     def course(self) -> Path:
         return course_folder(self.path)
 

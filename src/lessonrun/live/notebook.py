@@ -9,17 +9,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.ids import checkpoint_id, require_safe, split_question
+from lessonrun.lesson.load import lesson_settings
 from lessonrun.lesson.model import LessonSettings, reference_folder
 from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.lesson.question_yaml import read_spec
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.scoring import Question
-from lessonrun.records.formats import LESSON_VERSION, require_version
-from lessonrun.settings import first_mistake
 
 
 @dataclass(frozen=True)
@@ -31,13 +28,10 @@ class Saved:
 
     @cached_property
     def settings(self) -> LessonSettings:
-        own = self.notebook["metadata"].get("lessonrun", {})
-        if isinstance(own, dict):
-            require_version(own.get("formatVersion", 1), LESSON_VERSION, self.path)
         try:
-            return LessonSettings.model_validate(own)
-        except ValidationError as error:
-            raise LessonrunError(f"metadata.lessonrun: {first_mistake(error)[1]}") from error
+            return lesson_settings(self.notebook["metadata"], self.path)
+        except ValueError as error:
+            raise LessonrunError(str(error)) from error
 
     @property
     def lesson_id(self) -> str:

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonrun import limits
@@ -83,10 +83,10 @@ class LessonJob:
             problem = "the run was interrupted"
         for cell in pending:
             self._skip(cell, problem or self._blame())
-        run = LessonRun(
-            self.lesson, self._records, tuple(self._failures), time.monotonic() - started
+        failures, seconds = tuple(self._failures), time.monotonic() - started
+        return LessonRun(
+            self.lesson, self._records, failures, seconds, problem, reads, self._observed
         )
-        return replace(run, problem=problem, files_read=reads, observed=self._observed)
 
     async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
         """Run cells, taking each off `pending`, for as long as the lesson can go on."""

@@ -5,7 +5,6 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKerne
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Lesson
 
-_GENERIC_NAMES = (None, "python", "python3")
 _LANGUAGE_OF_NAME = {"ir": "r", "julia": "julia", "bash": "bash", "octave": "octave"}
 
 
@@ -17,7 +16,7 @@ def choose_kernel(lesson: Lesson) -> KernelSpec | None:
     """
     name = lesson.kernel_name
     manager = KernelSpecManager()
-    if name not in _GENERIC_NAMES:
+    if lesson.names_a_kernel:
         try:
             return manager.get_kernel_spec(str(name))
         except NoSuchKernel:

@@ -26,7 +26,6 @@ _HARMLESS = (
     "PYTHONHASHSEED",
     "LD_LIBRARY_PATH",
 )
-_GENERIC_KERNELS = (None, "python", "python3")
 
 
 def has_local_sockets() -> bool:
@@ -57,7 +56,7 @@ class Launch:
 def plan_launch(lesson: Lesson, *, cold: bool, sandbox: bool) -> Launch:
     spec = None
     # jupyter_client is slow to import, and the template can be starting meanwhile.
-    if lesson.kernel_name not in _GENERIC_KERNELS or "python" not in (lesson.language or "python"):
+    if lesson.names_a_kernel or not lesson.is_python:
         from lessonrun.runner.kernelspec import choose_kernel
 
         spec = choose_kernel(lesson)
