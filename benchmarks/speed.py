@@ -21,14 +21,14 @@ from lessons import write_course
 
 LESSONRUN = [sys.executable, "-m", "lessonrun"]
 RUN = [*LESSONRUN, "run", "lessons", "--jobs", "2"]
-PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
+BASELINES = [sys.executable, str(Path(__file__).with_name("baselines.py"))]
 ONE = "lessons/lesson000.ipynb"
 MANY = {
-    "stock nbclient pool": [*PEERS, "pool"],
+    "stock nbclient pool": [*BASELINES, "pool"],
     "nbmake -n2": [sys.executable, "-m", "pytest", "--nbmake", "-n2", "-q", "lessons"],
     "lessonrun": RUN,
     "lessonrun --sandbox": [*RUN, "--sandbox"],
-    "bare code": [*PEERS, "floor"],
+    "bare code": [*BASELINES, "floor"],
 }
 SINGLE = {
     "jupyter execute": [str(Path(sys.executable).with_name("jupyter-execute")), ONE],

@@ -19,7 +19,10 @@ expect.set_options(timeout=60_000)
 
 @contextmanager
 def jupyterlab(course, lesson, home):
-    """Yields a function that opens a notebook of the work folder in a new browser tab."""
+    """Yields a function that opens a notebook of the work folder in a new browser tab.
+
+    `lesson` is one for `lessonrun start`, or else a command that starts JupyterLab.
+    """
     names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
@@ -34,7 +37,7 @@ def jupyterlab(course, lesson, home):
     with (
         (home / "lab.log").open("w") as log,
         subprocess.Popen(
-            command("start", lesson, *options),
+            [*(command("start", lesson) if isinstance(lesson, str) else lesson), *options],
             cwd=course,
             env=os.environ | {name: str(home / name) for name in names},
             stdout=log,

@@ -5,7 +5,8 @@ import re
 import pytest
 from support import DOUBLE, ROOT, code, lesson_of
 
-from lessonrun.authoring.samples import try_samples
+from lessonrun.lesson.samples import try_samples
+from lessonrun.runner.code_answers import CodeRunner
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -20,7 +21,8 @@ def blocks(language, start=""):
 
 @pytest.mark.parametrize("source", blocks("yaml", "%%question"))
 def test_a_question_scores_its_samples(source):
-    (trials,) = try_samples(lesson_of(code(DOUBLE, "double"), code(source))).values()
+    lesson = lesson_of(code(DOUBLE, "double"), code(source))
+    (trials,) = try_samples(lesson, CodeRunner(lesson)).values()
     assert any(trial.result.passed for trial in trials)
     assert [trial.problem for trial in trials if trial.problem] == []
 

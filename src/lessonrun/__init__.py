@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from lessonrun.api import load_lesson, run, score
     from lessonrun.lesson.model import Lesson
     from lessonrun.live import answer, hand_in
+    from lessonrun.questions.marks import Mark, Unreadable
+    from lessonrun.questions.spec import Spec
     from lessonrun.records.cell import CellRecord
     from lessonrun.records.result import Feedback, Result
     from lessonrun.runner.outcome import LessonRun
@@ -25,7 +27,10 @@ __all__ = [
     "Lesson",
     "LessonRun",
     "LessonrunError",
+    "Mark",
     "Result",
+    "Spec",
+    "Unreadable",
     "answer",
     "hand_in",
     "load_lesson",
@@ -38,7 +43,10 @@ _HOMES = {
     "Feedback": "records.result",
     "Lesson": "lesson.model",
     "LessonRun": "runner.outcome",
+    "Mark": "questions.marks",
     "Result": "records.result",
+    "Spec": "questions.spec",
+    "Unreadable": "questions.marks",
     "answer": "live",
     "hand_in": "live",
     "load_lesson": "api",

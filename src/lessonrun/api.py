@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson import load
 from lessonrun.lesson.answers import score_answers
 from lessonrun.lesson.answers_file import read_answers
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.result import Result
+from lessonrun.runner.variants import load_variant
 
 if TYPE_CHECKING:
     from lessonrun.runner.outcome import LessonRun
@@ -20,9 +20,12 @@ if TYPE_CHECKING:
 StrPath = str | PathLike[str]
 
 
-def load_lesson(path: StrPath) -> Lesson:
-    """Read a notebook, without running it. Raises `LessonrunError` if it is unusable."""
-    return load.load_lesson(Path(path))
+def load_lesson(path: StrPath, *, learner: str | None = None) -> Lesson:
+    """Read a notebook. Raises `LessonrunError` if it is unusable.
+
+    It is run only to make a `learner`'s variant whose keys come from the lesson's output.
+    """
+    return load_variant(Path(path), learner)
 
 
 def run(

@@ -1,14 +1,21 @@
 """Read text files as people save them, and write files whole or not at all."""
 
 import codecs
+import hashlib
 import os
+import re
 import secrets
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_cache_path
 
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
+
+WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -20,22 +27,37 @@ _MARKS = (
 
 
 def read_text(path: Path) -> str:
-    """The file's text, with `\\n` line ends, whether it is UTF-8, UTF-16 or Windows-1252."""
-    most = int(limits.file_mb() * limits.MB)
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
+            return decode(read_bounded(file, path), path)
     except OSError as error:
         raise LessonrunError(f"{path}: cannot be read: {error.strerror}.") from error
-    if len(data) > most:
-        raise LessonrunError(
-            f"{path}: is larger than the limit of {limits.file_mb():g} MB. "
-            f"Make it smaller (clear a notebook's outputs), or raise {limits.file_mb.variable}."
-        )
+
+
+def read_bounded(file: IO[bytes], where: object) -> bytes:
+    most = int(limits.file_mb() * limits.MB)
+    data = bytearray()
+    while chunk := file.read(2**20):  # Asking for `most` at once would reserve as much.
+        data += chunk
+        if len(data) > most:
+            raise LessonrunError(
+                f"{where}: is larger than the limit of {limits.file_mb():g} MB. "
+                f"Make it smaller (clear a notebook's outputs), or raise {limits.file_mb.variable}."
+            )
+    return bytes(data)
+
+
+def decode(data: bytes, where: object) -> str:
+    """The text, with `\\n` line ends, whether it is UTF-8, UTF-16 or Windows-1252."""
     text = _decode(data)
     if text is None or "\0" in text:
-        raise LessonrunError(f"{path}: is not a text file. Save it as UTF-8.")
+        raise LessonrunError(f"{where}: is not a text file. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def storable(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can hold, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def _decode(data: bytes) -> str | None:
@@ -46,6 +68,28 @@ def _decode(data: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
     return None
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """For each name, a file name that is safe on every system, and that no other name gets."""
+    plain = {name: re.sub(r"[^\w@+.-]+", "_", name).strip("._-")[:60] for name in names}
+    uses = Counter(stem.casefold() for stem in plain.values())
+    return {
+        name: stem
+        if stem and uses[stem.casefold()] == 1 and not WINDOWS_DEVICE.fullmatch(stem)
+        else f"{hashlib.sha256(name.encode()).hexdigest()[:8]}-{stem}"
+        for name, stem in plain.items()
+    }
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Hidden files and Python's caches aside."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(p[0] == "." or p == "__pycache__" for p in path.relative_to(folder).parts)
+    ]
 
 
 def cache_folder() -> Path:

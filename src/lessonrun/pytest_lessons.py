@@ -15,6 +15,7 @@ from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import is_notebook
 
 _REPORT = TypeAdapter(Report)
 _SHARED = "lessonrun_reports"
@@ -36,7 +37,7 @@ class LessonsPlugin:
         node.workerinput[_SHARED] = str(self._folder)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "LessonFile | None":
-        if file_path.suffix.lower() == ".ipynb" and not file_path.name.startswith("."):
+        if is_notebook(file_path):
             return LessonFile.from_parent(parent, path=file_path, plugin=self)
         return None
 

@@ -6,8 +6,9 @@ import pytest
 from support import cli, code, lesson_of, question, write_lesson
 
 from lessonrun.authoring.compare import differences
-from lessonrun.authoring.samples import try_samples
+from lessonrun.lesson.samples import try_samples
 from lessonrun.records.capture import Capture
+from lessonrun.runner.code_answers import CodeRunner
 
 
 def snapshot(folder):
@@ -110,7 +111,7 @@ def test_samples_catch_a_key_that_is_too_kind_or_a_sample_that_proves_nothing():
     lesson = lesson_of(
         question("q", {"kind": "number", "answer": 4, "tolerance": 1, "samples": samples})
     )
-    failed = [trial.name for trial in try_samples(lesson)["q"] if trial.problem]
+    failed = [trial.name for trial in try_samples(lesson, CodeRunner(lesson))["q"] if trial.problem]
     assert failed == ["right sample 2", "wrong sample 1", "wrong sample 3"]
 
 

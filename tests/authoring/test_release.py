@@ -9,9 +9,10 @@ from support import DOUBLE, LESSONS, cli, code, question, read_json, write_lesso
 import lessonrun
 from lessonrun.authoring.publish import publish
 from lessonrun.authoring.release import release
-from lessonrun.authoring.samples import try_samples
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.samples import try_samples
+from lessonrun.runner.code_answers import CodeRunner
 
 CASES = [{"run": "double(2)"}, {"run": "double(-777)", "expect": -1554, "hidden": True}]
 
@@ -75,7 +76,7 @@ def test_a_copy_scores_as_the_original_does_without_its_reference_records(name, 
     assert all(copy.files().values())
     answers = [
         {"checkpointId": question, **original.questions[question].spec.answer_from(trial.value)}
-        for question, trials in try_samples(original).items()
+        for question, trials in try_samples(original, CodeRunner(original)).items()
         for trial in trials
     ]
     answers += map(original.reference.read, original.reference.ids())

@@ -15,7 +15,15 @@ RESULT_SCHEMA = read_json(ROOT / "docs/schemas/result.schema.json")
 
 
 def test_every_kind_has_an_example():
-    assert sorted(EXAMPLES) == sorted(kind_names())
+    assert sorted([*EXAMPLES, "manual"]) == sorted(kind_names())
+
+
+def test_a_manual_answer_has_no_points_until_a_person_gives_them():
+    waiting, blank = (score_one({"kind": "manual"}, value) for value in ("Because.", " "))
+    assert (waiting.points, waiting.passed, waiting.needs_review) == (None, False, True)
+    assert (blank.status, blank.points, blank.needs_review) == ("unanswered", 0, False)
+    assert score_one({"kind": "manual"}, ["not", "text"]).status == "unreadable"
+    assert score_one({"kind": "manual", "task": True}, None).needs_review
 
 
 @every_kind

@@ -22,7 +22,7 @@ def outcome(path, out, **options):
 
 
 def assert_alike(path, tmp_path, *, warm):
-    assert (warmth.reason_for_cold(lessonrun.load_lesson(path)) is None) == warm
+    assert (warmth.reason_for_cold(lessonrun.load_lesson(path).code, path.parent) is None) == warm
     found = outcome(path, tmp_path / "default")
     assert found == outcome(path, tmp_path / "cold", cold=True)
     return list(found[0].values())

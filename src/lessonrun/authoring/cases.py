@@ -10,6 +10,7 @@ from lessonrun.records.cell import CellRecord
 # Brackets keep these apart from any checkpoint's id.
 RUNS = "(runs)"
 FILES = "(files)"
+VARIANTS = "(variants)"
 LOADS = "(loads)"
 
 
@@ -40,7 +41,8 @@ class Report:
 
 def case_names(lesson: Lesson) -> list[str]:
     """The cases that checking `lesson` will give."""
-    return [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
+    names = [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
+    return [*names, VARIANTS] if lesson.variant else names
 
 
 def describe_failure(record: CellRecord, most_lines: int = 25) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lessonrun.authoring.cases import FILES, RUNS, Case, Report, describe_failure
+from lessonrun.authoring.cases import FILES, RUNS, VARIANTS, Case, Report, describe_failure
 from lessonrun.authoring.compare import differences
-from lessonrun.authoring.samples import try_samples
+from lessonrun.authoring.variants import variant_problems
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Cell, Lesson
+from lessonrun.lesson.samples import try_samples
 from lessonrun.records.capture import Captured
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.code_answers import CodeRunner
@@ -57,6 +58,10 @@ class _Check:
         if any(case.updated for case in cases):
             lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
         cases += _questions(lesson, CodeRunner(lesson, self.options, self.run))
+        if lesson.variant and all(case.outcome != "failed" for case in cases):
+            cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
+        elif lesson.variant:
+            cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
         return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
 
     def _runs(self) -> Case:

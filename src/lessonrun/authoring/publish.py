@@ -19,12 +19,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from lessonrun.authoring.release import HAND_IN, SET_UP
 from lessonrun.files import write_atomic
-from lessonrun.lesson.ids import without_marker
+from lessonrun.lesson.ids import HAND_IN, SET_UP, without_marker
 from lessonrun.lesson.markup import markdown, static_form
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.lesson.notebook import read_notebook
+from lessonrun.lesson.names import names_in
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.cell import CellRecord
 from lessonrun.runner.outcome import LessonRun, RunOptions
@@ -32,7 +31,7 @@ from lessonrun.runner.pool import run_lesson
 
 _HEADING = re.compile(r"(?m)^#{2,6} +(?:\d+\. +)?(.+)$")
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from) +(\w+)")
-_DEFINED = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w[\w, ]*?)(?:\[.*\])? *=(?!=))")
+_ITEM_SET = re.compile(r"(?m)^(\w+)(?:\.\w+)?\[.*\] *=(?!=)")
 _IMAGE = re.compile(r'(<img [^>]*?src=")([^"]+)')
 
 
@@ -51,7 +50,8 @@ def publish(lesson: Lesson, out: Path) -> LessonRun:
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
         run = run_lesson(lesson, RunOptions(Path(scratch), all_cells=True))
         if run.ok:
-            blocks = list(_Page(run, Path(scratch, lesson.id)).blocks())
+            withheld = list(_given_away_by_solutions(lesson))
+            blocks = list(_Page(run, Path(scratch, lesson.id), withheld).blocks())
             template = Environment(loader=PackageLoader(__package__), autoescape=True)
             page = template.get_template("page.html").render(
                 title=lesson.title,
@@ -68,13 +68,14 @@ def publish(lesson: Lesson, out: Path) -> LessonRun:
 class _Page:
     run: LessonRun
     images: Path
+    withheld: list[Cell]
 
     def blocks(self) -> Iterator[_Block]:
         """A checkpoint takes the text above it as its explanation, and that text's heading."""
         lesson = self.run.lesson
         code_cells, number = iter(lesson.cells), 0
         above: dict[str, Any] | None = None
-        for raw in read_notebook(lesson.path)["cells"]:
+        for raw in lesson.notebook()["cells"]:
             cell = next(code_cells) if raw["cell_type"] == "code" else None
             is_teaching = (
                 cell is not None
@@ -126,8 +127,7 @@ class _Page:
         return _highlighted(source, self.run.lesson.language or "python")
 
     def _outputs(self, cell: Cell) -> tuple[Markup, ...]:
-        is_withheld = cell in _given_away_by_solutions(self.run.lesson)
-        return () if is_withheld else tuple(self._shown(self.run.records[cell.name]))
+        return () if cell in self.withheld else tuple(self._shown(self.run.records[cell.name]))
 
     def _shown(self, record: CellRecord) -> Iterator[Markup]:
         error = record.error if record.error_expected else None
@@ -145,9 +145,7 @@ def _given_away_by_solutions(lesson: Lesson) -> Iterator[Cell]:
     for cell in lesson.cells:
         uses = set(re.findall(r"\w+", cell.source))
         if not cell.is_question and (strip_solutions(cell.source).removed or names & uses):
-            names.update(
-                *(re.findall(r"\w+", "".join(found)) for found in _DEFINED.findall(cell.source))
-            )
+            names |= names_in(cell.source).defined | set(_ITEM_SET.findall(cell.source))
             yield cell
 
 

@@ -1,31 +1,28 @@
 """Write the learner's copy of a lesson."""
 
-import json
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from lessonrun.authoring.leaks import require_no_leaks
 from lessonrun.errors import LessonrunError
-from lessonrun.files import write_atomic
-from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, split_question
+from lessonrun.files import file_names, write_atomic
+from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
 from lessonrun.lesson.markup import static_form
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook, read_notebook
+from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook, write_notebook
 from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.seal import seal
 from lessonrun.questions.code import Code
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.marks import Broken
-from lessonrun.questions.solutions import strip_solutions
+from lessonrun.questions.solutions import YOUR_ANSWER, strip_solutions
 from lessonrun.questions.spec import Spec
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.runner.code_answers import CodeRunner
-
-SET_UP = "%load_ext lessonrun"
-HAND_IN = "%hand_in"
+from lessonrun.runner.variants import load_variant
 
 _BEGIN = "To begin, choose **Run ▸ Run All Cells**, or run each cell in turn with Shift+Enter."
 _LOCKED = {"editable": False, "deletable": False}
@@ -33,30 +30,32 @@ _LOCKED = {"editable": False, "deletable": False}
 
 def release(lesson: Lesson, out: Path, *, keep_existing: bool = False) -> Path:
     """Write the copy and its files under `out`, laid out as in the course. Returns its path."""
-    source, files = lesson.path.resolve(), list(_files(lesson))
+    lesson.require_files()
     places = {path: out / place for path, place in lesson.layout().items()}
-    target = places[source]
-    if target.resolve() == source:
-        raise LessonrunError(f"{target}: is the lesson itself. Release it to another folder.")
+    source, *files = places
+    target = places[source].with_suffix(".ipynb")
+    if places[source].resolve() == source:
+        raise LessonrunError(f"{source}: is the lesson itself. Release it to another folder.")
     notebook = learner_copy(lesson)
-    require_no_leaks(lesson, notebook, files)
-    contents = {places[file]: file.read_bytes() for file in files}
-    contents[target] = (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
-    for path, data in contents.items():
-        if not (keep_existing and path.exists()):
-            write_atomic(path, data)
+    require_no_leaks(
+        lesson, notebook, [file for found in lesson.files().values() for file in found]
+    )
+    for file in files:
+        if not (keep_existing and places[file].exists()):
+            write_atomic(places[file], file.read_bytes())
+    if not (keep_existing and target.exists()):
+        write_notebook(target, notebook)
     return target
 
 
-def _files(lesson: Lesson) -> Iterator[Path]:
-    for pattern, found in lesson.files().items():
-        if not found:
-            raise LessonrunError(f"{lesson.path}: its files list {pattern!r}, which matches none.")
-        yield from found
+def release_each(path: Path, learners: Sequence[str], out: Path) -> Iterator[Path]:
+    """Write each learner's own variant, in a folder named after them."""
+    for learner, name in file_names(learners).items():
+        yield release(load_variant(path, learner), out / name)
 
 
 def learner_copy(lesson: Lesson) -> Notebook:
-    original = read_notebook(lesson.path)
+    original = lesson.notebook()
     runner = CodeRunner(lesson)
     cells = [_cell(cell, lesson, runner) for cell in original["cells"]]
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
@@ -70,21 +69,17 @@ def learner_copy(lesson: Lesson) -> Notebook:
         cells.append(_code(HAND_IN, _LOCKED))
     for position, cell in enumerate(cells):
         cell["id"] = uuid.uuid5(uuid.NAMESPACE_URL, f"{lesson.id}/{position}").hex[:12]
-    kept = {
-        key: value
-        for key, value in original["metadata"].items()
-        if key in ("kernelspec", "lessonrun")
-    }
-    own = {
+    own = original["metadata"].get("lessonrun", {}) | {
         "formatVersion": LESSON_VERSION,
         "id": lesson.id,
         "title": lesson.title,
         "released": True,
     }
-    if lesson.is_python:  # The author's environment is not theirs.
-        kept["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    metadata = kept | {"lessonrun": kept.get("lessonrun", {}) | own}
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    whose = {"learner": lesson.settings.learner, "variant": lesson.variant and lesson.variant.stamp}
+    copy = new_notebook([], **own, **{key: value for key, value in whose.items() if value})
+    if not lesson.is_python:  # For Python, the author's environment is not the learner's.
+        copy["metadata"]["kernelspec"] = original["metadata"].get("kernelspec", {})
+    return copy | {"cells": cells}
 
 
 def _shown(markdown: str) -> dict[str, Any]:
@@ -92,8 +87,7 @@ def _shown(markdown: str) -> dict[str, Any]:
 
 
 def _code(source: str, metadata: dict[str, Any], outputs: Any = ()) -> dict[str, Any]:
-    cell = {"cell_type": "code", "execution_count": None, "metadata": dict(metadata)}
-    return cell | {"outputs": list(outputs), "source": source}
+    return new_cell("code", source, **metadata) | {"outputs": list(outputs)}
 
 
 def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str, Any]:
@@ -104,7 +98,7 @@ def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str,
     if "read-only" in tags:
         metadata |= _LOCKED
     if cell["cell_type"] != "code":
-        text = strip_solutions(source, "*Your answer here*").source
+        text = strip_solutions(source, YOUR_ANSWER).source
         attachments = {n: data for n, data in cell.get("attachments", {}).items() if n in text}
         kept = {"cell_type": cell["cell_type"], "metadata": metadata, "source": text}
         return kept | ({"attachments": attachments} if attachments else {})
@@ -136,7 +130,7 @@ def _question_data(lesson: Lesson, name: str, text: str, runner: CodeRunner) -> 
         isinstance(spec, Code) and all(c.hidden for c in spec.cases)
     ):
         return _deferred(spec)
-    data, resolver = load(text), Resolver(lesson.reference.read)
+    data, resolver = load(text), Resolver(lesson.record)
     spec_from(data, resolver)
     shipped: dict[str, Any] = _without_answers(resolver.resolved(data))
     shipped["provisional"] = shipped != resolver.resolved(

@@ -10,7 +10,7 @@ from lessonrun.authoring.course import starter_course
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import read_notebook
+from lessonrun.lesson.notebook import is_notebook, read_notebook
 from lessonrun.lesson.progress import Progress
 from lessonrun.records.journal import Journal, work_folder
 
@@ -18,7 +18,9 @@ from lessonrun.records.journal import Journal, work_folder
 def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
     """The lessons of the course in this folder, or else the bundled ones."""
     own = Path("lessons")
-    return load_lessons([own if any(own.rglob("*.ipynb")) else starter_course() / "lessons"])
+    return load_lessons(
+        [own if any(map(is_notebook, own.rglob("*"))) else starter_course() / "lessons"]
+    )
 
 
 def find(name: str) -> Lesson:
@@ -38,14 +40,15 @@ def progress(lesson: Lesson, work: Path) -> str:
     entries = Journal(work_folder(place.parent, lesson.id)).read()
     if not entries:
         return "not started"
-    return Progress(entries).summary(
+    return Progress(entries, lesson.settings.counts).summary(
         {name: one.spec.points for name, one in lesson.questions.items()}
     )
 
 
-def working_copy(lesson: Lesson, work: Path) -> Path:
+def working_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Path:
     """The learner's notebook. One that exists, under whatever name, is left as it is."""
     from lessonrun.authoring.release import release
+    from lessonrun.runner.variants import load_variant
 
     if lesson.settings.released:
         return lesson.path
@@ -53,7 +56,9 @@ def working_copy(lesson: Lesson, work: Path) -> Path:
     renamed = (path for path in sorted(place.parent.glob("*.ipynb")) if _is_copy(path, lesson))
     if not place.exists() and (found := next(renamed, None)):
         return found
-    return release(lesson, work, keep_existing=True)
+    return release(
+        load_variant(lesson.path, learner) if learner else lesson, work, keep_existing=True
+    )
 
 
 def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
@@ -67,9 +72,9 @@ def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
 
 
 def _place(lesson: Lesson, work: Path) -> Path:
-    return (
-        lesson.path if lesson.settings.released else work / lesson.layout()[lesson.path.resolve()]
-    )
+    if lesson.settings.released:
+        return lesson.path
+    return (work / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb")
 
 
 def _is_copy(path: Path, lesson: Lesson) -> bool:

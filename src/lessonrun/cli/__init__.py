@@ -1,10 +1,13 @@
 """The `lessonrun` command."""
 
+import gc
 import signal
 import sys
 
 
 def main() -> None:
+    # Most of what a command allocates is modules, which no collection would free.
+    gc.set_threshold(50_000)
     from lessonrun.cli.commands import app
     from lessonrun.errors import LessonrunError
 

@@ -7,17 +7,21 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
-
 from lessonrun.authoring.cases import LOADS, Case, Report, describe_failure
-from lessonrun.cli.terminal import complain, count, err, inert, say, say_detail
+from lessonrun.cli.terminal import (
+    INTERRUPTED,
+    complain,
+    count,
+    inert,
+    progress_bar,
+    say,
+    say_detail,
+)
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.load import load_lessons
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.runner.outcome import LessonRun
 from lessonrun.runner.pool import Watcher
-
-INTERRUPTED = 130
 
 
 class _View:
@@ -27,16 +31,7 @@ class _View:
         self._interrupted = False
         self.lessons, refused = load_lessons(paths)
         self.watcher = Watcher(self._on_done, self._on_cell, self._on_refused)
-        self._progress = Progress(
-            SpinnerColumn(),
-            BarColumn(20),
-            MofNCompleteColumn(),
-            TextColumn("{task.description}", markup=False),
-            console=err,
-            transient=True,
-            redirect_stdout=False,
-            disable=not err.file.isatty(),
-        )
+        self._progress = progress_bar()
         self._task = self._progress.add_task("starting", total=len(self.lessons))
         for path, error in refused.items():
             self._on_refused(path, error)

@@ -4,7 +4,10 @@ import re
 import textwrap
 
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
+
+INTERRUPTED = 130
 
 out = Console(soft_wrap=True, highlight=False)
 err = Console(soft_wrap=True, highlight=False, stderr=True)
@@ -33,6 +36,24 @@ def wrap(text: str, indent: int) -> str:
 
 def complain(error: Exception) -> None:
     say(("error: ", "bold red"), str(error), console=err)
+
+
+def warn(text: str) -> None:
+    say(("warning: ", "bold yellow"), text, console=err)
+
+
+def progress_bar() -> Progress:
+    """It draws only on a terminal."""
+    return Progress(
+        SpinnerColumn(),
+        BarColumn(20),
+        MofNCompleteColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=err,
+        transient=True,
+        redirect_stdout=False,
+        disable=not err.file.isatty(),
+    )
 
 
 def count(number: int, noun: str) -> str:

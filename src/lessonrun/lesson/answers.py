@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,8 @@ def score_answers(lesson: Lesson, entries: Iterable[Any], given: Evidence) -> li
     results: dict[int, Result] = {}
     answers: dict[str, dict[int, Mapping[str, Any]]] = defaultdict(dict)
     for index, entry in enumerate(entries):
-        if record := _as_record(entry, lesson):
+        # A question is passed by answering it, never by a record that carries its id.
+        if (record := as_record(entry)) and record.checkpoint_id not in lesson.questions:
             if record.ran:
                 ran.add(record.checkpoint_id)
         elif refusal := _refusal(entry, lesson):
@@ -54,22 +56,17 @@ def _current(results: dict[int, Result], index: int) -> Result:
     return results[max((at for at in results if at < index), default=max(results))]
 
 
-def _as_record(entry: Any, lesson: Lesson) -> CellRecord | None:
-    if not isinstance(entry, CellRecord):
-        if not (isinstance(entry, Mapping) and "stdout" in entry):
-            return None
-        try:
-            entry = CellRecord.model_validate(entry)
-        except ValidationError:
-            return None
-    # A question is passed by answering it, never by a record that carries its id.
-    return None if entry.checkpoint_id in lesson.questions else entry
+def as_record(entry: Any) -> CellRecord | None:
+    if isinstance(entry, Mapping) and "stdout" in entry:
+        with suppress(ValidationError):
+            return CellRecord.model_validate(entry)
+    return entry if isinstance(entry, CellRecord) else None
 
 
 def _refusal(entry: Any, lesson: Lesson) -> Result | None:
     if isinstance(entry, Garbled):
         return refuse(entry.reason, {"input": entry.text})
-    if _is_too_deep(entry, _DEEPEST):
+    if is_too_deep(entry):
         name = entry.get("checkpointId") if isinstance(entry, Mapping) else None
         return refuse("The answer is nested too deeply.", {"checkpointId": name})
     if not isinstance(entry, Mapping):
@@ -85,6 +82,6 @@ def _refusal(entry: Any, lesson: Lesson) -> Result | None:
     return None
 
 
-def _is_too_deep(value: Any, room: int) -> bool:
+def is_too_deep(value: Any, room: int = _DEEPEST) -> bool:
     inner = value.values() if isinstance(value, Mapping) else value if type(value) is list else ()
-    return room < 0 or any(_is_too_deep(item, room - 1) for item in inner)
+    return room < 0 or any(is_too_deep(item, room - 1) for item in inner)

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from lessonrun.errors import LessonrunError
@@ -28,7 +28,10 @@ class Garbled:
 
 def read_answers(path: Path) -> list[Any]:
     """The file's entries in order. A bad line among good ones becomes a `Garbled` entry."""
-    text = read_text(path)
+    return parse_answers(read_text(path), path)
+
+
+def parse_answers(text: str, path: PurePath) -> list[Any]:
     entries = _entries(_COMMENT_OR_FENCE.sub("", text))
     match entries:
         case [{"nbformat": _, "metadata": {"lessonrun": {"journal": list(journal)}}}]:

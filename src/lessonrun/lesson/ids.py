@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from lessonrun.errors import brief
+from lessonrun.files import WINDOWS_DEVICE
 
 TAG_PREFIX = "checkpoint:"
+SET_UP = "%load_ext lessonrun"
+HAND_IN = "%hand_in"
 
 _COMMENT = re.compile(r"^[ \t]*#[ \t]*checkpoint:(.*)$", re.MULTILINE)
 _LONG_STRING = re.compile(r"(\"\"\"|''').*?\1", re.DOTALL)
 _QUESTION = re.compile(r"\A\s*%%question(?![^\s])(.*)")
 _MISPLACED = re.compile(r"^\s*%+ ?questions?\b", re.MULTILINE | re.IGNORECASE)
 _SAFE = re.compile(r"\w(?:[\w.-]{0,78}[\w-])?")
-_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
 
 def require_safe(name: str) -> str:
@@ -21,7 +24,7 @@ def require_safe(name: str) -> str:
             f"the id {brief(name)} is unsafe as a file name. Use up to 80 letters, digits, "
             "'_', '-' and '.', starting with a letter or a digit."
         )
-    if _WINDOWS_DEVICE.fullmatch(name):
+    if WINDOWS_DEVICE.fullmatch(name):
         raise ValueError(f"the id {name!r} is unsafe: Windows reserves that file name.")
     return name
 
@@ -36,6 +39,27 @@ def split_question(source: str) -> tuple[str, str] | None:
 
 def without_marker(source: str) -> str:
     return _COMMENT.sub("", source).strip("\n")
+
+
+def split_at_markers(source: str) -> list[tuple[str | None, str]]:
+    """A cell as its `# checkpoint:` lines divide it, which they do if cells have been merged."""
+    strings = [found.span() for found in _LONG_STRING.finditer(source)]
+    markers = [
+        m for m in _COMMENT.finditer(source) if not any(a < m.start() < b for a, b in strings)
+    ]
+    if not markers:
+        return [(None, source)]
+    starts = [0, *(marker.start() for marker in markers[1:]), len(source)]
+    return [
+        (marker[1].strip(), source[start:end].rstrip("\n") if end < len(source) else source[start:])
+        for marker, (start, end) in zip(markers, pairwise(starts), strict=True)
+    ]
+
+
+def as_id(name: str) -> str:
+    """The nearest safe id to another tool's name for something."""
+    safe = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:60].rstrip(".") or "unnamed"
+    return f"{safe}-1".replace(".", "-") if WINDOWS_DEVICE.fullmatch(safe) else safe
 
 
 def checkpoint_id(source: str, tags: Iterable[str]) -> str | None:

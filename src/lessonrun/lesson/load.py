@@ -1,7 +1,7 @@
 """Turn a notebook into a `Lesson`, refusing one whose checkpoints or questions are faulty."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,21 +12,22 @@ from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, require_safe, split_question
 from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, reference_folder
 from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
-from lessonrun.lesson.question_yaml import read_spec
-from lessonrun.questions.code import Code
-from lessonrun.questions.computed import Resolver
+from lessonrun.lesson.question_yaml import read_question
+from lessonrun.lesson.variants import vary
+from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.scoring import Question
 from lessonrun.questions.solutions import strip_solutions
-from lessonrun.questions.spec import Spec
+from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION, require_version
-from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, first_mistake
 
 S = TypeVar("S", bound=Settings)
 
 
-def load_lesson(path: Path) -> Lesson:
-    return lesson_from(read_notebook(path), path)
+def load_lesson(
+    path: Path, learner: str | None = None, records: Mapping[str, CellRecord] | None = None
+) -> Lesson:
+    return lesson_from(read_notebook(path), path, learner, records)
 
 
 def load_lessons(paths: Sequence[Path]) -> tuple[list[Lesson], dict[Path, LessonrunError]]:
@@ -48,15 +49,25 @@ def load_lessons(paths: Sequence[Path]) -> tuple[list[Lesson], dict[Path, Lesson
     return list(lessons.values()), refused
 
 
-def lesson_from(notebook: Notebook, path: Path) -> Lesson:
+def lesson_from(
+    notebook: Notebook,
+    path: Path,
+    learner: str | None = None,
+    records: Mapping[str, CellRecord] | None = None,
+) -> Lesson:
+    """The lesson as `learner` has it, with keys from `records` or else from its reference."""
     metadata = notebook["metadata"]
     try:
         settings = lesson_settings(metadata, path)
         lesson_id = path.stem if settings.id is None else require_safe(settings.id)
         if not lesson_id.strip(". "):
             raise ValueError("the file's name cannot be a lesson id. Rename it.")
+        if learner:
+            settings = settings.model_copy(update={"learner": learner})
+        notebook, variant = vary(notebook, lesson_id, settings.learner)
         cells = tuple(_cells(notebook))
-        questions = _questions(cells, settings, reference_folder(path, lesson_id))
+        read = cache(reference_folder(path, lesson_id).read) if records is None else records.get
+        questions = _questions(cells, settings, read)
     except ValueError as error:
         raise LessonrunError(f"{path}: {error}") from error
     return Lesson(
@@ -69,6 +80,8 @@ def lesson_from(notebook: Notebook, path: Path) -> Lesson:
         or _text_at(metadata, "language_info", "name"),
         cells=cells,
         questions=questions,
+        variant=variant,
+        records=records,
     )
 
 
@@ -123,31 +136,31 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
 
 
 def _questions(
-    cells: Sequence[Cell], settings: LessonSettings, reference: RecordFolder
+    cells: Sequence[Cell], settings: LessonSettings, read: Callable[[str], CellRecord | None]
 ) -> dict[str, Question]:
     sources = {cell.name: cell.source for cell in cells if cell.checkpoint and not cell.is_question}
-    read_record = cache(reference.read)
     questions: dict[str, Question] = {}
     for cell in cells:
         if (split := split_question(cell.source)) is None:
             continue
-        resolver = Resolver(read_record, settings.scorer, settings.synonyms, sources)
         try:
-            spec = read_spec(split[1], resolver)
-            _check_links(spec, resolver, cells, cell, questions)
+            question = read_question(cell.name, split[1], settings.resolver(read, sources))
+            _check_links(question, cells, cell, questions)
         except ValueError as error:
             raise ValueError(f"question {cell.name!r}, {error}") from error
-        questions[cell.name] = Question(cell.name, spec, next(iter(resolver.faults), None))
+        questions[cell.name] = question
     return questions
 
 
 def _check_links(
-    spec: Spec, resolver: Resolver, cells: Sequence[Cell], own: Cell, above: dict[str, Question]
+    question: Question, cells: Sequence[Cell], own: Cell, above: dict[str, Question]
 ) -> None:
     """Refuse a question that depends on what is not there, or on what the learner cannot know."""
-    for source in resolver.sources:
-        if source not in resolver.cells:
-            advice = suggest(source, resolver.cells)
+    spec = question.spec
+    plain = {cell.name for cell in cells if cell.checkpoint and not cell.is_question}
+    for source in question.sources:
+        if source not in plain:
+            advice = suggest(source, sorted(plain))
             raise ValueError(
                 f"takes a value from {source!r}, which is no checkpoint cell. {advice}"
             )
@@ -157,11 +170,15 @@ def _check_links(
             raise ValueError(
                 f"requires {name!r}, which is not a checkpoint. {suggest(name, every)}"
             )
-        if name not in resolver.cells and name not in above:
+        if name not in plain and name not in above:
             raise ValueError(f"requires {name!r}, but can only depend on the questions above it.")
         if name in spec.requires and name in above and above[name].spec.feedback == "deferred":
             raise ValueError(f"requires {name!r}, which is deferred, so no learner could pass it.")
-    if isinstance(spec, Code) and (spec.starter is None or every[spec.cell].number > own.number):
+    if (
+        isinstance(spec, CellAnswer)
+        and spec.cell
+        and (spec.starter is None or every[spec.cell].number > own.number)
+    ):
         raise ValueError(
             f"needs its cell {spec.cell!r} above it, with the solution between "
             "### BEGIN SOLUTION and ### END SOLUTION."

@@ -2,14 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.notebook import Notebook, read_notebook
+from lessonrun.lesson.variants import Variant, vary
+from lessonrun.questions.computed import Resolver
 from lessonrun.questions.scoring import Question
+from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, Text, Texts, Tolerance
@@ -48,10 +53,22 @@ class LessonSettings(Comparison):
     """Judges prose, in questions that name no scorer of their own."""
     synonyms: tuple[Texts, ...] = ()
     """Sets of words and phrases that mean the same throughout the lesson."""
+    counts: Literal["last", "best"] = "last"
+    """Which of a learner's attempts, within the limit, is graded."""
     released: bool = False
     """This is a learner's copy."""
+    learner: Text | None = None
+    """Whom the copy was released to, if to anyone in particular. Grading does not believe it."""
+    variant: Text | None = None
+    """The stamp of the copy's variant."""
     journal: tuple[dict[str, Any], ...] = ()
     """In a hand-in, the learner's journal entries."""
+
+    def resolver(
+        self, records: Callable[[str], CellRecord | None], cells: Mapping[str, str]
+    ) -> Resolver:
+        seed = (self.learner or "").strip().casefold()
+        return Resolver(records, self.scorer, self.synonyms, cells, seed)
 
 
 @dataclass(frozen=True)
@@ -81,6 +98,23 @@ class Lesson:
     language: str | None
     cells: tuple[Cell, ...]
     questions: Mapping[str, Question]
+    variant: Variant | None = None
+    records: Mapping[str, CellRecord] | None = None
+    """Where its keys come from, if not from the reference records."""
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.cells if not cell.is_question)
+
+    @property
+    def sources(self) -> set[str]:
+        """The checkpoints whose output the questions take values from."""
+        return {name for question in self.questions.values() for name in question.sources}
+
+    @property
+    def needs_own_records(self) -> bool:
+        """The reference records hold the common variant's output, and no learner's."""
+        return bool(self.variant and self.settings.learner and self.sources and not self.records)
 
     @property
     def checkpoints(self) -> list[Cell]:
@@ -105,6 +139,10 @@ class Lesson:
     def reference(self) -> RecordFolder:
         return reference_folder(self.path, self.id)
 
+    def record(self, checkpoint: str) -> CellRecord | None:
+        """The record that keys are taken from."""
+        return self.records.get(checkpoint) if self.records else self.reference.read(checkpoint)
+
     def files(self) -> dict[str, list[Path]]:
         """The files that each glob of `metadata.lessonrun.files` stands for."""
         folder = self.path.resolve().parent
@@ -118,6 +156,23 @@ class Lesson:
         paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
         root = os.path.commonpath([self.course, *(path.parent for path in paths)])
         return {path: path.relative_to(root) for path in paths}
+
+    @property
+    def folder_in_copy(self) -> str:
+        return self.layout()[self.path.resolve()].parent.as_posix()
+
+    def materials(self) -> dict[str, Path]:
+        """By its place in a copy of the course, each file that a learner's code may read."""
+        layout = self.layout().items()
+        return {place.as_posix(): file for file, place in layout if not self.holds_keys(file)}
+
+    def require_files(self) -> None:
+        for pattern in (pattern for pattern, found in self.files().items() if not found):
+            raise LessonrunError(f"{self.path}: its files list {pattern!r}, which matches none.")
+
+    def notebook(self) -> Notebook:
+        """All of it, text included, read again from its file."""
+        return vary(read_notebook(self.path), self.id, self.settings.learner)[0]
 
     def holds_keys(self, file: Path) -> bool:
         return file == self.path.resolve() or file.is_relative_to(self.reference.path.parent)

@@ -3,11 +3,13 @@
 import json
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from lessonrun.errors import LessonrunError, brief, suggest
-from lessonrun.files import read_text
+from lessonrun.files import read_text, storable, write_atomic
+from lessonrun.lesson import text_notebook
+from lessonrun.records.formats import LESSON_VERSION
 
 Notebook = dict[str, Any]
 """Format 4, with each cell's source as one string and its tags as a list of strings."""
@@ -24,7 +26,7 @@ def find_notebooks(paths: Iterable[Path]) -> list[Path]:
             raise LessonrunError(f"{path}: no such file or folder.{hint}")
         inside = _notebooks_under(path) if path.is_dir() else [path]
         if not inside:
-            raise LessonrunError(f"{path}: holds no notebooks (.ipynb).")
+            raise LessonrunError(f"{path}: holds no notebooks (.ipynb, or Jupytext's .md or .py).")
         for notebook in inside:
             found.setdefault(notebook.resolve(), notebook)
     return list(found.values())
@@ -38,15 +40,57 @@ def _notebooks_under(folder: Path) -> list[Path]:
         if path.is_dir():
             if not path.is_symlink() and not (path / "pyvenv.cfg").exists():
                 found += _notebooks_under(path)
-        elif path.suffix.lower() == ".ipynb":
+        elif is_notebook(path):
             found.append(path)
     return found
 
 
+def is_notebook(path: Path) -> bool:
+    """Of a pair that Jupytext keeps in step, only the text file is: that is where edits go."""
+    if path.name.startswith("."):
+        return False
+    if path.suffix.lower() != ".ipynb":
+        return text_notebook.is_text_notebook(path)
+    twins = (path.with_suffix(suffix) for suffix in text_notebook.SUFFIXES)
+    return not any(map(text_notebook.is_paired, twins))
+
+
 def read_notebook(path: Path) -> Notebook:
-    """The notebook at `path`. Faults that Jupyter overlooks, such as bad cell ids, are let be."""
+    return parse_notebook(read_text(path), path)
+
+
+def write_notebook(path: Path, notebook: Notebook) -> None:
+    if path.suffix.lower() in text_notebook.SUFFIXES:
+        text = text_notebook.write(notebook, path.suffix)
+    else:
+        text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    write_atomic(path, text.encode(errors="backslashreplace"))
+
+
+def new_cell(kind: str, source: str, **metadata: Any) -> dict[str, Any]:
+    cell = {"cell_type": kind, "metadata": metadata, "source": source}
+    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+
+
+def new_notebook(cells: Iterable[dict[str, Any]], **settings: Any) -> Notebook:
+    """A Python notebook, with `settings` as its `metadata.lessonrun`."""
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return {
+        "cells": [cell | {"id": f"cell-{at:03}"} for at, cell in enumerate(cells, 1)],
+        "metadata": {
+            "kernelspec": kernel,
+            "lessonrun": {"formatVersion": LESSON_VERSION, **settings},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def parse_notebook(text: str, path: PurePath) -> Notebook:
+    """Faults that Jupyter overlooks, such as bad cell ids, are let be."""
     try:
-        notebook = _upgraded(_parse(read_text(path)))
+        is_text = path.suffix.lower() in text_notebook.SUFFIXES and text.lstrip()[:1] not in "{"
+        notebook = text_notebook.parse(text, path.suffix) if is_text else _upgraded(_parse(text))
         if not isinstance(notebook.get("cells"), list):
             raise ValueError("it has no list of cells")
         notebook["metadata"] = _mapping(notebook.get("metadata"))
@@ -106,7 +150,7 @@ def _tidy(cell: Any, position: int) -> None:
     lines = source if isinstance(source, list) else [source]
     if not all(isinstance(line, str) for line in lines):
         raise ValueError(f"the source of cell {position} is not text")
-    cell["source"] = "".join(lines).replace("\r\n", "\n")
+    cell["source"] = storable("".join(lines)).replace("\r\n", "\n")
     cell["metadata"] = _mapping(cell.get("metadata"))
     if "tags" in cell["metadata"]:
         tags = cell["metadata"]["tags"]

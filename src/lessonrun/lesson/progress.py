@@ -23,11 +23,13 @@ class Standing:
     """The last attempt, even if it could not be judged."""
     counted: list[Entry] = field(default_factory=list)
     hints: int = 0
+    counts: str = "last"
 
     @property
     def verdict(self) -> dict[str, Any]:
-        """The result that counts: that of the last attempt that used one up."""
-        return (self.counted[-1].result or {}) if self.counted else {}
+        """The result that counts: that of the last, or the best, attempt that used one up."""
+        results = [entry.result or {} for entry in reversed(self.counted)] or [{}]
+        return max(results, key=lambda one: (self.counts == "best" and one.get("points")) or 0)
 
     @property
     def has_unsubmitted_work(self) -> bool:
@@ -38,8 +40,8 @@ class Standing:
 
 
 class Progress:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.questions: dict[str, Standing] = defaultdict(Standing)
+    def __init__(self, entries: Iterable[Entry], counts: str = "last") -> None:
+        self.questions: dict[str, Standing] = defaultdict(lambda: Standing(counts=counts))
         self.code: dict[str, str] = {}
         """What each checkpoint held when it last ran."""
         self.ran: set[str] = set()

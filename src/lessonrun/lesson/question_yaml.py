@@ -1,7 +1,7 @@
 """Read the YAML of a `%%question` cell, and point to the line of any mistake."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +13,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.kinds import AnySpec
+from lessonrun.questions.scoring import Question
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import first_mistake
 
@@ -36,7 +37,7 @@ for _tag in ("timestamp", "value"):  # A date, or a lone `=`, is text like any o
     _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.construct_yaml_str)
 
 
-def read_spec(text: str, resolver: Resolver) -> Spec:
+def read_question(name: str, text: str, resolver: Resolver) -> Question:
     data = load(text)
     try:
         spec = spec_from(data, resolver)
@@ -45,14 +46,16 @@ def read_spec(text: str, resolver: Resolver) -> Spec:
         raise QuestionMistake(_line_of(text, path), message) from error
     if not spec.prompt.strip():
         raise QuestionMistake(_line_of(text, ()), "the key 'prompt' is missing.")
-    return spec
+    return Question(name, spec, next(iter(resolver.faults), None), tuple(resolver.sources))
 
 
 def spec_from(data: Any, resolver: Resolver) -> Spec:
     return _adapter().validate_python(data, context=resolver)
 
 
+@lru_cache(maxsize=256)
 def load(text: str) -> Any:
+    """Parsing is slow, and most questions are the same in every variant. Do not change the data."""
     try:
         data = _yaml().load(text)
         if _count_values(data, _MOST_VALUES) > _MOST_VALUES:

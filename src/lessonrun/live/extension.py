@@ -1,6 +1,7 @@
 """The IPython extension behind `%load_ext lessonrun`."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from html import escape
@@ -14,8 +15,10 @@ from IPython.display import display
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.ids import checkpoint_id, split_question
 from lessonrun.lesson.markup import static_form
+from lessonrun.lesson.seal import SEALED
 from lessonrun.live.notebook import locate
 from lessonrun.live.panels import HandInPanel, Panel, QuestionForm, refresh
+from lessonrun.live.preview import preview
 from lessonrun.live.tap import Tap
 from lessonrun.live.workbook import Workbook
 from lessonrun.records.capture import Capture, error_text
@@ -36,6 +39,7 @@ class Extension:
         shell.events.register("pre_run_cell", self._before)
         shell.events.register("post_run_cell", self._after)
         shell.register_magic_function(self.question, "cell")
+        shell.register_magic_function(self.variant, "cell")
         shell.register_magic_function(self.hand_in, "line")
 
     @property
@@ -57,10 +61,25 @@ class Extension:
                 question = self.book.define(name, "\n" + cell)
                 form = QuestionForm(self.book, name)
         except (ValueError, LessonrunError) as error:
-            raise UsageError(f"question {line.strip()!r}, {error}") from None
+            place = _quoted(f"%%question {line}\n{cell}", str(error))
+            raise UsageError(f"question {line.strip()!r}, {error}{place}") from None
         display({"text/markdown": static_form(name, question.spec.view())}, raw=True)
         display(form)
         question.spec.prepare()
+        is_authors = not (self.book.saved.settings.released or cell.startswith(SEALED))
+        if is_authors and (shown := preview(self.book, name, self._shell.user_ns)):
+            display(shown, raw=True)
+
+    def variant(self, line: str, cell: str) -> None:
+        """Define the lesson's parameters, with the values of the common variant."""
+        try:
+            self.book.variant = variant = self.book.saved.variant("\n" + cell)
+        except (ValueError, LessonrunError) as error:
+            place = _quoted(f"%%variant\n{cell}", str(error))
+            raise UsageError(f"variant, {error}{place}") from None
+        if variant:
+            self._shell.user_ns.update(variant.values)
+            print(variant.source)
 
     def hand_in(self, line: str) -> None:
         """Show your progress, and make the file to hand in."""
@@ -121,6 +140,13 @@ class Extension:
             _badge(f"Saved: {name}" + ("" if raised is None else ", with its error"), ok=True)
         with suppress(LessonrunError, ValueError):  # The badge has just said so.
             refresh(self.book)
+
+
+def _quoted(source: str, mistake: str) -> str:
+    """The line that a mistake names, since JupyterLab shows no line numbers unless asked."""
+    named = re.match(r"line (\d+):", mistake)
+    lines = source.split("\n")[int(named[1]) - 1 :] if named else []
+    return f"\n\n  {named[1]} | {lines[0]}" if named and lines else ""
 
 
 def _bundle(panel: Panel) -> dict[str, Any]:

@@ -6,17 +6,15 @@ they must not stop the rest from working.
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.ids import checkpoint_id, require_safe, split_question
+from lessonrun.lesson.ids import checkpoint_id, require_safe
 from lessonrun.lesson.load import lesson_settings
-from lessonrun.lesson.model import LessonSettings, reference_folder
-from lessonrun.lesson.notebook import Notebook, read_notebook
-from lessonrun.lesson.question_yaml import read_spec
-from lessonrun.questions.computed import Resolver
-from lessonrun.questions.scoring import Question
+from lessonrun.lesson.model import LessonSettings
+from lessonrun.lesson.notebook import Notebook, is_notebook, read_notebook
+from lessonrun.lesson.variants import Variant, split_variant
 
 
 @dataclass(frozen=True)
@@ -49,20 +47,11 @@ class Saved:
                 found.append((cell["source"], name))
         return found
 
-    def question(self, name: str, text: str, ran: dict[str, str]) -> Question:
-        """Read a question's YAML. `ran` has the cells as they were run, saved or not."""
-        cells = {name: source for source, name in self.code if name} | ran
-        reference = cache(reference_folder(self.path, self.lesson_id).read)
-        resolver = Resolver(reference, self.settings.scorer, self.settings.synonyms, cells)
-        return Question(name, read_spec(text, resolver), next(iter(resolver.faults), None))
-
-    def questions(self) -> dict[str, Question]:
-        found = {}
-        for source, name in self.code:
-            if name and (split := split_question(source)):
-                with suppress(ValueError):
-                    found[name] = self.question(name, split[1], {})
-        return found
+    def variant(self, text: str | None = None) -> Variant | None:
+        """The author's own, from this YAML or else from the saved `%%variant` cell."""
+        declared = (text, *(split_variant(source) for source, _ in self.code))
+        found = next((one for one in declared if one is not None), None)
+        return None if found is None else Variant.draw(found, self.lesson_id, self.settings.learner)
 
     def holds(self, source: str, cell_id: str | None) -> tuple[bool, bool]:
         cells = self.notebook["cells"]
@@ -96,12 +85,22 @@ def relocate(saved: Saved) -> Saved:
 
 def _notebooks(folder: Path) -> list[Saved]:
     """Working copies before hand-ins, and the newest first."""
-    paths = sorted(filter(Path.is_file, folder.glob("*.ipynb")), key=lambda p: -p.stat().st_mtime)
+    found = [
+        p for p in folder.glob("*") if p.is_file() and (p.suffix == ".ipynb" or is_notebook(p))
+    ]
+    paths = sorted(found, key=lambda path: -path.stat().st_mtime)
     return sorted(filter(None, map(_read, paths)), key=lambda one: "hand-in" in one.path.stem)
 
 
 def _read(path: Path) -> Saved | None:
     try:
-        return Saved(path, read_notebook(path))
-    except LessonrunError:
+        status = path.stat()
+        return _parsed(path, status.st_mtime_ns, status.st_size)
+    except (LessonrunError, OSError):
         return None
+
+
+@lru_cache(maxsize=1)
+def _parsed(path: Path, modified: int, size: int) -> Saved:
+    """Each press of a button asks whether the saved notebook has changed."""
+    return Saved(path, read_notebook(path))

@@ -1,7 +1,8 @@
 """The widgets: a question's form, the hand-in panel and the status line."""
 
 import hashlib
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,7 @@ from lessonrun.lesson.markup import markdown
 from lessonrun.lesson.progress import Progress
 from lessonrun.live import chat, submission
 from lessonrun.live.workbook import Workbook
+from lessonrun.questions.kinds import kind_class
 from lessonrun.questions.roleplay import Roleplay
 from lessonrun.questions.source import Source
 
@@ -94,10 +96,11 @@ class QuestionForm(_BookPanel):
         key = hashlib.sha256(f"{book.journal.path}/{name}".encode()).hexdigest()[:24]
         view = _rendered(spec.view()) | {
             "id": name,
-            "heading": book.title(name),
+            "heading": book.question(name).title,
             "storageKey": f"lessonrun:{key}",
             "deferred": spec.feedback == "deferred",
         }
+        self._esm = "\n".join([Panel._esm, *_added_controls(view)])
         super().__init__(book, role="question", view=view)
 
     def describe(self, overview: Overview) -> dict[str, Any]:
@@ -148,7 +151,7 @@ class HandInPanel(_BookPanel):
     def describe(self, overview: Overview) -> dict[str, Any]:
         rows = [
             {
-                "title": self._book.title(name),
+                "title": question.title,
                 "status": standing.verdict.get("status", "unanswered"),
                 "points": standing.verdict.get("points"),
                 "maxPoints": question.spec.points,
@@ -173,6 +176,14 @@ class HandInPanel(_BookPanel):
 def _offers(view: Mapping[str, Any]) -> list[Source]:
     own = [Source.model_validate(view["offer"])] if view.get("offer") else []
     return own + [source for part in view.get("parts", ()) for source in _offers(part)]
+
+
+def _added_controls(view: Mapping[str, Any]) -> Iterator[str]:
+    """The forms of kinds that other packages add."""
+    if script := kind_class(view["kind"]).control:
+        yield f"CONTROLS[{json.dumps(view['kind'])}] = {script};"
+    for part in view.get("parts", ()):
+        yield from _added_controls(part)
 
 
 def _rendered(view: Mapping[str, Any]) -> dict[str, Any]:

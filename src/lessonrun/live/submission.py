@@ -13,7 +13,7 @@ from lessonrun.lesson.progress import Progress
 from lessonrun.live.notebook import Saved, relocate
 from lessonrun.live.workbook import Workbook
 from lessonrun.questions.marks import is_blank
-from lessonrun.records.journal import Entry
+from lessonrun.records.journal import ANSWER_PREFIX, Entry
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -91,6 +91,6 @@ def _outputs(cell: dict[str, Any], progress: Progress) -> list[Any]:
     question = split_question(cell["source"])
     if question is None or is_blank(answer := progress.questions[question[0]].answer):
         return kept
-    text = "Answer: " + json.dumps(answer, indent=2, ensure_ascii=False) + "\n"
+    text = ANSWER_PREFIX + json.dumps(answer, indent=2, ensure_ascii=False) + "\n"
     earlier = [one for one in kept if one.get("output_type") != "stream"]
     return [*earlier, {"output_type": "stream", "name": "stdout", "text": text}]

@@ -2,13 +2,20 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from lessonrun.errors import LessonrunError, suggest
+from lessonrun.lesson.ids import split_question
+from lessonrun.lesson.model import reference_folder
 from lessonrun.lesson.progress import SUBMITTED, Progress
+from lessonrun.lesson.question_yaml import read_question
+from lessonrun.lesson.variants import Variant
 from lessonrun.live.notebook import Saved
 from lessonrun.questions import probe
+from lessonrun.questions.cell_answer import cell_of
 from lessonrun.questions.code import Code
 from lessonrun.questions.deferred import require_readable
 from lessonrun.questions.marks import Evidence, Observed, Unreadable, is_blank, join, note
@@ -24,7 +31,8 @@ class Workbook:
         self.saved = saved
         self.journal = Journal(folder)
         self.journal.adopt(parse_entries(saved.settings.journal, saved.path))
-        self.questions = saved.questions()
+        self.questions: dict[str, Question] = {}
+        self.variant: Variant | None = None
         self.listeners: list[Callable[[Any], None]] = []
         self.lock = threading.RLock()
         """JupyterLab sends a form's messages on a thread of their own."""
@@ -33,9 +41,20 @@ class Workbook:
         self._records = RecordFolder(folder / "records")
         self._namespace = namespace
         self._observed: dict[str, Observed] = {}
+        with suppress(ValueError):  # Here and below: the cell will say why, when it is run.
+            self.variant = saved.variant()
+        for source, name in saved.code:
+            if name and (split := split_question(source)):
+                with suppress(ValueError):
+                    self.questions[name] = self._read(name, split[1])
+
+    def sources(self) -> dict[str, str]:
+        """Each checkpoint's code as it last ran, or else as it was saved."""
+        saved = {name: code for code, name in self.saved.code if name and not split_question(code)}
+        return saved | {name: captured.record.code for name, captured in self.ran.items()}
 
     def progress(self) -> Progress:
-        return Progress(self.journal.read())
+        return Progress(self.journal.read(), self.saved.settings.counts)
 
     def question(self, name: str) -> Question:
         if name not in self.questions:
@@ -44,8 +63,7 @@ class Workbook:
 
     def define(self, name: str, text: str) -> Question:
         """Take a question from the cell that is running, which may differ from the saved one."""
-        ran = {name: captured.record.code for name, captured in self.ran.items()}
-        self.questions[name] = question = self.saved.question(name, text, ran)
+        self.questions[name] = question = self._read(name, text)
         self._observe(question)
         return question
 
@@ -54,7 +72,7 @@ class Workbook:
         name = record.checkpoint_id
         self.ran[name] = captured
         for question in self.questions.values():
-            if question.id in self._observed and _cell_of(question) == name:
+            if question.id in self._observed and cell_of(question.spec) == name:
                 self._observe(question)
         progress = self.progress()
         if progress.code.get(name) != record.code or (record.ran and name not in progress.ran):
@@ -71,7 +89,7 @@ class Workbook:
 
     def submit(self, name: str, answer: Mapping[str, Any]) -> dict[str, Any]:
         question = self.question(name)
-        if cell := _cell_of(question):
+        if cell := cell_of(question.spec):
             if cell not in self.ran:
                 raise LessonrunError(f"Run the cell with your code ({cell}) first.")
             answer = {question.spec.answer_field or "code": self.ran[cell].record.code}
@@ -90,14 +108,18 @@ class Workbook:
 
     def lock_notice(self, question: Question, evidence: Evidence) -> str | None:
         steps = [
-            f"pass “{self.title(name)}”" if name in self.questions else f"run the cell {name}"
+            f"pass “{self.questions[name].title}”"
+            if name in self.questions
+            else f"run the cell {name}"
             for name in question.spec.requires
             if name not in evidence.ran | evidence.passed
         ]
         return f"To unlock this, {join(steps)}." if steps else None
 
-    def title(self, name: str) -> str:
-        return self.questions[name].spec.title or name.replace("_", " ").capitalize()
+    def _read(self, name: str, text: str) -> Question:
+        reference = cache(reference_folder(self.saved.path, self.saved.lesson_id).read)
+        resolver = self.saved.settings.resolver(reference, self.sources())
+        return read_question(name, self.variant.fill(text) if self.variant else text, resolver)
 
     def _judge(self, question: Question, answer: Mapping[str, Any]) -> dict[str, Any]:
         progress = self.progress()
@@ -124,11 +146,6 @@ class Workbook:
 
     def _log(self, kind: Any, name: str, answer: Any = None, result: Any = None) -> None:
         self.journal.append(Entry(type=kind, checkpoint_id=name, answer=answer, result=result))
-
-
-def _cell_of(question: Question) -> str | None:
-    cell: str | None = question.spec.view().get("cell")
-    return cell
 
 
 def _deferred(question: Question, answer: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The `choice` kind."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
-from lessonrun.questions.computed import PENDING, KeyTexts
+from lessonrun.questions.computed import PENDING, KeyTexts, Resolver
 from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
 from lessonrun.questions.options import as_list, pick, require_distinct
 from lessonrun.questions.source import Source
@@ -39,6 +41,16 @@ class Choice(Spec):
     """Whether several may be picked. By default, whether the answer has several."""
     offer: Source | None = None
     """An earlier answer. The form lists the options that it names first."""
+    shuffle: bool = False
+    """Give each learner's copy its own order of options."""
+    seed: SkipJsonSchema[str] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_seed(cls, data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, Mapping) and data.get("shuffle") and isinstance(info.context, Resolver):
+            return {"seed": info.context.seed, **data}
+        return data
 
     @model_validator(mode="after")
     def _check_key(self) -> Self:
@@ -62,11 +74,15 @@ class Choice(Spec):
             yield self.offer.question
 
     def view(self) -> dict[str, Any]:
+        options = sorted(self.options, key=self._lot) if self.shuffle else self.options
         return super().view() | {
-            "options": [{"name": option.name, "text": option.text} for option in self.options],
+            "options": [{"name": option.name, "text": option.text} for option in options],
             "several": self.takes_several,
             "offer": self.offer and self.offer.model_dump(),
         }
+
+    def _lot(self, option: Option) -> bytes:
+        return hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
 
     def key_answer(self) -> Any:
         names = [option.name for option in self._right()]

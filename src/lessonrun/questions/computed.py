@@ -106,6 +106,8 @@ class Resolver:
     synonyms: tuple[tuple[str, ...], ...] = ()
     cells: Mapping[str, str] = field(default_factory=dict)
     """The source of each checkpoint cell."""
+    seed: str = ""
+    """Whose copy of the lesson this is."""
     found: dict[int, Any] = field(default_factory=dict)
     """By the identity of a `{from: ...}` mapping, its value."""
     sources: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """The small Python expressions in which authors write rules and derived fields."""
 
 import ast
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -13,6 +14,9 @@ from lessonrun.questions.marks import Broken, Evidence, Mark
 _BUILTINS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (abs, all, any, bool, len, max, min, round, sorted, sum)
+}
+_MATHS: dict[str, Callable[..., Any]] = {"int": int} | {
+    name: getattr(math, name) for name in ("ceil", "cos", "exp", "floor", "log", "sin", "sqrt")
 }
 _PATH_FUNCTIONS = ("passed", "which", "titles")
 _FUNCTIONS = (*_BUILTINS, *_PATH_FUNCTIONS, "ran")
@@ -91,6 +95,17 @@ class Expression:
             return ast.parse(self.source.strip(), mode="eval")
         except SyntaxError as error:
             raise ValueError(f"{self.source!r} is not an expression: {error.msg}.") from None
+
+
+def calculate(source: str, values: Mapping[str, Any]) -> Any:
+    """The value of an expression over plain values. Raises NameError or ValueError."""
+    functions = _BUILTINS | _MATHS
+    for name in sorted(Expression(source).names() - values.keys() - functions.keys()):
+        raise NameError(name=name)
+    try:
+        return EvalWithCompoundTypes(names=dict(values), functions=functions).eval(source)
+    except (InvalidExpression, ArithmeticError, LookupError, TypeError) as error:
+        raise ValueError(f"{error}, with {dict(values)}") from error
 
 
 def _follow(owner: Named, path: str) -> Named:

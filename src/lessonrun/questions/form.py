@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from lessonrun.questions.expressions import Expression
 from lessonrun.questions.kinds import AnySpec
-from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
+from lessonrun.questions.marks import Evidence, Example, Mark, Unreadable, note, status_of
 from lessonrun.questions.options import as_list, require_among
 from lessonrun.questions.spec import Spec
 from lessonrun.records.result import Feedback, Tone
@@ -61,6 +61,20 @@ class _Fields(Spec):
     def prepare(self) -> None:
         for part in self.parts.values():
             part.prepare()
+
+    def taught(self, examples: Sequence[Example]) -> Self:
+        parts = {
+            name: part.taught(
+                [
+                    _within(one, name, one.value.get(name))
+                    for one in examples
+                    if isinstance(one.value, Mapping)
+                ]
+            )
+            for name, part in self.parts.items()
+        }
+        has_learned = any(parts[name] is not part for name, part in self.parts.items())
+        return self.model_copy(update={"parts": parts}) if has_learned else self
 
     def inputs(self) -> set[str]:
         return set(self.parts)
@@ -162,11 +176,22 @@ class Rows(_Fields):
     def is_blank(self, value: Any) -> bool:
         return all(map(self._is_blank_object, as_list(value)))
 
+    def taught(self, examples: Sequence[Example]) -> Self:
+        rows = [
+            _within(one, str(number), row)
+            for one in examples
+            for number, row in enumerate(self._filled(one.value), 1)
+        ]
+        return super().taught(rows)
+
+    def _filled(self, value: Any) -> list[Any]:
+        return [row for row in as_list(value) if not self._is_blank_object(row)]
+
     def derive(self, mark: Mark, evidence: Evidence) -> Mark:
         return mark
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
-        given = [row for row in as_list(value) if not self._is_blank_object(row)]
+        given = self._filled(value)
         if len(given) > self.at_most:
             raise Unreadable(f"There are {len(given)} rows; give {self.at_most} at most.")
         rows: list[Mark] = []
@@ -203,6 +228,13 @@ class Rows(_Fields):
         if self.distinct is None or row.value[self.distinct] is None:
             return False
         return any(other.value[self.distinct] == row.value[self.distinct] for other in earlier)
+
+
+def _within(example: Example, name: str, value: Any) -> Example:
+    """What a mark on the whole says about one part or row."""
+    inside = f"{name}."
+    met = {k.removeprefix(inside): v for k, v in example.met.items() if k.startswith(inside)}
+    return Example(value, example.credit, met)
 
 
 def _after(mark: Mark, evidence: Evidence) -> Evidence:

@@ -22,6 +22,7 @@ _BUILT_IN = {
     "written": "lessonrun.questions.written:Written",
     "roleplay": "lessonrun.questions.roleplay:Roleplay",
     "code": "lessonrun.questions.code:Code",
+    "manual": "lessonrun.questions.manual:Manual",
     "deferred": "lessonrun.questions.deferred:Deferred",
     "form": "lessonrun.questions.form:Form",
     "rows": "lessonrun.questions.form:Rows",
@@ -45,7 +46,12 @@ def kind_class(name: Any) -> type[Spec]:
     if not target:
         raise ValueError(f"unknown kind {brief(name)}. {suggest(str(name), kind_names())}")
     module, _, attribute = target.partition(":")
-    found: type[Spec] = getattr(import_module(module), attribute)
+    try:
+        found = getattr(import_module(module), attribute)
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"the kind {name!r} is installed, but does not load: {error}.") from error
+    if not (isinstance(found, type) and issubclass(found, Spec)):
+        raise ValueError(f"the kind {name!r} names {target}, which is no subclass of Spec.")
     return found
 
 

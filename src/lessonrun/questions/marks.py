@@ -27,6 +27,22 @@ Observation = dict[str, Any]
 class Observed:
     cases: Sequence[Observation]
     cell_error: str | None = None
+    secrets: str = ""
+    """Hidden cases that the code has seen, and could repeat to its author through the feedback."""
+
+
+RunCode = Callable[["Code", str | None], Observed]
+"""Runs a code question's cases on the given code, or with None on the lesson's solution."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A value that an instructor has marked."""
+
+    value: Any
+    credit: float
+    met: Mapping[str, bool]
+    """By criterion, as a result names them."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +59,7 @@ class Evidence:
     """The object that holds the value being judged, for a look at its neighbours."""
     prose: tuple[tuple["Spec", str], ...] = ()
     """What the learner wrote in earlier parts of the same answer."""
-    run_code: Callable[["Code", str | None], Observed] | None = None
-    """Runs a code question's cases on the given code, or with None on the lesson's solution."""
+    run_code: RunCode | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,8 @@ class Mark:
     parts: Mapping[str, "Mark"] = field(default_factory=dict)
     rows: tuple["Mark", ...] = ()
     doubtful: bool = False
+    unmarked: bool = False
+    """Only a person can judge it, so it has no points yet, not even 0."""
     scored_by: ScoredBy = "rules"
     prose: tuple[tuple["Spec", str], ...] = ()
     """The texts that were judged, so that a later part can tell a paste."""

@@ -25,7 +25,23 @@ class _TimeUp(BaseException):
 
 
 def observe(cases: "list[dict[str, Any]]", namespace: "dict[str, Any]") -> "list[dict[str, Any]]":
-    return [_observe(case, dict(namespace)) for case in cases]
+    observations = []
+    for case in cases:
+        with contextlib.nullcontext() if case["keep"] else restoring(namespace):
+            observations.append(_observe(case, namespace))
+    return observations
+
+
+@contextlib.contextmanager
+def restoring(namespace: "dict[str, Any]") -> Iterator[None]:
+    """A case runs in the real namespace, so that it can stand in for what a function calls."""
+    before = dict(namespace)
+    try:
+        yield
+    finally:
+        for name in namespace.keys() - before.keys():
+            del namespace[name]
+        namespace.update(before)
 
 
 def observe_and_publish(cases: str, mime_type: str) -> None:
@@ -39,16 +55,21 @@ def _observe(case: "dict[str, Any]", namespace: "dict[str, Any]") -> "dict[str, 
     try:
         with _deadline(case["timeout"]), _new_figures() as figures:
             with (
-                contextlib.redirect_stdout(io.StringIO()),
+                contextlib.redirect_stdout(io.StringIO()) as printed,
                 contextlib.redirect_stderr(io.StringIO()),
             ):
                 value = _evaluate(case["run"], namespace)
-            if case["plot"]:
+            if case["check"] == "plot":
                 return {"value": _describe_plot(value, figures()), "shown": "a plot"}
+            if case["check"] == "test":
+                return {"value": None, "shown": "no error"}
+            if case["check"] == "prints":
+                text = printed.getvalue()[:_MOST_VALUES] + ("" if value is None else repr(value))
+                return {"value": text, "shown": text[:_MOST_SHOWN]}
             return {"value": _encode(value, [_MOST_VALUES]), "shown": repr(value)[:_MOST_SHOWN]}
     except _TimeUp:
         return {"raised": [], "shown": f"no result within {case['timeout']:g} s"}
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, GeneratorExit) as error:
         names = [kind.__name__ for kind in type(error).__mro__]
         return {"raised": names, "shown": f"{names[0]}: {error}".rstrip(": ")[:_MOST_SHOWN]}
 

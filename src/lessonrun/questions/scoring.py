@@ -23,6 +23,12 @@ class Question:
     spec: Spec
     fault: str | None = None
     """Why the question cannot be scored as the lesson stands."""
+    sources: tuple[str, ...] = ()
+    """The checkpoints whose output it takes values from."""
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or self.id.replace("_", " ").capitalize()
 
 
 def score(
@@ -35,7 +41,7 @@ def score(
     mark = _mark(question, given, evidence)
     if mark.annotated is not None:
         given |= {spec.answer_field: mark.annotated} if spec.answer_field else mark.annotated
-    broken = mark.status == "broken"
+    unknown = mark.status == "broken" or mark.unmarked
     return Result(
         checkpoint_id=question.id,
         fields={**given, **mark.facts},
@@ -43,11 +49,11 @@ def score(
         status=mark.status,
         passed=mark.passed,
         attempt=attempts_used + (mark.status in JUDGED),
-        points=None if broken else round(spec.points * mark.credit, 4),
+        points=None if unknown else round(spec.points * mark.credit, 4),
         max_points=spec.points,
-        ai_score=None if broken else _percent(mark),
+        ai_score=None if unknown else _percent(mark),
         ai_feedback=mark.feedback,
-        needs_review=mark.doubtful or broken or (spec.provisional and mark.status in JUDGED),
+        needs_review=mark.doubtful or unknown or (spec.provisional and mark.status in JUDGED),
         scored_by=mark.scored_by,
         criteria=tuple(_criteria(mark, ())),
     )

@@ -1,6 +1,6 @@
 """What every kind of question has in common."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from lessonrun.questions.computed import Computed, compute
 from lessonrun.questions.expressions import Expression, Named
-from lessonrun.questions.marks import Evidence, Mark, is_blank, note
+from lessonrun.questions.marks import Evidence, Example, Mark, is_blank, note
 from lessonrun.records.result import VERDICT_KEYS
 from lessonrun.settings import Settings, Text, Texts
 
@@ -35,6 +35,8 @@ class Spec(Settings):
     facts: ClassVar[tuple[str, ...]] = ()
     """The derived fields that the kind always writes."""
     can_be_part: ClassVar[bool] = True
+    control: ClassVar[str | None] = None
+    """Another package's form, in JavaScript: `(view, labelledBy) => ({element, get, set})`."""
 
     kind: str
     prompt: Text = ""
@@ -83,6 +85,10 @@ class Spec(Settings):
 
     def prepare(self) -> None:
         """Load what judging needs, so that the first verdict is as quick as the rest."""
+
+    def taught(self, examples: Sequence[Example]) -> Self:
+        """The question as it judges after learning from these, if it is a kind that learns."""
+        return self
 
     def children(self) -> Mapping[str, Named]:
         """What a path in an expression can name."""

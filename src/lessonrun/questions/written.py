@@ -1,6 +1,6 @@
 """The `written` kind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from lessonrun import limits
 from lessonrun.questions.criteria import Criterion, Prose, Reader, criterion_mark
-from lessonrun.questions.marks import Evidence, Mark, Unreadable, join, note, status_of
+from lessonrun.questions.marks import Evidence, Example, Mark, Unreadable, join, note, status_of
 from lessonrun.questions.options import require_among, require_distinct
 from lessonrun.records.result import Feedback
 from lessonrun.settings import Settings, Share, Text
@@ -79,6 +79,20 @@ class Written(Prose):
 
     def claims(self) -> tuple[Criterion, ...]:
         return self.criteria
+
+    def taught(self, examples: Sequence[Example]) -> Self:
+        marked = [
+            Marked(answer=one.value, met=met)
+            for one in examples
+            if isinstance(one.value, str) and one.value.strip() and (met := self._settled(one))
+        ]
+        return self.model_copy(update={"marked": (*self.marked, *marked)}) if marked else self
+
+    def _settled(self, example: Example) -> dict[str, bool]:
+        """Full marks and no marks speak for every criterion that earns any; others for none."""
+        earning = [c.id for c in self.criteria if c.weight and not c.absent]
+        implied = dict.fromkeys(earning, example.credit == 1) if example.credit in (0, 1) else {}
+        return implied | {c.id: example.met[c.id] for c in self.criteria if c.id in example.met}
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         text = require_text(value)

@@ -15,6 +15,9 @@ from lessonrun.errors import LessonrunError
 from lessonrun.records.cell import timestamp
 from lessonrun.records.formats import JOURNAL_VERSION, Document, require_version
 
+ANSWER_PREFIX = "Answer: "
+"""In a hand-in, this heads the answer that is shown under each question."""
+
 _LOCK_SECONDS = 10
 
 
@@ -61,7 +64,7 @@ class Journal:
             self._offset, self._on_disk, data = 0, set(), b""
         except OSError as error:
             raise LessonrunError(f"{self.path}: cannot be read: {error.strerror}.") from error
-        for entry in parse_entries(_objects(data), self.path):
+        for entry in parse_entries(json_lines(data), self.path):
             self._entries.setdefault(entry.id, entry)
             self._on_disk.add(entry.id)
         self._offset += data.rfind(b"\n") + 1
@@ -108,7 +111,7 @@ def parse_entries(found: Iterable[Any], where: object) -> Iterator[Entry]:
                 continue
 
 
-def _objects(data: bytes) -> Iterator[Any]:
+def json_lines(data: bytes) -> Iterator[Any]:
     for line in data.split(b"\n"):
         try:
             yield json.loads(line)

@@ -47,7 +47,7 @@ class Result(Document):
     attempt: int
     """Attempts used so far, this one included if it was judged."""
     points: float | None
-    """Null when the status is broken: that is nobody's zero."""
+    """Null when the status is broken, or a person has yet to mark it: that is nobody's zero."""
     max_points: float
     ai_score: int | None = Field(ge=0, le=100)
     ai_feedback: tuple[Feedback, ...]

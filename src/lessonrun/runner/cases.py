@@ -1,16 +1,18 @@
 """Run a code question's cases in a kernel."""
 
 import json
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from lessonrun.questions import probe
-from lessonrun.questions.code import Code
 from lessonrun.questions.marks import Observation
 from lessonrun.records.capture import Capture
 from lessonrun.runner.kernel import Kernel, call_source
+
+LOST: Observation = {"raised": [], "shown": "no result, as the kernel stopped"}
 
 _OBSERVATIONS = TypeAdapter(list[Observation])
 _MIME_TYPE = "text/x-lessonrun-cases"
@@ -24,13 +26,16 @@ class _Listener(Capture):
             self.published = content["data"].get(_MIME_TYPE, self.published)
 
 
-async def run_cases(kernel: Kernel, spec: Code) -> list[Observation] | None:
+async def run_cases(
+    kernel: Kernel, requests: Sequence[Mapping[str, Any]], most_seconds: float = math.inf
+) -> list[Observation] | None:
     """What each case gave; None if the code under test ended or hung the kernel."""
-    source = call_source(probe.observe_and_publish, json.dumps(spec.requests()), _MIME_TYPE)
+    source = call_source(probe.observe_and_publish, json.dumps(requests), _MIME_TYPE)
     listener = _Listener("cases", "")
-    ending = await kernel.execute(source, listener, spec.timeout * (len(spec.cases) + 1))
+    seconds = [request["timeout"] for request in requests]
+    ending = await kernel.execute(source, listener, min(sum(seconds) + max(seconds), most_seconds))
     try:
         found = _OBSERVATIONS.validate_python(json.loads(listener.published))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):
         return None
-    return found if ending.status == "ok" and len(found) == len(spec.cases) else None
+    return found if ending.status == "ok" and len(found) == len(requests) else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.code import Code
 from lessonrun.questions.marks import Broken, Observed
+from lessonrun.runner.cases import LOST
 from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import run_lesson
 
@@ -34,14 +35,16 @@ class CodeRunner:
         cells = [
             replace(c, source=code) if c is original else c for c in self.lesson.cells[: end + 1]
         ]
-        lesson = replace(
-            self.lesson, cells=tuple(cells), questions={name: self.lesson.questions[name]}
-        )
+        needed = {
+            other: one
+            for other, one in self.lesson.questions.items()
+            if other == name or (isinstance(one.spec, Code) and any(c.keep for c in one.spec.cases))
+        }
+        lesson = replace(self.lesson, cells=tuple(cells), questions=needed)
         run = run_lesson(lesson, self._options)
         above = {cell.name for cell in cells[: original.number - 1]}
         if run.problem or any(record.checkpoint_id in above for record in run.failures):
             cause = run.problem or run.failures[0].error
             raise Broken(f"The lesson failed before it reached the answer: {cause}.")
-        lost = {"raised": [], "shown": "no result, as the kernel stopped"}
-        cases = run.observed.get(name) or [lost] * len(spec.cases)
+        cases = run.observed.get(name) or [LOST] * len(spec.cases)
         return Observed(cases, run.records[spec.cell].error)

@@ -5,7 +5,6 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,11 +18,9 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases
 from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
-from lessonrun.runner.launch import Launch, unavailable
+from lessonrun.runner.launch import Launch
 from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.reads import files_read, watch_reads
-
-_sandbox_works = threading.Event()
 
 
 @dataclass
@@ -50,21 +47,6 @@ class LessonJob:
                 f"{lesson.path}: a checkpoint's id duplicates a name like cell-001, which "
                 "--all-cells gives to an untagged cell. Rename the checkpoint."
             )
-
-    def require_sandbox(self) -> None:
-        """Prove, once, that a kernel starts in the sandbox, before any lesson is handed to one."""
-
-        async def start_and_stop() -> None:
-            async with running_kernel(self.launch, threading.Event()):
-                _sandbox_works.set()
-
-        if not _sandbox_works.is_set():
-            try:
-                # On a thread, since the caller may be inside an event loop of its own.
-                with ThreadPoolExecutor(1) as thread:
-                    thread.submit(asyncio.run, start_and_stop()).result()
-            except KernelStartError as error:
-                raise unavailable(str(error)) from error
 
     def clear_old_records(self) -> None:
         if self._folder:
@@ -102,7 +84,7 @@ class LessonJob:
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)
         if code := self._code(cell):
-            if found := await run_cases(kernel, code):
+            if found := await run_cases(kernel, code.requests()):
                 self._observed[cell.name] = found
             return
         if "skip-execution" in cell.tags:

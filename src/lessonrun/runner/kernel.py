@@ -9,6 +9,7 @@ import threading
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -26,7 +27,7 @@ from lessonrun.records.capture import Capture, error_text
 from lessonrun.records.cell import CellStatus
 from lessonrun.runner import in_kernel, processes
 from lessonrun.runner.client import QUIET, CapturingClient
-from lessonrun.runner.launch import Launch, has_local_sockets
+from lessonrun.runner.launch import Launch, has_local_sockets, unavailable
 from lessonrun.runner.provisioner import ForkProvisioner
 from lessonrun.runner.templates import ForkedProcess
 
@@ -40,6 +41,7 @@ _RECONNECT_MS = 5
 _OWN_PYTHON = KernelSpec(
     language="python", argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 )
+_sandbox_works = threading.Event()
 
 INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
 _LIMIT_ERRORS = {"time": "TimeoutError", "memory": "MemoryLimit", "processes": "ProcessLimit"}
@@ -257,3 +259,19 @@ async def running_kernel(launch: Launch, stop: threading.Event) -> AsyncIterator
                 return
             finally:
                 await kernel.close()
+
+
+def require_sandbox(launch: Launch) -> None:
+    """Prove, once, that a kernel starts in the sandbox, before any code is handed to one."""
+
+    async def start_and_stop() -> None:
+        async with running_kernel(launch, threading.Event()):
+            _sandbox_works.set()
+
+    if launch.sandbox and not _sandbox_works.is_set():
+        try:
+            # On a thread, since the caller may be inside an event loop of its own.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, start_and_stop()).result()
+        except KernelStartError as error:
+            raise unavailable(str(error)) from error

@@ -1,19 +1,21 @@
-"""How a lesson's kernel comes to be: cold or warm, in the open or in a sandbox."""
+"""How a kernel comes to be: cold or warm, in the open or in a sandbox."""
 
 import os
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.model import Lesson
-from lessonrun.runner import warmth
+from lessonrun.runner import templates, warmth
 
 if TYPE_CHECKING:
     from jupyter_client.kernelspec import KernelSpec
+
+    from lessonrun.lesson.model import Lesson
 
 _LONGEST_TEMP_PATH = 70
 """A socket's whole path must fit in about 100 bytes."""
@@ -48,62 +50,72 @@ class Launch:
 
     def template_address(self) -> str:
         """Starts the template if it is not running, without waiting for it."""
-        from lessonrun.runner.templates import template
-
-        return template(self.libraries or (), self.environment).address
+        return templates.template(self.libraries or (), self.environment).address
 
 
-def plan_launch(lesson: Lesson, *, cold: bool, sandbox: bool) -> Launch:
+def warm_up(*, sandbox: bool) -> None:
+    """Have a template import ipykernel while the caller is still reading its lessons."""
+    if sys.platform == "linux" and has_local_sockets():
+        templates.start_spare(_bare_environment() if sandbox else _environment(own_python=True))
+
+
+def plan_launch(lesson: "Lesson", *, cold: bool, sandbox: bool) -> Launch:
     spec = None
     # jupyter_client is slow to import, and the template can be starting meanwhile.
     if lesson.names_a_kernel or not lesson.is_python:
         from lessonrun.runner.kernelspec import choose_kernel
 
         spec = choose_kernel(lesson)
-    is_warm = not (cold or spec or warmth.reason_for_cold(lesson)) and has_local_sockets()
-    libraries = warmth.libraries(lesson) if is_warm else None
-    if sandbox:
-        if spec:
-            raise LessonrunError(f"{lesson.path}: the sandbox can only run lessonrun's own Python.")
-        return _sandboxed(lesson, libraries)
-    environment = {"PYTHONHASHSEED": "0", **os.environ, limits.HEADLESS: "1"}
-    # With an inherited backend such as Agg, plots vanish without a word.
-    environment.pop("MPLBACKEND", None)
-    # Under pytest, ipykernel would stop capturing the output of subprocesses.
-    environment.pop("PYTEST_CURRENT_TEST", None)
-    if spec is None:
-        environment["PATH"] = _path(environment.get("PATH", os.defpath))
-    if libraries is not None and "PYTHONPATH" in environment:
-        entries = environment["PYTHONPATH"].split(os.pathsep)
-        libraries = libraries if all(Path(entry).is_absolute() for entry in entries) else None
-    return Launch(spec, str(lesson.path.resolve().parent), environment, libraries)
+    folder = lesson.path.resolve().parent
+    is_cold = cold or spec or warmth.reason_for_cold(lesson.code, folder)
+    libraries = None if is_cold else warmth.libraries(lesson.code)
+    if not sandbox:
+        return unconfined(libraries, folder, spec)
+    if spec:
+        raise LessonrunError(f"{lesson.path}: the sandbox can only run lessonrun's own Python.")
+    return sandboxed(
+        libraries, lesson.folder_in_copy, lesson.materials(), [str(lesson.course)], sandbox_limits()
+    )
 
 
-def _sandboxed(lesson: Lesson, libraries: tuple[str, ...] | None) -> Launch:
+def unconfined(
+    libraries: tuple[str, ...] | None, folder: Path, spec: "KernelSpec | None" = None
+) -> Launch:
+    environment = _environment(own_python=spec is None)
+    entries = environment.get("PYTHONPATH", os.sep).split(os.pathsep)
+    can_fork = has_local_sockets() and all(Path(entry).is_absolute() for entry in entries)
+    return Launch(spec, str(folder), environment, libraries if can_fork else None)
+
+
+def sandboxed(
+    libraries: tuple[str, ...] | None,
+    folder: str,
+    files: Mapping[str, Path],
+    hidden: Sequence[str],
+    most: Mapping[str, float],
+) -> Launch:
+    """`folder` and the keys of `files` are places in a copy of the course."""
     if sys.platform != "linux" or not has_local_sockets():
         raise unavailable("it needs Linux, and a temporary folder with a short path")
     from lessonrun.runner.forked.sandbox import WORK
 
-    notebook, *files = lesson.layout().items()
-    folder = str(Path(WORK, notebook[1].parent))
-    # The template gets this environment too: its memory is every kernel's to read.
-    environment = {name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)}
-    environment = {"PYTHONHASHSEED": "0", **environment, limits.HEADLESS: "1"}
-    environment |= {"PATH": _path("/usr/local/bin:/usr/bin:/bin"), "HOME": str(Path.home())}
+    cwd = str(Path(WORK, folder))
     sandbox = {
-        "files": {
-            str(Path(WORK, place)): str(file)
-            for file, place in files
-            if not lesson.holds_keys(file)
-        },
-        "folder": folder,
-        "hidden": [str(lesson.course), str(Path.cwd())],
+        "files": {str(Path(WORK, place)): str(file) for place, file in files.items()},
+        "folder": cwd,
+        "hidden": [*hidden, str(Path.cwd())],
+        **most,
+    }
+    return Launch(None, cwd, _bare_environment(), libraries, sandbox)
+
+
+def sandbox_limits() -> dict[str, float]:
+    return {
         "seconds": limits.notebook_seconds(),
         "memory": int(limits.memory_mb() * limits.MB),
         "disk": int(limits.disk_mb() * limits.MB),
         "tasks": int(limits.tasks()),
     }
-    return Launch(None, folder, environment, libraries, sandbox)
 
 
 def unavailable(reason: str) -> LessonrunError:
@@ -111,6 +123,29 @@ def unavailable(reason: str) -> LessonrunError:
         f"This system cannot provide the sandbox ({reason}), so nothing was run. "
         "If you trust the code, run it with your own rights: --no-sandbox."
     )
+
+
+def _environment(*, own_python: bool) -> dict[str, str]:
+    environment = {"PYTHONHASHSEED": "0", **os.environ, limits.HEADLESS: "1"}
+    # With an inherited backend such as Agg, plots vanish without a word.
+    environment.pop("MPLBACKEND", None)
+    # Under pytest, ipykernel would stop capturing the output of subprocesses.
+    environment.pop("PYTEST_CURRENT_TEST", None)
+    if own_python:
+        environment["PATH"] = _path(environment.get("PATH", os.defpath))
+    return environment
+
+
+def _bare_environment() -> dict[str, str]:
+    """The template gets this too: its memory is every kernel's to read."""
+    return {
+        "PYTHONHASHSEED": "0",
+        **{name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)},
+        limits.HEADLESS: "1",
+        "PATH": _path("/usr/local/bin:/usr/bin:/bin"),
+        "HOME": str(Path.home()),
+        "PIP_NO_INDEX": "1",  # Or `!pip install` would spend a cell's time looking for a network.
+    }
 
 
 def _path(rest: str) -> str:

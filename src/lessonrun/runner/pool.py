@@ -58,8 +58,10 @@ def run_lessons(
             jobs.append(LessonJob(lesson, options, launch, watcher.on_cell))
         except LessonrunError as error:
             watcher.on_refused(lesson.path, error)
-    if options.sandbox and jobs:
-        jobs[0].require_sandbox()
+    if jobs:
+        from lessonrun.runner.kernel import require_sandbox
+
+        require_sandbox(jobs[0].launch)
     # All are cleared first, so that however this ends, no old record is left to pass for new.
     for job in jobs:
         job.clear_old_records()

@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import os
 import select
 import socket
 import subprocess
@@ -20,7 +21,8 @@ _Key = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
 class _Template:
-    def __init__(self, modules: tuple[str, ...], environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = environment
         self._folder = tempfile.TemporaryDirectory(prefix="lessonrun-")
         self.address = str(Path(self._folder.name, "t"))
         # We listen, so that a request can wait in the queue while the template is still importing.
@@ -28,7 +30,7 @@ class _Template:
             listener.bind(self.address)
             listener.listen(socket.SOMAXCONN)
             self.process = subprocess.Popen(
-                [sys.executable, "-c", _MAIN, str(listener.fileno()), *modules],
+                [sys.executable, "-c", _MAIN, str(listener.fileno())],
                 cwd=self._folder.name,
                 env=environment,
                 stdin=subprocess.PIPE,
@@ -38,6 +40,13 @@ class _Template:
                 start_new_session=True,
             )
 
+    def load(self, modules: tuple[str, ...]) -> "_Template":
+        """Tell it which libraries to import. It forks nothing before this."""
+        if self.process.stdin:
+            with suppress(OSError):  # It has died, and will be replaced.
+                os.write(self.process.stdin.fileno(), " ".join(modules).encode() + b"\n")
+        return self
+
     def close(self) -> None:
         """Its kernels do not depend on it, and run on."""
         with self.process:
@@ -46,7 +55,14 @@ class _Template:
 
 
 _templates: dict[_Key, _Template] = {}
+_spares: list[_Template] = []
 _lock = threading.Lock()
+
+
+def start_spare(environment: Mapping[str, str]) -> None:
+    """Start the next template, before it is known which libraries it will need."""
+    with _lock:
+        _spares.append(_Template(environment))
 
 
 def template(modules: tuple[str, ...], environment: Mapping[str, str]) -> _Template:
@@ -57,7 +73,10 @@ def template(modules: tuple[str, ...], environment: Mapping[str, str]) -> _Templ
         if found and found.process.poll() is not None:
             found.close()
             found = None
-        _templates[key] = found = found or _Template(modules, environment)
+        if not found:
+            has_spare = _spares and _spares[-1].environment == environment
+            found = (_spares.pop() if has_spare else _Template(environment)).load(modules)
+        _templates[key] = found
         if len(_templates) > _MOST_TEMPLATES:
             _templates.pop(next(iter(_templates))).close()
         return found
@@ -67,6 +86,8 @@ def template(modules: tuple[str, ...], environment: Mapping[str, str]) -> _Templ
 def _close_all() -> None:
     while _templates:
         _templates.popitem()[1].close()
+    while _spares:
+        _spares.pop().close()
 
 
 class ForkedProcess:

@@ -4,10 +4,7 @@ import os
 import re
 import sys
 from functools import cache
-from importlib.metadata import packages_distributions
 from pathlib import Path
-
-from lessonrun.lesson.model import Lesson
 
 _IMPORTS = r"\b(?:import|from) +(?:[\w. ,]*, *)?"
 # A library, and the code that leads to it. Each is slow to import, and safe to fork after.
@@ -23,7 +20,8 @@ _LIBRARIES = {
 _COULD_TELL = re.compile(
     r"\b(?:environb?|putenv|load_dotenv|chdir|setlocale|tzset|meta_path|addsitedir)\b"
     r"|\bsys\.(?:modules|path)\b|\bfrom +sys +import\b|matplotlibrc"
-    r"|^\s*%(?:env|set_env|cd|pushd|dotenv|run)\b|\b(?:pip3?|conda|mamba|uv)\b.*\b(?:install|add)\b",
+    r"|^[ \t]*%(?:env|set_env|cd|pushd|dotenv|run)\b"
+    r"|\b(?:pip3?|conda|mamba|uv)\b.{0,200}\b(?:install|add)\b",
     re.MULTILINE,
 )
 _WRITES_MODULE = re.compile(r"^%%(?:writefile|file) +(?:-a +)?\S+\.py\b", re.MULTILINE)
@@ -31,19 +29,20 @@ _IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
 _LARGEST_MODULE = 1_000_000
 
 
-def libraries(lesson: Lesson) -> tuple[str, ...]:
-    code = _code(lesson)
+def libraries(code: str) -> tuple[str, ...]:
     return tuple(name for name, pattern in _LIBRARIES.items() if re.search(pattern, code))
 
 
-def reason_for_cold(lesson: Lesson) -> str | None:
-    """Why the lesson could tell a warm kernel from a cold one, if it could."""
+def could_tell(code: str) -> re.Match[str] | None:
+    return _COULD_TELL.search(code) or _WRITES_MODULE.search(code)
+
+
+def reason_for_cold(code: str, folder: Path) -> str | None:
+    """Why a lesson in `folder` could tell a warm kernel from a cold one, if it could."""
     if sys.platform != "linux":
         return "forking is only safe on Linux"
-    code = _code(lesson)
-    if found := _COULD_TELL.search(code) or _WRITES_MODULE.search(code):
+    if found := could_tell(code):
         return f"it uses {found[0].strip()}"
-    folder = lesson.path.resolve().parent
     if (folder / "matplotlibrc").exists():
         return "its folder has a matplotlibrc"
     for name, sources in _local_modules(folder, set(_IMPORTED.findall(code))).items():
@@ -55,10 +54,6 @@ def reason_for_cold(lesson: Lesson) -> str | None:
     if any(profile.glob("startup/*py")) or any(profile.glob("*_config.*")):
         return "IPython has start-up files"
     return None
-
-
-def _code(lesson: Lesson) -> str:
-    return "\n".join(cell.source for cell in lesson.cells if not cell.is_question)
 
 
 def _local_modules(folder: Path, imported: set[str]) -> dict[str, list[Path]]:
@@ -85,4 +80,6 @@ def _head(path: Path) -> str:
 
 @cache
 def _installed() -> frozenset[str]:
+    from importlib.metadata import packages_distributions
+
     return frozenset(packages_distributions()) | sys.stdlib_module_names

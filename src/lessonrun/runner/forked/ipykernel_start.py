@@ -36,13 +36,16 @@ _KERNEL = (
 )
 
 
-def preload(modules: Sequence[str]) -> None:
+def preload_kernel() -> None:
     # ipykernel would set this before any lesson could import matplotlib. The backend itself must
     # not be imported yet: it attaches to the shell as it loads, and there is none.
     os.environ["MPLBACKEND"] = _INLINE
     for name in _KERNEL:
         with suppress(ImportError):
             import_module(name)
+
+
+def preload_libraries(modules: Sequence[str]) -> None:
     # pandas settles how wide to print tables as it loads, by whether it finds itself in a kernel.
     vars(builtins)["get_ipython"] = lambda: SimpleNamespace(kernel=None)
     for name in modules:
@@ -63,7 +66,7 @@ def _exercise() -> None:
     if pandas := sys.modules.get("pandas"):
         table = pandas.read_csv(io.StringIO("a,b\nx,1.5"))
         summary = table.groupby("a").sum().describe()
-        repr(summary.unstack()), summary.to_html()
+        repr(summary), repr(summary.unstack()), summary.to_html(), table["a"].value_counts()
     if "matplotlib.pyplot" in sys.modules:
         from matplotlib.figure import Figure
 

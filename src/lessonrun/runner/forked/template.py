@@ -12,12 +12,14 @@ from lessonrun.runner.forked import ipykernel_start, supervisor
 
 
 def main() -> None:
-    descriptor, *modules = sys.argv[1:]
     del sys.path[0]  # As ipykernel's launcher does. IPython puts the notebook's folder there later.
-    listener = socket.socket(fileno=int(descriptor))
-    ipykernel_start.preload(modules)
+    listener = socket.socket(fileno=int(sys.argv[1]))
+    gc.disable()  # Imports make little garbage, and collecting would take a sixth of their time.
+    ipykernel_start.preload_kernel()
+    ipykernel_start.preload_libraries(sys.stdin.readline().split())
     # A collection in a child would write to every object's header, and so copy every page.
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()

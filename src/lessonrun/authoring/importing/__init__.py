@@ -1,0 +1,1 @@
+"""Convert the assignments of other tools into lessons."""

@@ -1,0 +1,183 @@
+"""Convert an otter master notebook."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from lessonrun.authoring.importing import otter_tests
+from lessonrun.authoring.importing.draft import Draft
+from lessonrun.lesson.notebook import Notebook, new_cell
+from lessonrun.lesson.question_yaml import load
+from lessonrun.questions.solutions import strip_solutions
+
+_BOUNDARY = re.compile(
+    r"#\s+(?:(assignment\s+config)|(begin|end)\s+(question|prompt|solution|tests))\b.*",
+    re.IGNORECASE,
+)
+_FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
+_IGNORED_CELL = re.compile(r"\s*##\s*ignore\s*##", re.IGNORECASE)
+_IGNORED_LINES = re.compile(
+    r"(?ms)^[ \t]*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE[ \t]*$\n?"
+)
+_PROMPT_BLOCK = re.compile(r"(?ms)^[^\n]*# BEGIN PROMPT[ \t]*\n(.*?)^[^\n]*# END PROMPT[ \t]*$\n?")
+_SOLUTION_LINE = re.compile(r"(\s*)(.*?) *# ?(?:SOLUTION( NO PROMPT)?|(SEED))\s*")
+_ASSIGNMENT = re.compile(r"(\w+) *=(?!=)(.*)")
+_SET_UP = re.compile(r"(?m)^(?:import otter|grader = otter\.Notebook\(.*|grader\.\w+\(.*)\n?")
+# Settings that say how otter packs and shows things, which have no bearing on a mark.
+_PACKAGING = {"name", "init_cell", "check_all_cell", "export_cell", "run_tests", "files"}
+
+
+@dataclass
+class _Question:
+    settings: dict[str, Any]
+    solved_in: list[str] = field(default_factory=list)
+    guide: list[str] = field(default_factory=list)
+    tests: list[dict[str, Any]] = field(default_factory=list)
+
+
+def is_otters(notebook: Notebook) -> bool:
+    return any(_boundary(cell) for cell in _unfenced(notebook))
+
+
+def convert(notebook: Notebook) -> Draft:
+    draft, block = Draft(), ""
+    assignment: dict[str, Any] = {}
+    question: _Question | None = None
+    for cell in _unfenced(notebook):
+        match _boundary(cell), question:
+            case "assignment config", _:
+                assignment = _settings(cell)
+            case "begin question", None:
+                question = _Question(_settings(cell))
+            case "end question", _Question():
+                _finish(draft, question, assignment)
+                question = None
+            case ("begin question" | "end question") as marker, _:
+                raise ValueError(f"a {marker.upper()} has no partner.")
+            case str(marker), _:
+                block = marker.removeprefix("begin ") if marker.startswith("begin") else ""
+            case None, _Question() if block == "tests":
+                question.tests += [cell] * (
+                    cell["cell_type"] == "code" and bool(cell["source"].strip())
+                )
+            case None, _Question() if block == "solution":
+                _solution(draft, question, cell)
+            case _:
+                _plain(draft, cell)
+    if question:
+        raise ValueError(f"the question {question.settings.get('name')!r} has no END QUESTION.")
+    draft.files = [str(name) for name in assignment.get("files") or ()]
+    if ignored := sorted(map(str, assignment.keys() - _PACKAGING - {"tests"})):
+        draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
+    return draft
+
+
+def _unfenced(notebook: Notebook) -> Iterator[dict[str, Any]]:
+    """Where an editor has no raw cells, otter's markers are fenced blocks in Markdown."""
+    for cell in notebook["cells"]:
+        pieces = _FENCED.split(cell["source"]) if cell["cell_type"] == "markdown" else []
+        if len(pieces) > 1:
+            for at, text in enumerate(pieces):
+                if text.strip():
+                    yield new_cell("raw" if at % 2 else "markdown", text.strip())
+        elif not _IGNORED_CELL.match(cell["source"]):
+            yield cell | {"source": _IGNORED_LINES.sub("", cell["source"])}
+
+
+def _boundary(cell: dict[str, Any]) -> str | None:
+    found = _BOUNDARY.match(cell["source"].lstrip()) if cell["cell_type"] == "raw" else None
+    return found and " ".join(" ".join(filter(None, found.groups())).lower().split())
+
+
+def _settings(cell: dict[str, Any]) -> dict[str, Any]:
+    found = load(cell["source"])
+    return found if isinstance(found, dict) else {}
+
+
+def _plain(draft: Draft, cell: dict[str, Any]) -> None:
+    if cell["cell_type"] != "code":
+        draft.add(cell)
+    elif source := _with_our_markers(draft, _SET_UP.sub("", cell["source"])).strip():
+        draft.add(cell, source, *["read-only"] * (cell["metadata"].get("editable") is False))
+
+
+def _solution(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
+    if cell["cell_type"] != "code":
+        question.guide.append(cell["source"])
+        return
+    source = _with_our_markers(draft, cell["source"])
+    if not strip_solutions(source).removed:  # otter gives such a cell to the learner whole.
+        draft.add(cell, source)
+        return
+    question.solved_in.append(draft.unique_id(f"{question.settings.get('name')}-cell"))
+    draft.add_answer_cell(cell, source, question.solved_in[-1])
+
+
+def _with_our_markers(draft: Draft, source: str) -> str:
+    """A prompt becomes comments that the learner can start from, and the solution stays whole."""
+    if _PROMPT_BLOCK.search(source):
+        draft.losses.append("A BEGIN PROMPT block is now a comment above the place for the code.")
+    source = _PROMPT_BLOCK.sub(
+        lambda found: re.sub(r"(?m)^([ \t]*)(?=\S)", r"\1# ", found[1]), source
+    )
+    lines, inside = [], False
+    for line in source.split("\n"):
+        found = None if inside else _SOLUTION_LINE.fullmatch(line)
+        inside = "# BEGIN SOLUTION" in line or (inside and "# END SOLUTION" not in line)
+        if found is None:
+            lines.append(line)
+            continue
+        indent, code, unprompted, seed = found.groups()
+        stub = None if unprompted or seed else _stub(code)
+        lines += [indent + stub] if stub else []
+        quiet = " NO PROMPT" if unprompted or seed or stub else ""
+        lines += [f"{indent}### BEGIN SOLUTION{quiet}", indent + code, f"{indent}### END SOLUTION"]
+        if seed:
+            draft.losses.append("A line marked SEED now runs only in the solution.")
+    return "\n".join(lines)
+
+
+def _stub(code: str) -> str | None:
+    """`x = ...`, to show which name to define, unless that would spoil an `x = x + 1` below it."""
+    found = _ASSIGNMENT.fullmatch(code)
+    return f"{found[1]} = ..." if found and not re.search(rf"\b{found[1]}\b", found[2]) else None
+
+
+def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
+    settings = question.settings
+    if "name" not in settings:
+        raise ValueError("a question has no name.")
+    name = draft.question_id(str(settings["name"]))
+    if settings.get("manual") or not question.tests or draft.answer_cell is None:
+        if question.tests:
+            draft.losses.append(f"The tests of {name!r}, which is now marked by hand alone.")
+        cell = question.solved_in[-1] if question.solved_in and not question.guide else None
+        points = settings.get("points")
+        draft.add_question(
+            name,
+            kind="manual",
+            prompt="Write your answer in the cell above." if cell else "Write your answer.",
+            points=points if isinstance(points, int | float) else 0,
+            cell=cell,
+            guide="\n\n".join(question.guide),
+        )
+        return
+    as_functions = isinstance(tests := assignment.get("tests"), dict) and not tests.get(
+        "ok_format", True
+    )
+    try:
+        points, cases = otter_tests.convert(
+            question.tests, settings.get("points"), as_functions, draft
+        )
+    except (SyntaxError, ValueError) as error:
+        raise ValueError(f"question {name!r}: {error}") from error
+    draft.add_question(
+        name,
+        kind="code",
+        prompt="Run your cell, then submit it for checking.",
+        cell=draft.answer_cell,
+        points=points,
+        all_or_nothing=settings.get("all_or_nothing") or None,
+        cases=cases,
+    )

@@ -1,0 +1,77 @@
+"""Convert the test cells of one of otter's questions into cases."""
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from lessonrun.authoring.importing.draft import Draft, as_python
+from lessonrun.lesson.question_yaml import load
+
+_CONFIG = re.compile(
+    r"(?is)\A[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*"
+)
+_HIDDEN = re.compile(r"(?i)\A[ \t]*#.*\bhidden\b.*")
+
+
+def convert(
+    cells: Sequence[dict[str, Any]], points: Any, as_functions: bool, draft: Draft
+) -> tuple[float, list[dict[str, Any]]]:
+    """What the question is worth, and its cases."""
+    cases, stated = [], []
+    for cell in cells:
+        source = cell["source"]
+        config = _CONFIG.match(source)
+        settings = (config and load(config[1])) or {}
+        python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
+        case = (
+            _call(python)
+            if as_functions
+            else {"run": python, "prints": _output(cell), "keep": True}
+        )
+        if settings.get("hidden", _HIDDEN.match(source)):
+            case["hidden"] = True
+        if settings.get("failure_message"):
+            case["feedback"] = str(settings["failure_message"])
+        if settings.get("success_message"):
+            draft.losses.append("The success_message of a test.")
+        cases.append(case)
+        stated.append(settings.get("points"))
+    weights = _weights(points, stated)
+    if any(weights) and len(set(weights)) > 1:
+        cases = [case | {"weight": weight} for case, weight in zip(cases, weights, strict=True)]
+    return round(sum(weights), 5), cases
+
+
+def _output(cell: dict[str, Any]) -> str | None:
+    """What the cell showed when it was saved. If it had not run, the solution will say."""
+    outputs = cell.get("outputs") or ()
+    if not outputs and cell.get("execution_count") is None:
+        return None
+    shown = (one.get("text") or one.get("data", {}).get("text/plain", "") for one in outputs)
+    return "".join("".join(text) for text in shown)
+
+
+def _call(python: str) -> dict[str, Any]:
+    """otter calls a test function with the global of each parameter's name, or None."""
+    function = next(iter(ast.parse(python).body), None)
+    if not isinstance(function, ast.FunctionDef):
+        raise ValueError("with ok_format false, a test cell begins with a function.")
+    names = [argument.arg for argument in function.args.args]
+    given = ("globals()" if name == "env" else f"globals().get({name!r})" for name in names)
+    return {"assert": f"{ast.unparse(function)}\n{function.name}({', '.join(given)})"}
+
+
+def _weights(points: Any, stated: list[Any]) -> list[float]:
+    """Tests that state no points share what is left of the question's, which is 1 by default."""
+    if isinstance(points, list):
+        if len(points) != len(stated):
+            raise ValueError(f"it lists {len(points)} points for {len(stated)} tests.")
+        points, stated = None, points
+    elif isinstance(points, dict):
+        points = points.get("each", 1) * len(stated)
+    given = sum(one or 0 for one in stated)
+    left = (0 if given else 1) if points is None else points - given
+    if left < 0:
+        raise ValueError("its tests are worth more than it is.")
+    return [left / stated.count(None) if one is None else one for one in stated]

@@ -1,0 +1,38 @@
+"""The arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def _above_zero(value: float | None) -> float | None:
+    if value is not None and not value > 0:
+        raise typer.BadParameter("must be above 0.")
+    return value
+
+
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Notebooks, or folders of them.")
+]
+LessonPath = Annotated[Path, typer.Argument(metavar="LESSON", help="The lesson's notebook.")]
+Timeout = Annotated[
+    float | None,
+    typer.Option(metavar="S", callback=_above_zero, help="Seconds a cell may take.  [default: 60]"),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        callback=_above_zero,
+        help="How many at once.  [default: cores]",
+    ),
+]
+Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
+
+
+Learner = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Whose variant, if not the common one.")
+]

@@ -1,0 +1,119 @@
+"""The commands that make lessons, and what is made from them."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lessonrun.cli.arguments import Learner, LessonPath
+from lessonrun.errors import LessonrunError, suggest
+
+app = typer.Typer()
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a course folder that holds the bundled lessons."""
+    from lessonrun.authoring.course import init_course
+
+    added = init_course(folder)
+    print(f"Added {len(added)} files to {folder}. From there, try:\n  lessonrun run lessons")
+
+
+@app.command()
+def new(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="End it with .md or .py for Jupytext.")
+    ],
+) -> None:
+    """Write a small lesson to start from."""
+    from lessonrun.authoring.new import new_lesson
+
+    path = shlex.quote(str(new_lesson(name)))
+    print(f"Wrote {path}. Edit it, and check it:\n  jupyter lab {path}\n  lessonrun check {path}")
+
+
+@app.command("import")
+def import_(
+    notebook: Annotated[
+        Path, typer.Argument(metavar="NOTEBOOK", help="nbgrader's source, or otter's master.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The lesson to write.")],
+) -> None:
+    """Convert an nbgrader or otter assignment into a lesson."""
+    from lessonrun.authoring.importing.convert import import_notebook
+    from lessonrun.cli.terminal import count, say
+
+    lesson, losses = import_notebook(notebook, out)
+    points = sum(question.spec.points for question in lesson.questions.values())
+    say(f"Wrote {out}: {count(len(lesson.questions), 'question')}, {points:g} points.")
+    say("Not carried over:" if losses else "Everything was carried over.")
+    for loss in losses:
+        say(f"  - {loss}")
+    say(f"Next: lessonrun check --update {shlex.quote(str(out))}")
+
+
+@app.command()
+def release(
+    lesson: LessonPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the copy and its data go.")],
+    learner: Learner = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write a folder with each learner's variant.")
+    ] = None,
+) -> None:
+    """Write the learner's copy of a lesson, without solutions or hidden keys."""
+    from lessonrun.authoring.release import release, release_each
+    from lessonrun.cli.terminal import say
+    from lessonrun.grading.roster import read_roster
+    from lessonrun.runner.variants import load_variant
+
+    if learner and roster:
+        raise LessonrunError("Give --learner or --roster, not both.")
+    if roster:
+        for path in release_each(lesson, list(read_roster(roster).learners), out):
+            say(f"Wrote {path}")
+        return
+    loaded = load_variant(lesson, learner)
+    say(f"Wrote {release(loaded, out)}")
+    if loaded.variant and not learner:
+        say("That is the common variant. --roster CSV gives each learner their own.")
+
+
+@app.command()
+def publish(
+    lesson: LessonPath, out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file.")]
+) -> None:
+    """Run a lesson, and write it as one read-only HTML page."""
+    from lessonrun.authoring.cases import describe_failure
+    from lessonrun.authoring.publish import publish
+    from lessonrun.cli.terminal import complain
+    from lessonrun.lesson.load import load_lesson
+
+    run = publish(load_lesson(lesson), out)
+    if not run.ok:
+        cause = (
+            run.problem or f"{run.failures[0].checkpoint_id}: {describe_failure(run.failures[0])}"
+        )
+        complain(LessonrunError(f"{lesson}: not published. {cause}"))
+        raise typer.Exit(1)
+    print(f"Wrote {out}")
+
+
+@app.command()
+def schema(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="cell-record, result, journal-entry, question or lesson-metadata."
+        ),
+    ],
+) -> None:
+    """Print the JSON Schema of a format."""
+    from lessonrun.authoring import schemas
+
+    if name not in schemas.SCHEMAS:
+        raise LessonrunError(f"there is no schema {name!r}. {suggest(name, schemas.SCHEMAS)}")
+    print(json.dumps(schemas.schema(name), indent=2))

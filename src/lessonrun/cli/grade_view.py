@@ -1,0 +1,78 @@
+"""What `grade` shows: progress, then what needs attention, whose marks moved, and a summary."""
+
+import time
+from pathlib import Path
+from typing import Self
+
+import typer
+
+from lessonrun.cli.terminal import INTERRUPTED, count, err, progress_bar, say, warn, wrap
+from lessonrun.grading.spreadsheets import CHANGES, GRADES, NOTES
+from lessonrun.grading.summary import Move, Summary
+from lessonrun.grading.totals import TOTAL
+
+_MOST_LISTED = 40
+_GRADED = ("graded", "late", "needs-review")
+
+
+class GradeView:
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._started = time.monotonic()
+        self._progress = progress_bar()
+        self._task = self._progress.add_task("running the solutions", total=None)
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if not self._progress.disable:
+            self._progress.stop()
+        if kind is KeyboardInterrupt:
+            say("Interrupted. Run the same command to resume.", console=err)
+            raise typer.Exit(INTERRUPTED)
+
+    def advance(self, done: int, total: int) -> None:
+        self._progress.update(self._task, completed=done, total=total, description="grading")
+
+    def show(self, summary: Summary) -> None:
+        for warning in summary.warnings:
+            warn(warning)
+        noted = sorted(summary.notes, key=lambda one: one[1] in _GRADED)
+        for learner, status, notes in noted[:_MOST_LISTED]:
+            heading = (f"{status:<12}", "yellow" if status in _GRADED else "red")
+            say(heading, " ", (learner, "bold"), ": ", wrap(" ".join(notes), indent=13))
+        self._more(len(noted), NOTES)
+        if summary.is_regrade:
+            whose = f"The marks of {count(len(summary.moves), 'learner')} moved:"
+            say("\n" * bool(noted), (whose if summary.moves else "No marks moved.", "bold"))
+            for learner, move in list(summary.moves.items())[:_MOST_LISTED]:
+                say("  ", (learner, "bold"), "  ", _described(move))
+            self._more(len(summary.moves), CHANGES)
+        self._close(summary, spaced=bool(noted or summary.is_regrade))
+
+    def _more(self, number: int, file: str) -> None:
+        if number > _MOST_LISTED:
+            say((f"and {number - _MOST_LISTED} more, in {self._out / file}", "dim"))
+
+    def _close(self, summary: Summary, *, spaced: bool) -> None:
+        statuses = ", ".join(f"{n} {status}" for status, n in summary.statuses.most_common())
+        took = f"{time.monotonic() - self._started:.1f} s, {summary.executions} executed"
+        line = f"{count(summary.statuses.total(), 'learner')} ({took}): {statuses}."
+        say("\n" * spaced, (line, "bold"))
+        mean = sum(summary.points) / len(summary.points) if summary.points else None
+        lead = "" if mean is None else f"Mean {_points(mean)} of {summary.max_points:g}. "
+        say(f"{lead}Wrote {self._out / GRADES}")
+        if summary.to_review:
+            say(f"{count(summary.to_review, 'answer')} to review: lessonrun review {self._out}")
+
+
+def _described(move: Move) -> str:
+    parts = {name: f"{_points(old)} → {_points(new)}" for name, (old, new) in move.items()}
+    total = parts.pop(TOTAL, "the same total")
+    return f"{total} ({', '.join(f'{n} {text}' for n, text in parts.items())})" if parts else total
+
+
+def _points(points: float | None) -> str:
+    return "blank" if points is None else f"{round(points, 2):g}"

@@ -1,0 +1,152 @@
+"""The commands that run lessons and score answers."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lessonrun.cli.arguments import Cold, Jobs, Learner, LessonPath, Paths, Timeout
+
+app = typer.Typer()
+
+
+def _warm_up(*, cold: bool, sandbox: bool) -> None:
+    from lessonrun.runner.launch import warm_up
+
+    if sandbox or not cold:
+        warm_up(sandbox=sandbox)
+
+
+@app.command()
+def run(
+    paths: Paths,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where records go.")] = Path(
+        "checkpoints/latest"
+    ),
+    all_cells: Annotated[
+        bool, typer.Option("--all-cells", help="Record untagged cells too, as cell-001 and so on.")
+    ] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Go on after a cell fails.")
+    ] = False,
+    timeout: Timeout = None,
+    jobs: Jobs = None,
+    cold: Cold = False,
+    sandbox: Annotated[bool, typer.Option(help="Isolate each notebook from this machine.")] = False,
+) -> None:
+    """Execute lessons, and write a record for each checkpoint."""
+    _warm_up(cold=cold, sandbox=sandbox)
+    from lessonrun.cli.run_view import RunView
+    from lessonrun.runner.outcome import RunOptions
+    from lessonrun.runner.pool import run_lessons
+
+    with RunView(paths, out) as view:
+        run_lessons(
+            view.lessons,
+            RunOptions(out, all_cells, keep_going, timeout, cold, sandbox),
+            jobs,
+            view.watcher,
+        )
+    raise typer.Exit(view.exit_status)
+
+
+@app.command()
+def check(
+    paths: Paths,
+    update: Annotated[
+        bool, typer.Option("--update", help="Rewrite the reference records that changed.")
+    ] = False,
+    junit: Annotated[
+        Path | None,
+        typer.Option("--junit", "--junit-xml", metavar="FILE", help="Also write JUnit XML."),
+    ] = None,
+    timeout: Timeout = None,
+    jobs: Jobs = None,
+    cold: Cold = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Check a lesson again when it or its data is saved.")
+    ] = False,
+) -> None:
+    """Lint and run lessons, compare them with their references, and try their sample answers."""
+    _warm_up(cold=cold, sandbox=False)
+    from lessonrun.authoring.check import check_lessons
+    from lessonrun.authoring.junit import write_junit
+    from lessonrun.authoring.watch import changed_lessons
+    from lessonrun.cli.run_view import CheckView
+    from lessonrun.cli.terminal import INTERRUPTED
+
+    for batch in changed_lessons(paths) if watch else [paths]:
+        with CheckView(batch) as view:
+            check_lessons(
+                view.lessons,
+                view.show,
+                view.watcher,
+                update=update,
+                timeout=timeout,
+                jobs=jobs,
+                cold=cold,
+            )
+        if junit:
+            write_junit(sorted(view.reports, key=lambda report: report.path), junit)
+        if not watch or view.exit_status == INTERRUPTED:
+            raise typer.Exit(view.exit_status)
+        print("Watching for changes. Ctrl+C stops.", flush=True)
+
+
+@app.command()
+def score(
+    lesson: LessonPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Answers, as JSON or JSON Lines.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one result a line.")] = False,
+    sandbox: Annotated[bool, typer.Option(help="Isolate the answers to code questions.")] = True,
+    learner: Learner = None,
+) -> None:
+    """Score a file of answers."""
+    from lessonrun import api
+
+    loaded = api.load_lesson(lesson, learner=learner)
+    results = api.score(loaded, file, sandbox=sandbox)
+    if as_json:
+        for result in results:
+            print(json.dumps(result.to_json()))
+    else:
+        from lessonrun.cli.score_view import show_results
+
+        show_results(loaded, results)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def start(
+    context: typer.Context,
+    lesson: Annotated[
+        str | None, typer.Argument(metavar="[LESSON]", help="An id or a path.")
+    ] = None,
+    work: Annotated[Path, typer.Option(metavar="DIR", help="Where your copies go.")] = Path("work"),
+    open_lab: Annotated[bool, typer.Option("--open/--no-open", help="Start JupyterLab.")] = True,
+    learner: Learner = None,
+) -> None:
+    """Open your own copy of a lesson in JupyterLab, or list the lessons.
+
+    Other options, such as --port or --no-browser, are passed to JupyterLab.
+    """
+    from lessonrun.authoring import start as starting
+    from lessonrun.cli.terminal import complain, say
+
+    if lesson is None:
+        lessons, refused = starting.available()
+        width = max((len(one.id) for one in lessons), default=0)
+        for one in lessons:
+            say(
+                (one.id.ljust(width), "bold"),
+                f"  {one.title}  ",
+                (f"({starting.progress(one, work)})", "dim"),
+            )
+        for error in refused.values():
+            complain(error)
+        say("\nOpen one with: lessonrun start LESSON")
+        return
+    notebook = starting.working_copy(starting.find(lesson), work, learner)
+    say(f"Your copy is {notebook}")
+    if open_lab:
+        raise typer.Exit(starting.open_in_lab(notebook, work, context.args))

@@ -1,0 +1,215 @@
+"""Grade a class into a gradebook, doing only what an earlier run has not done."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from lessonrun.errors import LessonrunError, suggest
+from lessonrun.grading.assess import Assessor
+from lessonrun.grading.choose import choose
+from lessonrun.grading.code_marking import solution_trouble
+from lessonrun.grading.collect import Pile, collect
+from lessonrun.grading.edition import Editions, Snapshot
+from lessonrun.grading.examples import Examples
+from lessonrun.grading.gradebook import Gradebook, open_gradebook, sole_writer
+from lessonrun.grading.policy import PolicyChanges, updated
+from lessonrun.grading.roster import Learner, Roster, read_roster
+from lessonrun.grading.rows import Grade, Policy, Submission
+from lessonrun.grading.summary import Summary, summarise
+from lessonrun.grading.totals import Marks
+from lessonrun.grading.uploads import open_uploads
+from lessonrun.grading.work import Work
+from lessonrun.grading.workers import LocalWorkers, Outputs, Workers
+from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.model import Lesson
+from lessonrun.questions.code import Code
+from lessonrun.questions.marks import Broken
+from lessonrun.runner.program import Stage
+
+_Graded = tuple[Submission, Work | None, dict[str, Grade]]
+
+_SAVE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class GradeOptions:
+    changes: PolicyChanges = field(default_factory=PolicyChanges)
+    sandbox: bool = True
+    jobs: int | None = None
+    cluster: str | None = None
+    fresh: bool = False
+    """Execute everything again."""
+    on_progress: Callable[[int, int], None] = lambda done, total: None
+
+
+def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> Summary:
+    lesson = load_gradable(lesson_path)
+    with ExitStack() as stack:
+        uploads = stack.enter_context(open_uploads(source, skipped=[lesson_path, out]))
+        stack.enter_context(sole_writer(out))
+        book = stack.enter_context(open_gradebook(out, create=True))
+        _require_same_lesson(book, lesson)
+        policy = updated(book.setting("policy"), options.changes)
+        roster = _roster(policy, lesson)
+        piles, ignored = collect(uploads, roster, source)
+        if not piles:
+            raise LessonrunError(f"{source}: holds no submissions.")
+        stage = Stage.of(
+            lesson, sandbox=options.sandbox, timeout=policy.timeout, hidden=[source, out]
+        )
+        workers = _workers(stage, options)
+        stack.callback(workers.stop)
+        if options.fresh:
+            book.forget_outputs()
+        outputs = Outputs(book, stage.digest, workers)
+        editions = Editions(Snapshot.of(lesson), Outputs(book, stage.digest, workers))
+        warnings = list(_lesson_warnings(editions))
+        warnings += [f"Not a submission, and left aside: {', '.join(ignored[:10])}."] * bool(
+            ignored
+        )
+
+        origin = str(source.resolve())
+        with book.transaction():
+            _begin(book, editions.snapshot, policy, stage)
+            _add_absentees(book, piles, roster, origin)
+        assessor = Assessor(editions, outputs, Examples(book.overrides()))
+        tasks = (partial(_grade_one, book, assessor, pile, origin) for pile in piles.values())
+        _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(piles)))
+        summary = summarise(Marks(book, finished=False), warnings, outputs.executions)
+        book.set(finished=True)
+        return summary
+
+
+def load_gradable(path: Path) -> Lesson:
+    lesson = load_lesson(path)
+    if lesson.settings.released:
+        raise LessonrunError(f"{path}: is a learner's copy. Grade against the instructor's lesson.")
+    if not lesson.questions:
+        raise LessonrunError(
+            f"{path}: has no questions. If it is nbgrader's or otter's, use `lessonrun import`."
+        )
+    lesson.require_files()
+    return lesson
+
+
+def _require_same_lesson(book: Gradebook, lesson: Lesson) -> None:
+    if (known := book.setting("lessonId")) not in (None, lesson.id):
+        raise LessonrunError(
+            f"{book.folder}: is the gradebook of {known!r}, not of {lesson.id!r}. "
+            "Choose another --out."
+        )
+
+
+def _roster(policy: Policy, lesson: Lesson) -> Roster:
+    roster = read_roster(Path(policy.roster)) if policy.roster else Roster()
+    for learner in roster.learners.values():
+        for name in set(learner.excused_from) - lesson.questions.keys():
+            raise LessonrunError(
+                f"{policy.roster}: {learner.key} is excused from {name!r}. Write yes, or the ids "
+                f"of questions. {suggest(name, lesson.questions)}"
+            )
+    return roster
+
+
+def _workers(stage: Stage, options: GradeOptions) -> Workers:
+    if options.cluster is None:
+        return LocalWorkers(stage, options.jobs)
+    from lessonrun.grading.cluster import ClusterWorkers
+
+    return ClusterWorkers(stage, options.cluster, options.jobs)
+
+
+def _lesson_warnings(editions: Editions) -> Iterator[str]:
+    """Run the solutions first, which also shows that the sandbox works."""
+    for name, question in editions.common.lesson.questions.items():
+        found: Iterable[str | None] = [question.fault]
+        if isinstance(question.spec, Code) and not question.fault:
+            try:
+                found = solution_trouble(editions.common, question)
+            except Broken as error:
+                raise LessonrunError(f"Nothing was graded. {error}") from error
+        yield from (f"{name}: {' '.join(text.split())}" for text in found if text)
+
+
+def _begin(book: Gradebook, snapshot: Snapshot, policy: Policy, stage: Stage) -> None:
+    """A run that resumes another compares with the marks from before that one."""
+    if book.setting("finished"):
+        for sheet in Marks(book):
+            book.save_previous(sheet.key, sheet.as_points())
+    lesson_id = snapshot.lesson().id
+    book.set(finished=False, lessonId=lesson_id, lesson=snapshot, policy=policy, stage=stage.digest)
+
+
+def _add_absentees(book: Gradebook, piles: dict[str, Pile], roster: Roster, origin: str) -> None:
+    """Those on the roster, and those graded from another folder or zip, stay in the class."""
+    owners = {one.path.as_posix(): key for key, pile in piles.items() for one in pile.uploads}
+    for known in filter(None, map(book.submission, book.learners())):
+        key = known.learner.key
+        owner = owners.get(known.file, key)
+        if owner != key:
+            book.rename(key, owner)
+        if owner != key or (key not in piles and (known.source == origin or not known.file)):
+            book.remove(key)
+        elif key not in piles:
+            ids = {name: getattr(known.learner, name) for name in ("canvas_id", "moodle_id")}
+            listed = roster.learners.get(key, Learner(key=key, name=known.learner.name))
+            piles[key] = Pile(listed.model_copy(update={k: v for k, v in ids.items() if v}))
+    for key, learner in roster.learners.items():
+        piles.setdefault(key, Pile(learner))
+
+
+def _grade_one(book: Gradebook, assessor: Assessor, pile: Pile, origin: str) -> _Graded:
+    key = pile.learner.key
+    submission, work = choose(pile, assessor.editions.common, origin)
+    if work is None and (known := book.submission(key)) and known.source != origin and known.file:
+        kept = book.work(key)
+        if kept or not pile.uploads:
+            instead = [f"{note} {known.file} was graded instead." for note in submission.notes]
+            notes = dict.fromkeys([*known.notes, *(instead if pile.uploads else ())])
+            submission = known.model_copy(update={"learner": pile.learner, "notes": tuple(notes)})
+            work = kept
+    if work is None:
+        return submission, None, {}
+    submission, grades = assessor.assess(submission, work, book.grades(key))
+    return submission, work, grades
+
+
+def _run_all(
+    book: Gradebook,
+    tasks: Iterator[Callable[[], _Graded]],
+    workers: Workers,
+    on_done: Callable[[int], None],
+) -> None:
+    """Only a few submissions are in memory at a time, and their grades are saved in batches."""
+    pending: set[Future[_Graded]] = set()
+    unsaved: list[_Graded] = []
+    done, saved_at = 0, time.monotonic()
+    with ThreadPoolExecutor(workers.jobs, "lessonrun") as threads:
+        try:
+            while pending := pending | {
+                threads.submit(task) for task in islice(tasks, 2 * workers.jobs - len(pending))
+            }:
+                finished, pending = wait(pending, _SAVE_SECONDS, FIRST_COMPLETED)
+                unsaved += [future.result() for future in finished]
+                if unsaved and time.monotonic() - saved_at > _SAVE_SECONDS:
+                    done, saved_at = done + _save(book, unsaved), time.monotonic()
+                    on_done(done)
+            on_done(done + _save(book, unsaved))
+        except BaseException:
+            workers.stop()
+            threads.shutdown(cancel_futures=True)
+            raise
+
+
+def _save(book: Gradebook, unsaved: list[_Graded]) -> int:
+    with book.transaction():
+        for graded in unsaved:
+            book.save(*graded)
+    count = len(unsaved)
+    unsaved.clear()
+    return count

@@ -1,0 +1,1 @@
+"""The page on which an instructor marks answers, and the server behind it."""

@@ -1,0 +1,175 @@
+"""List the files in a folder or a zip of submissions. Nothing is ever unpacked to disk."""
+
+import io
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from lessonrun import limits
+from lessonrun.errors import LessonrunError
+from lessonrun.files import read_bounded, storable
+
+JOURNAL = "journal.jsonl"
+
+_CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "site-packages"}
+_UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file. An inner zip counts as a folder, and an empty folder as a file that is not there."""
+
+    parts: tuple[str, ...]
+    modified: datetime | None
+    read: Callable[[], bytes] | None
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(*self.parts)
+
+
+@contextmanager
+def open_uploads(source: Path, skipped: Collection[Path] = ()) -> Iterator[list[Upload]]:
+    with ExitStack() as stack:
+        if source.is_dir():
+            found = list(_in_folder(source, (), {path.resolve() for path in skipped}))
+        elif not source.is_file():
+            raise LessonrunError(f"{source}: no such file or folder.")
+        elif source.suffix.lower() == ".zip":
+            with _explained(source):
+                found = _in_zip(stack.enter_context(zipfile.ZipFile(source)), source)
+        else:
+            found = [_file(source, (_name(source.name),))]
+        yield [inner for upload in found for inner in _opened(upload)]
+
+
+def _in_folder(folder: Path, parts: tuple[str, ...], skipped: set[Path]) -> Iterator[Upload]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        if not parts:
+            raise LessonrunError(f"{folder}: cannot be read: {error.strerror}.") from error
+        yield _refused((*parts, "files"), f"{'/'.join(parts)}: cannot be read: {error.strerror}.")
+        return
+    for path in paths:
+        own = (*parts, _name(path.name))
+        if _is_clutter(own) or path.resolve() in skipped:
+            continue
+        if parts and path.is_symlink():  # It could point at the lesson, or at a classmate's work.
+            yield _refused(own, f"{'/'.join(own)}: is a link, which is not followed.")
+        elif path.is_dir():
+            yield from list(_in_folder(path, own, skipped)) or [Upload((*own, ""), None, None)]
+        elif path.is_file():
+            yield _file(path, own)
+
+
+def _file(path: Path, parts: tuple[str, ...]) -> Upload:
+    return Upload(parts, datetime.fromtimestamp(path.stat().st_mtime, UTC), partial(_read, path))
+
+
+def _read(path: Path) -> bytes:
+    with _explained(path.name), path.open("rb") as file:
+        return read_bounded(file, path.name)
+
+
+def _in_zip(archive: zipfile.ZipFile, where: object) -> list[Upload]:
+    entries = archive.infolist()
+    for amount, limit, unit in (
+        (len(entries), limits.zip_entries, "entries"),
+        (sum(entry.file_size for entry in entries) / limits.MB, limits.zip_mb, "MB unpacked"),
+    ):
+        if amount > limit():
+            raise LessonrunError(
+                f"{where}: has {amount:,.0f} {unit}, and the limit is {limit():,.0f} "
+                f"({limit.variable})."
+            )
+    found = []
+    for entry in entries:
+        name = _zipped_name(entry)
+        parts = tuple(part for part in name.split("/") if part not in ("", "."))
+        if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+            raise LessonrunError(f"{where}: has a path that leads outside it, {name!r}.")
+        if not parts or any(_is_clutter(parts[:n]) for n in range(1, len(parts) + 1)):
+            continue
+        if name.endswith("/"):
+            found.append(Upload((*parts, ""), None, None))
+        else:
+            found.append(Upload(parts, _zipped_time(entry), partial(_unzip, archive, entry)))
+    return sorted(found, key=lambda upload: upload.parts)
+
+
+def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    name = PurePosixPath(_zipped_name(entry)).name
+    with _explained(name), archive.open(entry) as file:
+        return read_bounded(file, name)
+
+
+def _opened(upload: Upload) -> list[Upload]:
+    """The files of a learner's own zip, each read afresh so that only one is ever in memory."""
+    if not (upload.read and upload.path.suffix.lower() == ".zip"):
+        return [upload]
+    read, folder = upload.read, (*upload.parts[:-1], upload.path.stem)
+
+    def listed() -> list[Upload]:
+        with _explained(upload.path.name):
+            return _in_zip(zipfile.ZipFile(io.BytesIO(read())), upload.path.name)
+
+    def read_inner(at: int) -> bytes:
+        return (listed()[at].read or bytes)()
+
+    try:
+        return [
+            Upload((*folder, *one.parts), upload.modified, one.read and partial(read_inner, at))
+            for at, one in enumerate(listed())
+        ] or [Upload((*folder, ""), None, None)]
+    except LessonrunError as error:
+        refused = _refused((*folder, upload.path.name), str(error))
+        return [replace(refused, modified=upload.modified)]
+
+
+def _refused(parts: tuple[str, ...], cause: str) -> Upload:
+    def refuse() -> bytes:
+        raise LessonrunError(cause)
+
+    return Upload(parts, None, refuse)
+
+
+def _is_clutter(parts: tuple[str, ...]) -> bool:
+    if ".lessonrun" in parts[1:]:  # Of a learner's work folder, only <lesson>/journal.jsonl.
+        return parts[parts.index(".lessonrun") + 2 :] not in ((), (JOURNAL,))
+    return parts[-1].startswith((".", "~$")) or parts[-1] in _CLUTTER
+
+
+def _zipped_name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & 0x800:  # macOS writes UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return _name(name.replace("\\", "/"))
+
+
+def _zipped_time(entry: zipfile.ZipInfo) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        return datetime(*entry.date_time).astimezone(UTC)
+    return None
+
+
+def _name(text: str) -> str:
+    return unicodedata.normalize("NFC", storable(text))
+
+
+@contextmanager
+def _explained(where: object) -> Iterator[None]:
+    try:
+        yield
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        cause = "it is locked with a password" if "password" in cause else cause
+        raise LessonrunError(f"{where}: cannot be read: {cause.rstrip('.')}.") from error

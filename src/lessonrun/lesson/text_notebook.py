@@ -1,0 +1,75 @@
+"""Lessons that are kept as Jupytext's Markdown or Python files."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+from lessonrun.errors import LessonrunError
+from lessonrun.files import decode
+
+SUFFIXES = (".md", ".py")
+
+_HEAD_BYTES = 1_000_000
+_HEADER = re.compile(r"\A(?:#.*\n)*?(?:# )?---\n(?:.*\n)*?(?:# )?(?:jupyter|jupytext|kernelspec):")
+_PAIRED = re.compile(r"(?m)^[# ]*formats:.*ipynb")
+_PERCENT_CELL = re.compile(r"(?m)^# ?%%(?:$| )")
+_OURS = re.compile(r"(?m)^(?:# )?%load_ext lessonrun\b|checkpoint: ?\w")
+_SET_UP = re.compile(r"(?m)^```\{?(?:python|code-cell).*\n%load_ext lessonrun\b")
+_OUR_MAGIC = re.compile(r"\A\s*(?:# ?)?%%(?:question|variant)\b")
+
+
+def is_text_notebook(path: Path) -> bool:
+    """Whether it says that it is one. A README or a helper module beside the lessons does not."""
+    if path.suffix.lower() not in SUFFIXES:
+        return False
+    text = _head(path)
+    if _HEADER.match(text[:2000]):
+        return True
+    if path.suffix.lower() == ".py":
+        return bool(_PERCENT_CELL.search(text) and _OURS.search(text))
+    return bool(_SET_UP.search(text)) and path.stem.lower() != "readme"
+
+
+def is_paired(path: Path) -> bool:
+    return is_text_notebook(path) and bool(_PAIRED.search(_head(path)[:2000]))
+
+
+def _head(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(_HEAD_BYTES), path)
+    except (OSError, LessonrunError):
+        return ""
+
+
+def parse(text: str, suffix: str) -> dict[str, Any]:
+    import jupytext
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            notebook: dict[str, Any] = jupytext.reads(text, fmt=suffix.lower().lstrip("."))
+    except Exception as error:  # Its errors, and those of its YAML reader, share no base class.
+        raise ValueError(f"Jupytext says: {' '.join(str(error).split())[:300]}") from error
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code" and _OUR_MAGIC.match(cell["source"]):
+            cell["source"] = _uncommented(cell["source"])
+    return notebook
+
+
+def write(notebook: dict[str, Any], suffix: str) -> str:
+    import jupytext
+    import nbformat
+
+    kept = {"jupytext": {"notebook_metadata_filter": "lessonrun"}}  # It would drop ours.
+    whole = nbformat.from_dict(notebook | {"metadata": notebook["metadata"] | kept})
+    text: str = jupytext.writes(whole, fmt="py:percent" if suffix.lower() == ".py" else "md")
+    return text
+
+
+def _uncommented(source: str) -> str:
+    """The YAML may be commented out, so that the file stays valid Python."""
+    first, *rest = source.strip("\n").split("\n")
+    if all(line.startswith("#") or not line for line in rest):
+        rest = [re.sub(r"^# ?", "", line) for line in rest]
+    return "\n".join([first.lstrip("# "), *rest])

@@ -1,0 +1,52 @@
+"""Show an author, under a question's form, how each of its sample answers scores and why."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from itertools import dropwhile
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+
+from lessonrun.lesson.samples import Trial, try_question
+from lessonrun.live.workbook import Workbook
+from lessonrun.questions import probe
+from lessonrun.questions.code import Code
+from lessonrun.questions.marks import Observed
+
+
+def preview(book: Workbook, name: str, namespace: dict[str, Any]) -> dict[str, str] | None:
+    """A display bundle, unless the question has nothing to try."""
+    question, sources = book.question(name), book.sources()
+    run_code = partial(_run_here, sources, namespace)
+    above = list(dropwhile(lambda one: one.id != name, reversed(book.questions.values())))[:0:-1]
+    trials = [t for t in try_question(question, above, sources, run_code) if t.expected != "blank"]
+    if question.fault:
+        return {"text/plain": question.fault}
+    return {"text/plain": _plain(trials), "text/html": _html(trials)} if trials else None
+
+
+def _run_here(
+    sources: dict[str, str], namespace: dict[str, Any], spec: Code, code: str | None
+) -> Observed:
+    """The samples are the author's own code, so this kernel will do. It is left as it was."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    cell = TransformerManager().transform_cell(code or sources.get(spec.cell, ""))
+    first = {"run": f"{cell}\npass", "check": "test", "keep": True, "timeout": spec.timeout}
+    with probe.restoring(namespace):
+        ran, *cases = probe.observe([first, *spec.requests()], namespace)
+    return Observed(cases, ran["shown"] if "raised" in ran else None)
+
+
+def _plain(trials: Sequence[Trial]) -> str:
+    return "\n".join(trial.problem or f"{trial.name}: {trial.result.status}" for trial in trials)
+
+
+def _html(trials: Sequence[Trial]) -> str:
+    pages = Environment(loader=PackageLoader(__package__, "static"), autoescape=True)
+    pages.filters["typed"] = lambda value: (
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    )
+    problems = sum(bool(trial.problem) for trial in trials)
+    return pages.get_template("preview.html").render(trials=trials, problems=problems)

@@ -1,0 +1,21 @@
+"""Load one learner's variant of a lesson, running it if its keys come from its output."""
+
+from pathlib import Path
+
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.model import Lesson
+from lessonrun.runner.outcome import RunOptions
+
+
+def load_variant(path: Path, learner: str | None) -> Lesson:
+    lesson = load_lesson(path, learner)
+    if not lesson.needs_own_records:
+        return lesson
+    from lessonrun.runner.pool import run_lesson
+
+    run = run_lesson(lesson, RunOptions())
+    if not run.ok:
+        cause = run.problem or f"{run.failures[0].checkpoint_id}: {run.failures[0].error}"
+        raise LessonrunError(f"{path}: the variant for {learner!r} does not run: {cause}")
+    return load_lesson(path, learner, run.records)

@@ -1,0 +1,142 @@
+"""The review page, in Chromium, on the server that `lessonrun review` starts."""
+
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from handing_in import grades_in
+from lab import CHROMIUM, QUIET
+from playwright.sync_api import expect, sync_playwright
+from support import cli, command, needs, question
+
+from lessonrun.grading.gradebook import open_gradebook
+
+IDEA = "Salt lowers the freezing point of water."
+WRITTEN = {"kind": "written", "points": 2, "criteria": [{"id": "cause", "examples": [IDEA]}]}
+UNFORESEEN = "Brine needs a colder night before it turns to ice{}."
+MARKUP = "<img src=x onerror=\"document.title='owned'\">"
+
+
+@contextmanager
+def reviewing(out):
+    arguments = command("review", out, "--no-browser", "--marker", "Marker One")
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+
+
+@pytest.fixture
+def page():
+    needs(CHROMIUM, "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
+
+
+@pytest.fixture
+def room(room):
+    room.teach(question("salt", WRITTEN), question("essay", {"kind": "manual", "points": 5}))
+    essays = {"ash": "Roads thaw.", "elm": " roads  THAW", "fir": MARKUP, "oak": ""}
+    for (name, essay), salt in zip(essays.items(), [IDEA, "No idea.", "No idea.", ""], strict=True):
+        room.submit(name, answers=[("salt", {"answer": salt}), ("essay", {"answer": essay})])
+    room.grade()
+    return room
+
+
+def decide(url, name, learner, **decision):
+    base, token = url.split("/?token=")
+    with httpx.Client(
+        base_url=base, headers={"Authorization": f"Bearer {token}"}, trust_env=False
+    ) as client:
+        groups = client.get("/api/queue", params={"question": name}).json()["groups"]
+        group = next(g for g in groups if any(one["key"] == learner for one in g["learners"]))
+        sent = {"question": name, "learners": [learner], "answerKey": group["answerKey"]}
+        return client.post("/api/mark", json=sent | decision)
+
+
+def test_a_mark_made_with_the_keyboard_survives_a_regrade(room, page):
+    assert room.column("essay") == {"ash": "", "elm": "", "fir": "", "oak": "0"}
+    with reviewing(room.out) as url:
+        page.goto(url)
+        expect(page.locator("#progress")).to_contain_text("3 left to review")
+        expect(page.locator("#who")).to_have_text("2 learners: ash, elm")
+        page.keyboard.press("n")
+        expect(page.locator("#who")).to_have_text("2 learners")
+        page.keyboard.type("3.5")
+        page.keyboard.press("Escape")
+        page.keyboard.type("cSay <b>why</b>.\n")
+        expect(page.locator("#answer .answer")).to_have_text(MARKUP)
+        page.keyboard.type("9\n")
+        expect(page.locator("#trouble")).to_have_text("Give from 0 to 5 points.")
+        page.keyboard.press("Escape")
+        page.keyboard.press("Alt+1")
+        page.keyboard.press("z")
+        expect(page.locator("#progress")).to_contain_text("none left to review")
+        assert page.title() != "owned"
+
+        page.keyboard.press("[")
+        page.get_by_role("button", name=IDEA).click()
+        expect(page.locator("#answer mark")).to_contain_text("lowers the freezing point")
+
+        other = WRITTEN | {"criteria": [{"id": "cause", "examples": ["Grit adds grip."]}]}
+        room.teach(question("salt", other), question("essay", {"kind": "manual", "points": 5}))
+        room.grade()
+        assert room.column("essay") == {"ash": "3.5", "elm": "3.5", "fir": "0", "oak": "0"}
+        assert room.rows["ash"]["salt"] == "0"
+        page.reload()
+        page.get_by_role("button", name="Essay").click()
+        page.get_by_role("button", name="Roads thaw.").click()
+        expect(page.locator("#override")).to_contain_text("3.5 from Marker One")
+    with open_gradebook(room.out) as book:
+        (override,) = book.overrides("fir")
+    assert (override.who, override.why, override.at[-1]) == ("Marker One", "Say <b>why</b>.", "Z")
+    cli("report", room.out)
+    assert "Say &lt;b&gt;why" in (room.out / "feedback/ash.html").read_text()
+
+
+def test_a_request_without_the_token_is_refused(room):
+    with reviewing(room.out) as url, httpx.Client(trust_env=False) as client:
+        base = url.partition("/?")[0]
+        for method, path in [("GET", "/"), ("GET", "/api/overview"), ("POST", "/api/mark")]:
+            for token in ("", "?token=", "?token=wrong", "?token=%C3%A9"):
+                assert client.request(method, base + path + token).status_code == 403
+        assert client.get(url).status_code == 200
+        assert decide(url, "essay", "ash", points="many").status_code == 400
+        assert "changed this answer" in decide(url, "essay", "ash", points=1, answerKey="old").text
+
+
+def test_the_scorer_learns_from_marks_and_unlearns_a_withdrawn_one(room):
+    endings = ["", " on the road", " in the street", " out there", ", I think"]
+    for number, ending in enumerate(endings):
+        room.submit(f"new{number}", answers=[("salt", {"answer": UNFORESEEN.format(ending)})])
+    assert room.grade()["new4"] == "0"
+    with reviewing(room.out) as url:
+        for number in range(3):
+            assert decide(url, "salt", f"new{number}", points=2).status_code == 200
+        decide(url, "salt", "elm", points=0)
+    learned = grades_in(room.out)
+    assert (learned["new4"]["salt"], learned["fir"]["salt"]) == ("2", "0")
+    with open_gradebook(room.out) as book:
+        assert book.grades("new4")["salt"].learned_from == 4
+    room.grade()
+    assert (room.rows, room.summary.moves) == (learned, {})
+    with reviewing(room.out) as url:
+        decide(url, "salt", "new0", points=None)
+        for number in (1, 2):
+            decide(url, "salt", f"new{number}", points=2, teaches=False)
+    assert [grades_in(room.out)[f"new{n}"]["salt"] for n in (0, 1, 4)] == ["0", "2", "0"]
+
+
+def test_an_override_follows_its_learner_and_is_flagged_when_the_answer_changes(room):
+    with reviewing(room.out) as url:
+        decide(url, "essay", "ash", points=4)
+    room.grade(roster=room.roster("id,name\n101,Ash"))
+    assert (room.rows["101"]["essay"], room.rows["101"]["status"]) == ("4", "graded")
+    room.submit("ash", answers=[("essay", {"answer": "Another go."})])
+    room.grade()
+    assert (room.rows["101"]["essay"], room.rows["101"]["status"]) == ("4", "needs-review")
