@@ -6,6 +6,7 @@ import pytest
 from support import DOUBLE, ROOT, code, lesson_of
 
 from lessonrun.lesson.samples import try_samples
+from lessonrun.questions.kinds import kind_names
 from lessonrun.runner.code_answers import CodeRunner
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,10 +22,16 @@ def blocks(language, start=""):
 
 @pytest.mark.parametrize("source", blocks("yaml", "%%question"))
 def test_a_question_scores_its_samples(source):
-    lesson = lesson_of(code(DOUBLE, "double"), code(source))
+    (variant,) = blocks("yaml", "%%variant")
+    lesson = lesson_of(code(*variant.values), code(DOUBLE, "double"), code(source))
     (trials,) = try_samples(lesson, CodeRunner(lesson)).values()
-    assert any(trial.result.passed for trial in trials)
+    assert any(trial.result.passed for trial in trials) or "kind: manual" in source
     assert [trial.problem for trial in trials if trial.problem] == []
+
+
+def test_the_authoring_guide_shows_every_kind():
+    guide = (ROOT / "docs/authoring.md").read_text("utf-8")
+    assert set(re.findall(r"(?m)^kind: (\w+)", guide)) == set(kind_names())
 
 
 @pytest.mark.parametrize("source", blocks("python", "import lessonrun"))

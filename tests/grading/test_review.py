@@ -65,6 +65,7 @@ def test_a_mark_made_with_the_keyboard_survives_a_regrade(room, page):
         page.goto(url)
         expect(page.locator("#progress")).to_contain_text("3 left to review")
         expect(page.locator("#who")).to_have_text("2 learners: ash, elm")
+        expect(page.locator("#prompt")).to_contain_text("Well?")
         page.keyboard.press("n")
         expect(page.locator("#who")).to_have_text("2 learners")
         page.keyboard.type("3.5")

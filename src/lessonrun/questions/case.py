@@ -15,6 +15,7 @@ from lessonrun.settings import Settings, Text, Tolerance
 Facet = Literal["title", "xlabel", "ylabel", "legend", "bars", "lines", "points"]
 
 _CHECKS = {"expect", "raises", "prints", "plot", "test"}
+_ASSERTION = "AssertionError: "
 _TELLS_LITTLE = re.compile(r"None|True|False|-?[\d.]{1,12}|no result within [\d.]{1,6} s")
 
 
@@ -100,9 +101,12 @@ class Case(Settings):
         return f"{where[0].upper()}{where[1:]}.\nExpected:\n{shown}\nGot:\n{got['shown']}"
 
     def discreet_objection(self, got: Observation, solved: Observation, secrets: str) -> str:
-        """Says what went wrong in words that the code under test could not have chosen."""
-        if _TELLS_LITTLE.fullmatch(got["shown"]) and got["shown"].lstrip("-") not in secrets:
-            gave = got["shown"]
+        """Says what went wrong, with at most one short number of the tested code's choosing."""
+        shown = got["shown"]
+        is_secret = shown.lstrip("-").removesuffix(".0") in re.findall(r"[\d.]+", secrets)
+        is_authors = shown.startswith(_ASSERTION) and shown.removeprefix(_ASSERTION) in self.source
+        if is_authors or (_TELLS_LITTLE.fullmatch(shown) and not is_secret):
+            gave = shown
         elif "raised" in got:
             gave = error_class(got["raised"])
         else:

@@ -18,7 +18,7 @@ let learning = null;
 /** Make an element. Children that are strings become text, never markup. */
 function h(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  return fill(element, children);
+  return children.length ? fill(element, children) : element;
 }
 
 function fill(element, ...children) {
