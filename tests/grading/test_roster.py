@@ -59,6 +59,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
         ("id,extension\n1,soon", "An extension is a date, or days"),
         ("id\n1.23457E+11", "has rounded the id"),
         ("id,name", "lists nobody"),
+        ("", "lists nobody"),
     ],
 )
 def test_a_faulty_roster_is_refused(tmp_path, text, cause):

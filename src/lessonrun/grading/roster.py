@@ -132,23 +132,22 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 "Head one with learner, id, username, email or name."
             )
         fields, at, table = {"learner": 0}, -1, tables[0]
-    header = table[at][1]
+    header = table[at][1] if at >= 0 else []
     for line, row in table[at + 1 :]:
-        if at >= 0 and any(row[len(header) :]):
+        if header and any(row[len(header) :]):
             raise LessonrunError(
                 f"{path}: line {line} has more cells than the header. "
                 "Put a name that has a comma in quotes."
             )
         found = {name: row[column] for name, column in fields.items() if column < len(row)}
-        is_repeat = at >= 0 and row == header
-        if any(found.values()) and not is_repeat and row[0].lower() not in _NOT_PEOPLE:
+        if any(found.values()) and row != header and row[0].lower() not in _NOT_PEOPLE:
             yield line, found
 
 
 def _table(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = ((reader.line_num, [_plain(cell) for cell in row]) for row in reader)
-    return [(line, row) for line, row in rows if any(row) and not row[0].startswith("# ")]
+    return [(line, row) for line, row in rows if any(row) and not row[0].startswith(("# ", "```"))]
 
 
 def _plain(cell: str) -> str:

@@ -23,6 +23,9 @@ from lessonrun.settings import Settings, first_mistake
 
 S = TypeVar("S", bound=Settings)
 
+_EXACTLY = Comparison.model_construct()
+"""Shared, since a large course has tens of thousands of cells."""
+
 
 def load_lesson(
     path: Path, learner: str | None = None, records: Mapping[str, CellRecord] | None = None
@@ -98,6 +101,10 @@ def _settings(model: type[S], metadata: dict[str, Any]) -> S:
         raise ValueError(f"metadata.lessonrun: {first_mistake(error)[1]}") from error
 
 
+def _comparison(metadata: dict[str, Any]) -> Comparison:
+    return _settings(Comparison, metadata) if "lessonrun" in metadata else _EXACTLY
+
+
 def _cells(notebook: Notebook) -> Iterator[Cell]:
     positions: dict[str, int] = {}
     number = 0
@@ -129,7 +136,7 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
                 tags=frozenset(tags),
                 checkpoint=checkpoint,
                 is_question=split_question(source) is not None,
-                comparison=_settings(Comparison, cell["metadata"]),
+                comparison=_comparison(cell["metadata"]),
             )
         except ValueError as error:
             raise ValueError(f"cell {position}: {error}") from error

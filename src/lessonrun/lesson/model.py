@@ -71,7 +71,7 @@ class LessonSettings(Comparison):
         return Resolver(records, self.scorer, self.synonyms, cells, seed)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Cell:
     """A code cell."""
 

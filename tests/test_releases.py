@@ -1,0 +1,54 @@
+"""What each release wrote still opens whole. The files in releases/ are never edited."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from handing_in import grades_in
+from support import cli, read_json, read_lines
+
+import lessonrun
+from lessonrun.grading.gradebook import open_gradebook
+from lessonrun.lesson.progress import Progress
+from lessonrun.records.journal import Journal
+
+RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "course")
+
+
+def test_the_lesson_and_its_records(stored):
+    assert cli("check", stored / "lessons").returncode == 0
+    reference = lessonrun.load_lesson(stored / "lessons/sampler.ipynb").reference
+    assert reference.read("next").to_json().items() >= read_json(reference.file("next")).items()
+
+
+def test_the_learners_copy_and_journal(stored):
+    entries = Journal(stored / "learner").read()
+    written = read_lines((stored / "learner/journal.jsonl").read_text())
+    for entry, line in zip(entries, written, strict=True):
+        assert (entry.id, entry.answer) == (line["id"], line.get("answer"))
+    copy = lessonrun.load_lesson(stored / "learner/sampler.ipynb")
+    standing = Progress(entries).questions
+    told = {name for name in copy.questions if standing[name].verdict.get("passed")}
+    results = lessonrun.score(copy, stored / "in/ash.ipynb", sandbox=False)
+    assert {result.checkpoint_id for result in results if result.passed} == told
+    assert len(told) == len(copy.questions) - 2  # Two are deferred.
+
+
+def test_the_gradebook(stored):
+    out = stored / "graded"
+    written = grades_in(out)
+    (out / "grades.csv").unlink()
+    assert cli("report", out).returncode == 0
+    assert grades_in(out) == written
+    assert "Say how." in (out / "feedback/ash.html").read_text()
+    # This also shows that the learner draws the variant that they were given.
+    done = cli("grade", stored / "lessons/sampler.ipynb", stored / "in", "--out", out)
+    assert "No marks moved" in done.stdout
+    assert grades_in(out) == written
+    with open_gradebook(out) as book:
+        assert [(one.who, one.points) for one in book.overrides()] == [("marker", 2)]
