@@ -82,6 +82,12 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     }
 
 
+def files_named_in(text: str, folder: Path) -> list[str]:
+    """What stands in quotes or brackets, and is the path of something from `folder`."""
+    names = {name.strip() for name in re.findall(r"""["'(]([^"'()\n]{1,200})(?=["')])""", text)}
+    return sorted(name for name in names if name and os.path.exists(folder / name))  # noqa: PTH110
+
+
 def files_under(folder: Path) -> list[Path]:
     """Hidden files and Python's caches aside."""
     return [

@@ -208,3 +208,25 @@ def test_what_is_no_assignment_is_refused(tmp_path, cells, cause):
     )
     assert (done.returncode, cause in done.stderr) == (2, True)
     assert not (tmp_path / "b.ipynb").exists()
+
+
+def test_a_test_belongs_to_the_cell_that_it_names_and_other_assignments_are_told_apart(tmp_path):
+    def assignment(names, bodies):
+        answers = [
+            graded_cell(f"def {name}():\n    {body}", f"cell{at}", solution=True)
+            for at, (name, body) in enumerate(zip(names, bodies, strict=True))
+        ]
+        tests = [graded_cell(f"assert {n}() == 1", f"test{at}", 5) for at, n in enumerate(names)]
+        return notebook(text(f"Write {names}."), *answers, *tests)
+
+    imported(
+        save(tmp_path / "ps1.ipynb", assignment("fg", ["return 1"] * 2)), tmp_path / "l/ps1.ipynb"
+    )
+    save(
+        tmp_path / "in/ash/ps1/p.ipynb",
+        assignment("fg", ["return 1", "raise NotImplementedError()"]),
+    )
+    for learner in ("ash", "elm"):
+        save(tmp_path / f"in/{learner}/ps2/p.ipynb", assignment("hk", ["return 1"] * 2))
+    rows = graded(tmp_path / "l/ps1.ipynb", tmp_path / "in")
+    assert (rows["ash"]["points"], rows["elm"]["status"]) == ("5", "wrong-lesson")

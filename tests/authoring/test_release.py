@@ -3,10 +3,10 @@ import re
 
 import nbformat
 import pytest
-from examples import EXAMPLES, NUMBER
 from support import DOUBLE, LESSONS, cli, code, question, read_json, write_lesson
 
 import lessonrun
+from examples import EXAMPLES, NUMBER
 from lessonrun.authoring.publish import publish
 from lessonrun.authoring.release import release
 from lessonrun.lesson.ids import split_question
@@ -147,3 +147,9 @@ def test_pictures_are_embedded_and_a_failed_run_is_not_published(course):
     write_lesson(course / "bad.ipynb", code("1 / 0"))
     assert cli("publish", "bad.ipynb", "--out", "bad.html", cwd=course).returncode == 1
     assert not (course / "bad.html").exists()
+
+
+def test_a_file_that_would_be_left_behind_is_pointed_out(tmp_path):
+    (tmp_path / "rain.csv").write_text("1")
+    path = write_lesson(tmp_path / "l.ipynb", code("print(open('rain.csv').read(), '/')"))
+    assert cli("release", path, "--out", tmp_path / "out").stderr.count("will not get") == 1

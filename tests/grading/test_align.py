@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import code, notebook, question
 
 from lessonrun.authoring.release import learner_copy
-from lessonrun.grading.align import align
+from lessonrun.grading.align import Alignment
 from lessonrun.grading.outline import outline
 from lessonrun.grading.steps import submission_steps
 from lessonrun.grading.work import read_work
@@ -52,7 +52,7 @@ def values(lesson, cells):
     path = lesson.path.with_name("submitted.ipynb")
     write_notebook(path, notebook(*cells))
     slots = outline(lesson, lesson.notebook())
-    aligned = align(slots, read_work(path.read_bytes(), Path(path.name)).cells, lesson)
+    aligned = Alignment(slots, read_work(path.read_bytes(), Path(path.name)).cells, lesson)
     namespace, found = {}, []
     for step in submission_steps(lesson, slots, aligned, lesson.questions, {}):
         found += [one.get("value") for one in probe.observe(list(step.requests), namespace)]
@@ -165,3 +165,21 @@ def test_a_deleted_answer_never_gets_the_solution(lesson, cells):
 def test_a_function_may_name_what_a_later_cell_builds_from_it(lesson, cells):
     cells[at(cells, "def one")]["source"] = "def one(n=0):\n    return two if n else 11"
     assert values(lesson, cells) == RIGHT
+
+
+def test_a_scratch_cell_moves_nothing(lesson, cells):
+    assert values(lesson, [code("print(two, answer, base)"), *cells]) == RIGHT
+
+
+def test_given_cells_run_once_when_merged_or_split(tmp_path):
+    spec = {"kind": "code", "cell": "got", "cases": [{"run": "got", "expect": 0}]}
+    given = [code("x = 3", None, "read-only"), code("x *= 2\nx += 1")]
+    source = notebook(*given, code(SOLVED.format("got = x"), "got"), question("q", spec))
+    write_notebook(tmp_path / "l.ipynb", source)
+    lesson = lesson_from(source, tmp_path / "l.ipynb")
+    for sources in (
+        ["x = 3", "x *= 2\nx += 1\n\n# checkpoint: got\ngot = x"],
+        ["x = 3\nx *= 2\nx += 1\ngot = x"],
+        ["x = 3", "x *= 2", "x += 1", "got = x"],
+    ):
+        assert values(lesson, map(code, sources)) == [7]

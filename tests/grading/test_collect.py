@@ -77,7 +77,7 @@ def test_what_cannot_be_graded_is_blank_with_its_cause(room, as_zip):
         "packed.zip": ("not a zip", "unreadable", "not a zip"),
         "escape.zip": (zipped({"../x.ipynb": room.right}), "unreadable", "leads outside"),
         "future.ipynb": (room.right.replace('Version": 1', 'Version": 9'), "unreadable", "Upgrade"),
-        "other.ipynb": (stranger, "wrong-lesson", "none of the questions"),
+        "other.ipynb": (stranger, "wrong-lesson", "neither the questions"),
         "working.ipynb": (json.dumps(room.notebook(journal=False)), "no-answers", "hand-in file"),
     }
     points = room.grade(put(room, {name: one[0] for name, one in causes.items()}, as_zip))
@@ -104,8 +104,8 @@ def test_canvas(room, as_zip):
         '"Student, Test",999,,abc,A,\n'
     )
     points = room.grade(source, roster=roster, due="2001-01-01", late_penalty="10%")
-    assert points == {"ash": "10", "elm": "9", "elmtree": "0", "fir": ""}
-    assert "not on the roster" in room.notes["elmtree"]
+    assert points == {"ash": "10", "elm": "9", "elmtree_103": "0", "fir": ""}
+    assert "not on the roster" in room.notes["elmtree_103"]
 
 
 @both
@@ -149,6 +149,33 @@ def test_a_later_batch_joins_the_class(room):
     later = put(room, {"elm.ipynb": room.right, "fir.ipynb": "", "oak.ipynb": room.wrong}, True)
     assert room.grade(later) == {"ash": "10", "elm": "10", "fir": "10", "oak": "0"}
     assert list(room.summary.moves) == ["elm"]
+    assert room.grade() == {"ash": "10", "elm": "10", "fir": "10", "oak": "0"}
+
+
+@pytest.mark.parametrize(
+    ("names", "roster", "learners"),
+    [
+        (["lab_3_2027_ash", "lab_3_2027_elm"], None, ["lab_3_2027_ash", "lab_3_2027_elm"]),
+        (["lab_3_1_ash", "lab_3_2_elm"], "id,name\nash\nelm", ["ash", "elm"]),
+        (["Ann Lee", "Mary Ann Lee"], "name\nAnn Lee", ["Ann Lee", "Mary Ann Lee"]),
+        (["HW1/ash", "HW1/elm"], "id\nash\nelm", ["ash", "elm"]),
+        (["wei_111_5_hw", "wei_222_6_hw"], None, ["wei_111", "wei_222"]),
+    ],
+)
+def test_two_people_are_never_taken_for_one(room, names, roster, learners):
+    put(room, {f"{names[0]}.ipynb": room.right, f"{names[1]}.ipynb": room.wrong})
+    points = room.grade(roster=roster and room.roster(roster))
+    assert points == dict(zip(learners, ["10", "0"], strict=True))
+
+
+def test_canvas_numbers_hold_across_downloads_and_a_new_roster(room):
+    room.grade(put(room, {"wei_111_5_hw.ipynb": room.right}))
+    own_word = zipped({"hw.ipynb": room.wrong, "timestamp.txt": "2000-01-01 00:00"})
+    later = put(room, {"wei_LATE_222_6_hw.zip": own_word}, True)
+    assert room.grade(later, due="2001-01-01") == {"wei": "10", "wei_222": "0"}
+    assert room.rows["wei_222"]["status"] == "late"
+    roster = room.roster("username,canvas id\nw1,111\nw2,222")
+    assert room.grade(later, roster=roster) == {"w1": "10", "w2": "0"}
 
 
 def test_lateness_extensions_and_excuses(room):

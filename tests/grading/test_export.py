@@ -19,7 +19,7 @@ from lessonrun.grading.statistics import analyse
 from lessonrun.grading.totals import Marks
 
 NUMBER = {"kind": "number", "answer": 4}
-FORMULA = "=HYPERLINK(1)"
+FORMULA = "=HYPERLINK(<script>)"
 SCRIPT = "<script>alert(1)</script>"
 
 

@@ -153,3 +153,59 @@ def test_excused_from_one_question(room):
     room.teach(question("a", NUMBER), question("b", NUMBER)).submit("ash", answers=tries([4]))
     assert room.grade(roster=room.roster("id,excused\nash,b")) == {"ash": "1"}
     assert (room.rows["ash"]["max_points"], room.rows["ash"]["b"]) == ("1", "")
+
+
+def test_a_deferred_answer_is_what_the_form_last_held_and_is_never_lost_unread(room):
+    room.teach(question("a", NUMBER | {"feedback": "deferred"}))
+    room.submit("corrected", answers=tries([5], [4, "draft"]))
+    room.submit("unreadable", answers=tries(["4 apples"]))
+    room.submit("spoilt", answers=tries([5], ["4 apples"]))
+    assert room.grade() == {"corrected": "1", "spoilt": "0", "unreadable": "0"}
+    assert list(room.column("status").values()) == ["graded", "needs-review", "needs-review"]
+
+
+def test_a_working_notebook_has_its_code_graded_and_its_forms_flagged(room):
+    room.teach(code(DOUBLE, "double"), question("q", CODE), question("a", NUMBER))
+    room.submit("ash", code=RIGHT, journal=False)
+    assert (room.grade(), room.column("status")) == ({"ash": "2"}, {"ash": "needs-review"})
+    cli("report", room.out)
+    assert "Send the hand-in file" in (room.out / "feedback/ash.html").read_text()
+
+
+def test_a_limited_attempt_keeps_its_helper_and_gains_no_second_go(room):
+    room.teach(code(DOUBLE, "double"), question("q", CODE | {"attempts": 1}))
+    for name, attempt, after in [
+        ("helped", "double = lambda x: x * two", "two = 2"),
+        ("sly", "double = abs", "double = lambda x: x * 2"),
+    ]:
+        notebook = room.notebook({"double": attempt}, [("q", {"code": attempt})])
+        cells = notebook["cells"]
+        cells.insert(cells.index(cell_with(notebook, attempt)) + 1, code(after))
+        room.submit(name, notebook)
+    assert room.grade() == {"helped": "2", "sly": "0"}
+
+
+def test_what_stopped_the_solution_is_not_remembered_once_it_has_gone(room):
+    needed = room.folder / "mounted"
+    room.teach(
+        code(f"open({str(needed)!r}); two = 2", None, "read-only"),
+        code(DOUBLE.replace("0])", "two - 2])"), "double"),
+        question("q", CODE),
+    )
+    room.submit("ash", code={"double": "double = lambda x: two * x"})
+    assert room.grade(sandbox=False) == {"ash": ""}
+    needed.touch()
+    assert room.grade(sandbox=False) == {"ash": "2"}
+
+
+def test_a_given_cell_that_dies_by_chance_is_not_the_learners_fault(room):
+    flag = room.folder / "overloaded"
+    given = f"import os\nif os.path.exists({str(flag)!r}): os._exit(1)\ntwo = 2"
+    room.teach(code(given, None, "read-only"), code(DOUBLE, "double"), question("q", CODE))
+    room.submit("ash", code=RIGHT)
+    room.grade(sandbox=False)
+    room.submit("elm", code={"double": "double = lambda x: two * x"})
+    flag.touch()
+    assert room.grade(sandbox=False) == {"ash": "2", "elm": ""}
+    flag.unlink()
+    assert room.grade(sandbox=False) == {"ash": "2", "elm": "2"}

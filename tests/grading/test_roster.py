@@ -60,6 +60,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
         ("id\n1.23457E+11", "has rounded the id"),
         ("id,name", "lists nobody"),
         ("", "lists nobody"),
+        ("id,Extention\n1,2", "Is it 'extension'"),
     ],
 )
 def test_a_faulty_roster_is_refused(tmp_path, text, cause):
@@ -72,8 +73,8 @@ def test_names_in_file_names(tmp_path):
     (tmp_path / "r.csv").write_text('id,name\n1,"Tree, Zoë"\n007,Ash Grove\n9,Ash Grove')
     roster = read_roster(tmp_path / "r.csv")
     assert roster.named("7").key == "007"
-    assert roster.named_in("hw_9_zoe-tree_final").key == roster.named("treezoe").key == "1"
-    assert roster.named("Ash Grove") is roster.named_in("hw_1") is None
+    assert roster.named_in("hw_9_zoe-tree_final")[0].key == roster.named("treezoe").key == "1"
+    assert roster.named("Ash Grove") is roster.named_in("hw_1")[0] is None
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ class EqualToAll:
     [
         (0.1 + 0.2, 0.3, True, None),
         (1e-17, 0, True, None),
+        ([0.0, 1.5], [1e-17, 1.5], False, None),
+        (0, 1e-13, True, "expected 1e-13"),
         (10**12 + 1, 10**12, True, "expected 1000000000000"),
         (np.float32(0.5), 0.5, True, None),
         (Fraction(1, 4), 0.25, True, None),

@@ -135,3 +135,20 @@ def test_a_common_mistake_gets_its_own_feedback_and_the_key_stays_hidden():
     assert (result.status, result.points, result.passed) == ("partial", 1, False)
     assert "increase" in said(result)
     assert "336" not in said(result) + said(score_one(spec, 1))
+
+
+@pytest.mark.parametrize(
+    ("unit", "typed", "status"),
+    [
+        *(("mol/L", f"7.5 {unit}", "correct") for unit in ("mol L-1", "mol·L⁻¹", "mol dm^-3")),
+        ("m/s^2", "750 cm s-2", "correct"),
+        ("mol/L", "7.5 mol L-2", "unreadable"),
+        ("mol/L", "7.5 mol/L-8.5", "unreadable"),
+        ("°C", "7.5 C", "correct"),
+        ("°C", "280.65 K", "correct"),
+        *(("Δ°C", typed, "correct") for typed in ("7.5 K", "7.5 °C", "13.5 °F", "7.5 degrees")),
+        ("Δ°C", "280.65 K", "wrong"),
+    ],
+)
+def test_units_as_scientists_write_them(unit, typed, status):
+    assert score_one({"kind": "number", "answer": 7.5, "unit": unit}, typed).status == status

@@ -8,7 +8,7 @@ from typing import Any
 
 from lessonrun.authoring.leaks import require_no_leaks
 from lessonrun.errors import LessonrunError
-from lessonrun.files import file_names, write_atomic
+from lessonrun.files import file_names, files_named_in, write_atomic
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
 from lessonrun.lesson.markup import static_form
 from lessonrun.lesson.model import Lesson
@@ -46,6 +46,17 @@ def release(lesson: Lesson, out: Path, *, keep_existing: bool = False) -> Path:
     if not (keep_existing and target.exists()):
         write_notebook(target, notebook)
     return target
+
+
+def unlisted_files(lesson: Lesson) -> list[str]:
+    """Files that the code seems to read, and that would not travel. `check` knows for sure."""
+    folder, listed = lesson.path.resolve().parent, lesson.layout()
+    named = files_named_in(lesson.code, folder)
+    return [
+        name
+        for name in named
+        if (folder / name).is_file() and (folder / name).resolve() not in listed
+    ]
 
 
 def release_each(path: Path, learners: Sequence[str], out: Path) -> Iterator[Path]:

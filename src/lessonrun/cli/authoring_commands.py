@@ -33,6 +33,8 @@ def new(
 
     path = shlex.quote(str(new_lesson(name)))
     print(f"Wrote {path}. Edit it, and check it:\n  jupyter lab {path}\n  lessonrun check {path}")
+    if Path(name).suffix.lower() in (".md", ".py"):
+        print("In JupyterLab, right-click the file and choose Open With, then Notebook.")
 
 
 @app.command("import")
@@ -47,8 +49,7 @@ def import_(
     from lessonrun.cli.terminal import count, say
 
     lesson, losses = import_notebook(notebook, out)
-    points = sum(question.spec.points for question in lesson.questions.values())
-    say(f"Wrote {out}: {count(len(lesson.questions), 'question')}, {points:g} points.")
+    say(f"Wrote {out}: {count(len(lesson.questions), 'question')}, {lesson.max_points:g} points.")
     say("Not carried over:" if losses else "Everything was carried over.")
     for loss in losses:
         say(f"  - {loss}")
@@ -65,18 +66,20 @@ def release(
     ] = None,
 ) -> None:
     """Write the learner's copy of a lesson, without solutions or hidden keys."""
-    from lessonrun.authoring.release import release, release_each
-    from lessonrun.cli.terminal import say
+    from lessonrun.authoring.release import release, release_each, unlisted_files
+    from lessonrun.cli.terminal import say, warn
     from lessonrun.grading.roster import read_roster
     from lessonrun.runner.variants import load_variant
 
     if learner and roster:
         raise LessonrunError("Give --learner or --roster, not both.")
+    loaded = load_variant(lesson, learner)
+    for name in unlisted_files(loaded):
+        warn(f"The lesson names {name}, which learners will not get. List it in its metadata.")
     if roster:
         for path in release_each(lesson, list(read_roster(roster).learners), out):
             say(f"Wrote {path}")
         return
-    loaded = load_variant(lesson, learner)
     say(f"Wrote {release(loaded, out)}")
     if loaded.variant and not learner:
         say("That is the common variant. --roster CSV gives each learner their own.")

@@ -83,7 +83,7 @@ def report(folder: Gradebook) -> None:
     """Write a feedback page for each learner, and a report on the class."""
     from lessonrun.cli.terminal import count
     from lessonrun.grading.report import FEEDBACK, write_feedback, write_report
-    from lessonrun.grading.review.marking import settled_marks
+    from lessonrun.grading.review.decisions import settled_marks
 
     with settled_marks(folder) as marks:
         pages, page = write_feedback(marks), write_report(marks)

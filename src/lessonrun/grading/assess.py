@@ -25,8 +25,8 @@ class Assessor:
         whose, doubt = self._whose_variant(submission.learner, work)
         try:
             edition = self.editions.of(whose)
-            marker = Marker(edition, work, self.run, self.examples, {} if doubt else earlier)
-            grades, remarks = marker.grades(), marker.remarks()
+            marker = Marker(edition, work, self.run, self.examples)
+            grades, remarks = marker.grades({} if doubt else earlier), list(marker.remarks())
         except LessonrunError:  # The call is unusable, whatever the submission.
             raise
         except Exception as error:  # A bug of ours must not stop the rest of the class.
@@ -55,4 +55,9 @@ class Assessor:
         claim = f"the copy of {work.released_to!r}" if work.released_to else "not their copy"
         if work.released_to in learner.aliases():
             claim = "their copy, but with values that the lesson does not draw for them"
-        return learner.key, f"It is {claim}, and was graded with the values of {learner.key!r}."
+        doubt = f"It is {claim}, and was graded with the values of {learner.key!r}."
+        if work.released_to and not learner.on_roster:
+            doubt += (
+                " If they are one person, give the --roster of the release, or rename the file."
+            )
+        return learner.key, doubt

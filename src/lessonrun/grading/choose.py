@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
+from functools import partial
 
 from lessonrun.errors import LessonrunError
 from lessonrun.files import decode
-from lessonrun.grading.align import align
-from lessonrun.grading.collect import Pile, canvas_says_late, recency
+from lessonrun.grading.collect import Pile
 from lessonrun.grading.edition import Edition
 from lessonrun.grading.lateness import read_time
+from lessonrun.grading.lms_names import CANVAS
+from lessonrun.grading.resemblance import Resemblance
 from lessonrun.grading.rows import Problem, Submission
 from lessonrun.grading.uploads import JOURNAL, Upload
 from lessonrun.grading.work import Work, read_work
@@ -31,13 +32,7 @@ class _Candidate:
     work: Work | None = None
     problem: Problem | None = None
     cause: str = ""
-
-    @property
-    def age(self) -> tuple[object, ...]:
-        """Newer ones sort later. A file's own time is the least telling: copying changes it."""
-        attachment, copy = recency(self.upload)
-        handed_in = self.work.handed_in if self.work else ""
-        return attachment, handed_in, copy, self.upload.modified or _LONG_AGO, self.upload.parts
+    has_its_text: bool = True
 
 
 def choose(pile: Pile, edition: Edition, source: str) -> tuple[Submission, Work | None]:
@@ -48,14 +43,15 @@ def choose(pile: Pile, edition: Edition, source: str) -> tuple[Submission, Work 
         cause = "Their folder is empty." if pile.uploads else "No file was found."
         return blank.model_copy(update={"problem": "missing", "notes": (cause,)}), None
     likely = [one for one in files if one.path.suffix.lower() in _LIKELY]
-    tried = [_tried(one, pile, edition) for one in sorted(likely, key=recency)[-_MOST_TRIED:]]
+    tried = [_tried(one, pile, edition) for one in sorted(likely, key=pile.recency)[-_MOST_TRIED:]]
     if all(one.problem for one in tried):
         others = (_tried(one, pile, edition) for one in files[:_MOST_TRIED] if one not in likely)
         tried += [one for one in others if not (one.problem and likely)]
-    best = max(tried, key=_rank)
+    tried.sort(key=partial(_rank, pile), reverse=True)
+    best = tried[0]
     named = {"file": best.upload.path.as_posix()}
     if best.problem:
-        causes = [one.cause for one in sorted(tried, key=_rank, reverse=True)[:_MOST_NAMED]]
+        causes = [one.cause for one in tried[:_MOST_NAMED]]
         return blank.model_copy(
             update=named | {"problem": best.problem, "notes": tuple(causes)}
         ), None
@@ -63,9 +59,13 @@ def choose(pile: Pile, edition: Edition, source: str) -> tuple[Submission, Work 
     return blank.model_copy(update=named | notes | _timing(best.upload, pile)), best.work
 
 
-def _rank(one: _Candidate) -> tuple[object, ...]:
-    order = (None, "no-answers", "unreadable", "wrong-lesson")
-    return -order.index(one.problem), bool(one.work and one.work.actions), one.age
+def _rank(pile: Pile, one: _Candidate) -> tuple[object, ...]:
+    """A file's own time is the least telling of its age, since copying changes it."""
+    order = ("wrong-lesson", "unreadable", "no-answers", None)
+    fitness = order.index(one.problem), one.has_its_text, bool(one.work and one.work.actions)
+    attachment, copy = pile.recency(one.upload)
+    handed_in = one.work.handed_in if one.work else ""
+    return fitness, attachment, handed_in, copy, one.upload.modified or _LONG_AGO, one.upload.parts
 
 
 def _tried(upload: Upload, pile: Pile, edition: Edition) -> _Candidate:
@@ -81,28 +81,32 @@ def _tried(upload: Upload, pile: Pile, edition: Edition) -> _Candidate:
     if work.lesson_id and work.lesson_id.casefold() != lesson.id.casefold():
         cause = f"{name}: is the lesson {work.lesson_id!r}, not {lesson.id!r}."
         return _Candidate(upload, work, "wrong-lesson", cause)
-    if not (work.lesson_id or _resembles(work, edition)):
-        cause = f"{name}: has none of the questions of {lesson.id!r}."
+    is_ours, has_its_text = (True, True) if work.lesson_id else _resembles(work, edition)
+    if not is_ours:
+        cause = f"{name}: has neither the questions nor the text of {lesson.id!r}."
         return _Candidate(upload, work, "wrong-lesson", cause)
     in_cells = any(isinstance(question.spec, CellAnswer) for question in lesson.questions.values())
     if work.actions is None and not in_cells:
         cause = f"{name}: is a working notebook, which holds no answers. Ask for the hand-in file."
         return _Candidate(upload, work, "no-answers", cause)
-    return _Candidate(upload, work)
+    return _Candidate(upload, work, has_its_text=has_its_text)
 
 
-def _resembles(work: Work, edition: Edition) -> bool:
+def _resembles(work: Work, edition: Edition) -> tuple[bool, bool]:
+    """Whether it is this lesson's, and whether its text bears that out."""
     if work.cells is None:
-        return any(action.question in edition.lesson.questions for action in work.actions or ())
-    found = align(edition.slots, work.cells, edition.lesson)
-    return found.recognised > found.strangers / 2
+        return any(one.question in edition.lesson.questions for one in work.actions or ()), True
+    found = Resemblance.of(edition.slots, work.cells, edition.lesson)
+    return found.is_enough, found.text > 0.5 or not found.has_other_text
 
 
 def _passed_over(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
     rivals = [one for one in tried if one is not best and one.problem is None]
-    if rivals := [one for one in rivals if one.work != best.work]:
-        names = ", ".join(one.upload.path.name for one in rivals[:_MOST_NAMED])
-        yield f"{best.upload.path.name} was graded, and not {names}."
+    if rivals := [
+        one for one in rivals if one.work != best.work and one.has_its_text >= best.has_its_text
+    ]:
+        names = ", ".join(str(one.upload.path) for one in rivals[:_MOST_NAMED])
+        yield f"{best.upload.path} was graded, and not {names}."
     for one in tried:
         is_notebook = one.upload.path.suffix.lower() == ".ipynb"
         if one.problem == "unreadable" and is_notebook:
@@ -110,13 +114,13 @@ def _passed_over(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
 
 
 def _timing(upload: Upload, pile: Pile) -> dict[str, object]:
-    for stamp in pile.uploads:
-        if stamp.path == PurePosixPath(upload.path.parent, _TIMESTAMP) and stamp.read:
+    name = pile.lms_name(upload)
+    if name and name.column == CANVAS:
+        return {"timed_by": "canvas-late" if name.is_late else "canvas"}
+    # In an LMS's download, or in their own zip, a timestamp would be the learner's word.
+    for stamp in () if name else pile.uploads:
+        if stamp.path == upload.path.parent / _TIMESTAMP and stamp.read and not stamp.is_packed:
             with suppress(LessonrunError, ValueError):
-                return {
-                    "submitted": read_time(decode(stamp.read(), stamp.path)),
-                    "timed_by": "timestamp",
-                }
-    if (is_late := canvas_says_late(upload)) is not None:
-        return {"timed_by": "canvas-late" if is_late else "canvas"}
+                moment = read_time(decode(stamp.read(), stamp.path))
+                return {"submitted": moment, "timed_by": "timestamp"}
     return {"submitted": upload.modified, "timed_by": "file"}

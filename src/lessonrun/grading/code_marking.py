@@ -12,8 +12,7 @@ from lessonrun.questions.code import Code
 from lessonrun.questions.marks import Broken, Evidence, Observed
 from lessonrun.questions.scoring import Question, score
 from lessonrun.records.result import JUDGED, Result
-
-_MISHAPS = ("timeout", "kernel-died", "not-run")
+from lessonrun.runner.program import MISHAPS
 
 
 class CodeMarker:
@@ -79,7 +78,7 @@ class CodeMarker:
                 found[name] = Observed(output["cases"], error, edition.secrets(name))
             elif output["error"]:
                 errors.setdefault(step.name, output["error"])
-                if output["status"] in _MISHAPS:
+                if output["status"] in MISHAPS:
                     which = f"The cell {name}" if step.name else "A cell"
                     self.remarks.append(f"{which} did not finish. {output['error']}.")
         return found

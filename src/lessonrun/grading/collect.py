@@ -1,20 +1,22 @@
 """Work out whose each uploaded file is."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from lessonrun.grading import lms_names
+from lessonrun.grading.lms_names import LmsName
 from lessonrun.grading.roster import Learner, Roster
 from lessonrun.grading.uploads import Upload
 
-_CANVAS = re.compile(
-    r"(?P<name>[^\W_A-Z]+)_(?P<late>LATE_|late_)?(?P<id>\d+)_(?P<attachment>\d+)_.+"
-)
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_.*")
 _COPY = re.compile(r"(?:[ _]?\((\d+)\)|-Copy(\d+)| (?:- )?[Cc]opy|-hand-in)+$")
 _EXTENSIONS = re.compile(r"(?:\.(?:ipynb|jsonl?|txt|py|md|pdf|html?|docx?|zip))+$", re.IGNORECASE)
+_VERSION_WORD = re.compile(
+    r"(?:v|version|hw|homework|lab|ps|assignment|attempt)?\d*"
+    r"|final|new|fixed|late|redo|revised|updated|(?:re)?submi(?:ssion|t|tted)"
+)
 _WRAPPERS = {"submissions", "submitted", "uploads"}
 _NOT_WORK = re.compile(
     r"(?:readme|roster|notes?|licen[cs]e|requirements)(?:\.(?:txt|md|pdf))?"
@@ -29,75 +31,87 @@ class Pile:
 
     learner: Learner
     uploads: list[Upload] = field(default_factory=list)
+    named: dict[str, LmsName] = field(default_factory=dict)
+    """By the name of a top-level file or folder, what an LMS says in it."""
+
+    def lms_name(self, upload: Upload) -> LmsName | None:
+        return self.named.get(upload.parts[0])
+
+    def recency(self, upload: Upload) -> tuple[int, int]:
+        """What its name says about how new it is: Canvas's attachment number, and a copy's."""
+        name, copy = self.lms_name(upload), _COPY.search(_EXTENSIONS.sub("", upload.parts[-1]))
+        return name.attachment if name else 0, int(copy[1] or copy[2] or 0) if copy else 0
 
 
 def collect(
-    uploads: Sequence[Upload], roster: Roster, source: Path
+    uploads: Sequence[Upload], roster: Roster, source: Path, known: Sequence[Learner] = ()
 ) -> tuple[dict[str, Pile], list[str]]:
-    """A pile for each learner, by key; and the names of the files that are nobody's."""
+    """A pile for each learner, by key; and the names of the files that are nobody's.
+
+    `known` are the learners of an earlier run, whose keys must not go to their namesakes.
+    """
     uploads = _unwrapped(uploads, roster, source)
-    schemes = [_by_scheme(upload, roster) for upload in uploads]
-    namesakes = Counter(one.key for one in {one for one in schemes if one and not one.on_roster})
-    stems = {_stem(upload) for upload in uploads}
+    named = lms_names.read({upload.parts[0] for upload in uploads}, roster)
+    numbered = dict(_by_number(set(named.values()), roster, known))
+    stems = {_stem(upload) for upload in uploads if upload.parts[0] not in named}
+    exact = {one.key for stem in stems if (one := roster.named(_COPY.sub("", stem)))}
     piles: dict[str, Pile] = {}
     ignored = []
-    for upload, learner in zip(uploads, schemes, strict=True):
-        if learner is None:
-            is_loose = len(upload.parts) == 1
-            if (
-                is_loose
-                and _NOT_WORK.fullmatch(upload.parts[0])
-                and not roster.named(upload.path.stem)
-            ):
-                ignored.append(upload.parts[0])
-                continue
-            if upload.read is None and any(schemes):  # The folder that an LMS's files lie in.
-                continue
-            learner = _by_name(_stem(upload), roster, stems)
-        elif not learner.on_roster and (
-            namesakes[learner.key] > 1 or learner.key in roster.learners
+    for upload in uploads:
+        top, stem = upload.parts[0], _stem(upload)
+        if top in named:
+            learner = numbered[named[top]]
+        elif (
+            len(upload.parts) == 1
+            and _NOT_WORK.fullmatch(top)
+            and not roster.named(upload.path.stem)
         ):
-            number = learner.canvas_id or learner.moodle_id
-            learner = learner.model_copy(update={"key": f"{learner.key}_{number}"})
-        piles.setdefault(learner.key, Pile(learner)).uploads.append(upload)
+            ignored.append(top)
+            continue
+        else:
+            original = _COPY.sub("", stem)
+            learner = _listed(stem, roster, exact) or Learner(
+                key=original if original in stems else stem
+            )
+        pile = piles.setdefault(learner.key, Pile(learner))
+        pile.uploads.append(upload)
+        pile.named |= {top: named[top]} if top in named else {}
     return piles, ignored
 
 
-def recency(upload: Upload) -> tuple[int, int]:
-    """What its name says about how new it is: Canvas's attachment number, and a copy's."""
-    canvas = _match(_CANVAS, upload)
-    copy = _COPY.search(_EXTENSIONS.sub("", upload.parts[-1]))
-    return int(canvas["attachment"]) if canvas else 0, int(copy[1] or copy[2] or 0) if copy else 0
+def _by_number(
+    names: set[LmsName], roster: Roster, known: Sequence[Learner]
+) -> Iterator[tuple[LmsName, Learner]]:
+    """Two numbers are two people, whatever they are called."""
+    guesses = {name: name.on(roster) for name in names}
+    numbers = defaultdict(set)
+    for name, guess in guesses.items():
+        numbers[guess.key if guess else name.name].add(name.number)
+    earlier = {
+        (column, number): one.key
+        for one in known
+        for column in lms_names.COLUMNS
+        if (number := getattr(one, column)) and not one.on_roster
+    }
+    taken = {*roster.learners, *earlier.values()}
+    for name, guess in guesses.items():
+        if guess is None or (
+            len(numbers[guess.key]) > 1 and not roster.numbered(name.column, name.number)
+        ):
+            is_shared = guess or len(numbers[name.name]) > 1 or name.name in taken
+            key = f"{name.name}_{name.number}" if is_shared else name.name
+            guess = Learner(key=earlier.get((name.column, name.number), key), name=name.name)
+        yield name, guess.model_copy(update={name.column: name.number})
 
 
-def canvas_says_late(upload: Upload) -> bool | None:
-    canvas = _match(_CANVAS, upload)
-    return canvas and bool(canvas["late"])
-
-
-def _match(scheme: re.Pattern[str], upload: Upload) -> re.Match[str] | None:
-    """An LMS names the top level. Further down, a name is the learner's own choice."""
-    return scheme.fullmatch(upload.parts[0])
-
-
-def _by_scheme(upload: Upload, roster: Roster) -> Learner | None:
-    for system, scheme in (("moodle", _MOODLE), ("canvas", _CANVAS)):
-        if found := _match(scheme, upload):
-            number, column = found["id"], f"{system}_id"
-            learner = roster.numbered(system, number) or roster.named(found["name"])
-            if learner is None and system == "canvas":
-                learner = roster.named(number)
-            # Moodle's numbers change from one assignment to the next. Canvas's are the person's.
-            if learner is None or (system == "canvas" and learner.canvas_id not in ("", number)):
-                learner = Learner(key=found["name"], name=found["name"])
-            return learner.model_copy(update={column: number})
-    return None
-
-
-def _by_name(stem: str, roster: Roster, stems: set[str]) -> Learner:
+def _listed(stem: str, roster: Roster, exact: set[str]) -> Learner | None:
+    """`Mary Ann Lee` is not taken for Ann Lee, if Ann Lee has a file of her own."""
     original = _COPY.sub("", stem)
-    known = roster.named(stem) or roster.named(original) or roster.named_in(original)
-    return known or Learner(key=original if original in stems else stem)
+    if found := roster.named(stem) or roster.named(original):
+        return found
+    found, other_words = roster.named_in(original)
+    is_a_version = all(map(_VERSION_WORD.fullmatch, other_words))
+    return found if found and (is_a_version or found.key not in exact) else None
 
 
 def _stem(upload: Upload) -> str:
@@ -110,12 +124,19 @@ def _unwrapped(uploads: Sequence[Upload], roster: Roster, source: Path) -> Seque
     tops = {upload.parts[0] for upload in uploads}
     if len(tops) != 1 or any(len(upload.parts) == 1 for upload in uploads):
         return uploads
-    inside = [replace(one, parts=one.parts[1:]) for one in uploads if one.parts[1]]
     (top,) = tops
-    is_learners = roster.named(top) or _by_scheme(uploads[0], roster)
+    if roster.named(top) or lms_names.read(tops, roster):
+        return uploads
+    inside = [replace(one, parts=one.parts[1:]) for one in uploads if one.parts[1]]
+    names = {
+        _COPY.sub("", _stem(one))
+        for one in inside
+        if len(one.parts) > 1 or not _NOT_WORK.fullmatch(one.parts[0])
+    }
     holds_learners = (
         top.lower() in (*_WRAPPERS, source.stem.lower())
-        or any(_by_scheme(upload, roster) for upload in inside)
-        or (source.is_file() and len({_COPY.sub("", _stem(upload)) for upload in inside}) > 1)
+        or lms_names.read({one.parts[0] for one in inside}, roster)
+        or any(map(roster.named, names))
+        or len(names) > (1 if source.is_file() else 2)
     )
-    return _unwrapped(inside, roster, source) if holds_learners and not is_learners else uploads
+    return _unwrapped(inside, roster, source) if holds_learners else uploads

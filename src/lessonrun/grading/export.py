@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.grading.gradebook import open_gradebook
-from lessonrun.grading.review.marking import settled_marks
+from lessonrun.grading.review.decisions import settled_marks
 from lessonrun.grading.spreadsheets import write_canvas, write_moodle
 from lessonrun.grading.totals import Marks
 
@@ -29,4 +29,4 @@ def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tup
         with open_gradebook(source) as book:
             source = Marks(book).snapshot.path
     write_bundle(source, out, sandbox=sandbox)
-    return out, [_NO_SANDBOX] * sandbox
+    return out, [_NO_SANDBOX] if sandbox else []

@@ -1,7 +1,7 @@
 """Grade a class into a gradebook, doing only what an earlier run has not done."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -15,10 +15,11 @@ from lessonrun.grading.choose import choose
 from lessonrun.grading.code_marking import solution_trouble
 from lessonrun.grading.collect import Pile, collect
 from lessonrun.grading.edition import Editions, Snapshot
+from lessonrun.grading.enrolment import enrol, newer, orphans
 from lessonrun.grading.examples import Examples
 from lessonrun.grading.gradebook import Gradebook, open_gradebook, sole_writer
 from lessonrun.grading.policy import PolicyChanges, updated
-from lessonrun.grading.roster import Learner, Roster, read_roster
+from lessonrun.grading.roster import Roster, read_roster
 from lessonrun.grading.rows import Grade, Policy, Submission
 from lessonrun.grading.summary import Summary, summarise
 from lessonrun.grading.totals import Marks
@@ -56,7 +57,8 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
         _require_same_lesson(book, lesson)
         policy = updated(book.setting("policy"), options.changes)
         roster = _roster(policy, lesson)
-        piles, ignored = collect(uploads, roster, source)
+        earlier = list(filter(None, map(book.submission, book.learners())))
+        piles, ignored = collect(uploads, roster, source, [one.learner for one in earlier])
         if not piles:
             raise LessonrunError(f"{source}: holds no submissions.")
         stage = Stage.of(
@@ -64,22 +66,19 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
         )
         workers = _workers(stage, options)
         stack.callback(workers.stop)
-        if options.fresh:
-            book.forget_outputs()
-        outputs = Outputs(book, stage.digest, workers)
-        editions = Editions(Snapshot.of(lesson), Outputs(book, stage.digest, workers))
-        warnings = list(_lesson_warnings(editions))
-        warnings += [f"Not a submission, and left aside: {', '.join(ignored[:10])}."] * bool(
-            ignored
-        )
+        editions, warnings = _solved(book, Snapshot.of(lesson), stage, workers, options.fresh)
+        if ignored:
+            warnings.append(f"Not a submission, and left aside: {', '.join(ignored[:10])}.")
 
         origin = str(source.resolve())
         with book.transaction():
             _begin(book, editions.snapshot, policy, stage)
-            _add_absentees(book, piles, roster, origin)
+            enrol(book, earlier, piles, roster, origin)
+        outputs = Outputs(book, stage.digest, workers)
         assessor = Assessor(editions, outputs, Examples(book.overrides()))
         tasks = (partial(_grade_one, book, assessor, pile, origin) for pile in piles.values())
         _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(piles)))
+        warnings += orphans(book)
         summary = summarise(Marks(book, finished=False), warnings, outputs.executions)
         book.set(finished=True)
         return summary
@@ -124,16 +123,36 @@ def _workers(stage: Stage, options: GradeOptions) -> Workers:
     return ClusterWorkers(stage, options.cluster, options.jobs)
 
 
-def _lesson_warnings(editions: Editions) -> Iterator[str]:
-    """Run the solutions first, which also shows that the sandbox works."""
+def _solved(
+    book: Gradebook, snapshot: Snapshot, stage: Stage, workers: Workers, fresh: bool
+) -> tuple[Editions, list[str]]:
+    """Run the solutions first, which also shows that the sandbox works. Returns warnings too."""
+    # If what stopped them last time has gone, such as a missing library, it stopped others too.
+    if faults := book.setting("faults"):
+        fresh |= set(faults) != _troubles(Editions(snapshot, workers.execute))[0]
+    if fresh:
+        book.forget_outputs()
+    editions = Editions(snapshot, Outputs(book, stage.digest, workers))
+    faults, warnings = _troubles(editions)
+    book.set(faults=sorted(faults))
+    return editions, warnings
+
+
+def _troubles(editions: Editions) -> tuple[set[str], list[str]]:
+    """The questions whose solution does not run, and all that there is to warn of."""
+    faults, warnings = set(), []
     for name, question in editions.common.lesson.questions.items():
-        found: Iterable[str | None] = [question.fault]
+        fault = disagreement = None
         if isinstance(question.spec, Code) and not question.fault:
             try:
-                found = solution_trouble(editions.common, question)
+                fault, disagreement = solution_trouble(editions.common, question)
             except Broken as error:
                 raise LessonrunError(f"Nothing was graded. {error}") from error
-        yield from (f"{name}: {' '.join(text.split())}" for text in found if text)
+        if fault:
+            faults.add(name)
+        if text := question.fault or fault or disagreement:
+            warnings.append(f"{name}: {' '.join(text.split())}")
+    return faults, warnings
 
 
 def _begin(book: Gradebook, snapshot: Snapshot, policy: Policy, stage: Stage) -> None:
@@ -145,37 +164,11 @@ def _begin(book: Gradebook, snapshot: Snapshot, policy: Policy, stage: Stage) ->
     book.set(finished=False, lessonId=lesson_id, lesson=snapshot, policy=policy, stage=stage.digest)
 
 
-def _add_absentees(book: Gradebook, piles: dict[str, Pile], roster: Roster, origin: str) -> None:
-    """Those on the roster, and those graded from another folder or zip, stay in the class."""
-    owners = {one.path.as_posix(): key for key, pile in piles.items() for one in pile.uploads}
-    for known in filter(None, map(book.submission, book.learners())):
-        key = known.learner.key
-        owner = owners.get(known.file, key)
-        if owner != key:
-            book.rename(key, owner)
-        if owner != key or (key not in piles and (known.source == origin or not known.file)):
-            book.remove(key)
-        elif key not in piles:
-            ids = {name: getattr(known.learner, name) for name in ("canvas_id", "moodle_id")}
-            listed = roster.learners.get(key, Learner(key=key, name=known.learner.name))
-            piles[key] = Pile(listed.model_copy(update={k: v for k, v in ids.items() if v}))
-    for key, learner in roster.learners.items():
-        piles.setdefault(key, Pile(learner))
-
-
 def _grade_one(book: Gradebook, assessor: Assessor, pile: Pile, origin: str) -> _Graded:
-    key = pile.learner.key
-    submission, work = choose(pile, assessor.editions.common, origin)
-    if work is None and (known := book.submission(key)) and known.source != origin and known.file:
-        kept = book.work(key)
-        if kept or not pile.uploads:
-            instead = [f"{note} {known.file} was graded instead." for note in submission.notes]
-            notes = dict.fromkeys([*known.notes, *(instead if pile.uploads else ())])
-            submission = known.model_copy(update={"learner": pile.learner, "notes": tuple(notes)})
-            work = kept
+    submission, work = newer(book, *choose(pile, assessor.editions.common, origin))
     if work is None:
         return submission, None, {}
-    submission, grades = assessor.assess(submission, work, book.grades(key))
+    submission, grades = assessor.assess(submission, work, book.grades(pile.learner.key))
     return submission, work, grades
 
 

@@ -117,7 +117,11 @@ class Gradebook:
 
     def submission(self, learner: str) -> Submission | None:
         rows = self._sql("SELECT submission FROM submissions WHERE learner = ?", learner)
-        return Submission.model_validate(json.loads(rows[0][0])) if rows else None
+        if not rows:
+            return None
+        stored = json.loads(rows[0][0])
+        stored["learner"]["key"] = learner  # It differs between a renaming and the next save.
+        return Submission.model_validate(stored)
 
     def work(self, learner: str) -> Work | None:
         rows = self._sql("SELECT work FROM work WHERE learner = ?", learner)
@@ -145,19 +149,18 @@ class Gradebook:
             self._sql(f"DELETE FROM {table} WHERE learner = ?", learner)
 
     def rename(self, learner: str, new: str) -> None:
-        """Give `new` what was decided about `learner`, whose file has turned out to be theirs."""
-        self._sql("UPDATE overrides SET learner = ? WHERE learner = ?", new, learner)
-        self._sql("UPDATE OR REPLACE previous SET learner = ? WHERE learner = ?", new, learner)
+        """Give `new` all that is `learner`'s, who has turned out to be the same person."""
+        for table in (*_BY_LEARNER, "overrides", "previous"):
+            self._sql(f"UPDATE OR IGNORE {table} SET learner = ? WHERE learner = ?", new, learner)
+        self.remove(learner)
 
-    def outputs(self, keys: Sequence[str]) -> list[Output] | None:
-        """All of them, or nothing."""
+    def outputs(self, keys: Sequence[str]) -> dict[str, Output]:
         query = "SELECT key, output FROM outputs WHERE key IN (SELECT value FROM json_each(?))"
-        found = dict(self._sql(query, json.dumps(keys)))
-        return [json.loads(found[key]) for key in keys] if found.keys() >= set(keys) else None
+        return {key: json.loads(output) for key, output in self._sql(query, json.dumps(keys))}
 
     def save_outputs(self, outputs: Mapping[str, Output]) -> None:
         for key, output in outputs.items():
-            self._sql("INSERT OR IGNORE INTO outputs VALUES (?, ?)", key, _json(output))
+            self._sql("REPLACE INTO outputs VALUES (?, ?)", key, _json(output))
 
     def forget_outputs(self) -> None:
         self._sql("DELETE FROM outputs")

@@ -90,7 +90,7 @@ def _results(sheet: Sheet) -> dict[str, Any]:
         return shown | {"score": 0, "output": f"Nothing could be graded. {said} Submit again."}
     tests = [_test(line) for line in sheet.lines.values() if line.points is not None]
     later = [line.question.title for line in sheet.lines.values() if line.points is None]
-    notes = [*sheet.submission.notes, *[f"Marked by hand: {', '.join(later)}."] * bool(later)]
+    notes = [*sheet.submission.notes, *([f"Marked by hand: {', '.join(later)}."] if later else [])]
     return shown | {"score": sheet.points, "output": "\n".join(notes), "tests": tests}
 
 

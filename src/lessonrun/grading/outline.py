@@ -16,6 +16,9 @@ from lessonrun.questions.solutions import YOUR_ANSWER, code_lines, strip_solutio
 
 Role = Literal["text", "question", "fixed", "editable", "answer"]
 
+TOP = -1
+"""The position of what comes before the lesson's first cell."""
+
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 

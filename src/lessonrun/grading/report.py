@@ -41,9 +41,9 @@ def write_report(marks: Marks) -> Path:
         }
         for sheet in marks
     ]
-    points = [found for row in rows if isinstance(found := row["points"], float | int)]
+    points = [sheet.scaled_points for sheet in marks if sheet.scaled_points is not None]
     items = analyse(questions, marks)
-    max_points = sum(question.spec.points for question in questions)
+    max_points = marks.lesson.max_points
     page = render(
         "report.html",
         title=marks.lesson.title,

@@ -7,9 +7,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from pathlib import Path
 
-from lessonrun.errors import LessonrunError, brief
+from lessonrun.errors import LessonrunError
 from lessonrun.files import read_text
 from lessonrun.grading.lateness import read_duration, read_time
 from lessonrun.records.formats import Document
@@ -33,6 +34,8 @@ _HEADINGS = {
 }
 _FIELD_OF = {heading: name for name, known in _HEADINGS.items() for heading in known.split()}
 _KEYS = ("learner", "login", "number", "email", "name", "canvas_id", "moodle_id")
+_COSTLY = ("extension", "excused", "submitted")
+"""Columns that it would cost a learner to overlook for a slip in their heading."""
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused", "all", "✓"}
 _NOTHING = {"", "-", "–", "no", "n", "false", "0", "none", "n/a", "na", "null"}
 _NOT_PEOPLE = {"points possible", "student, test", "test student", "total"}
@@ -70,25 +73,30 @@ class Roster:
         self._known: dict[str, set[str]] = defaultdict(set)
         for key, learner in self.learners.items():
             names = ["".join(_words(alias)) for alias in learner.aliases()]
-            for name in (*names, f"canvas {learner.canvas_id}", f"moodle {learner.moodle_id}"):
+            for name in (
+                *names,
+                f"canvas_id {learner.canvas_id}",
+                f"moodle_id {learner.moodle_id}",
+            ):
                 self._known[name].add(key)
 
     def named(self, name: str) -> Learner | None:
         """Whom a name means. Case, accents, punctuation and leading zeros do not matter."""
         return self.learners.get(name) or self._only(self._known.get("".join(_words(name)), ()))
 
-    def numbered(self, system: str, number: str) -> Learner | None:
-        return self._only(self._known.get(f"{system} {number}", ()))
+    def numbered(self, column: str, number: str) -> Learner | None:
+        return self._only(self._known.get(f"{column} {number}", ())) if number else None
 
-    def named_in(self, text: str) -> Learner | None:
-        """The one learner whom some run of words names, as in `hw1_ada_lovelace_final`."""
+    def named_in(self, text: str) -> tuple[Learner | None, list[str]]:
+        """The one learner whom some run of words names, as in `hw1_ash_tree`; and the others."""
         words = _words(text)
         for length in range(min(len(words), 6), 0, -1):
-            runs = ("".join(words[at : at + length]) for at in range(len(words) - length + 1))
+            runs = {at: "".join(words[at : at + length]) for at in range(len(words) - length + 1)}
             # The 1 of `hw_1` is not the learner whose id is 1.
-            if found := {key for run in runs if len(run) > 2 for key in self._known.get(run, ())}:
-                return self._only(found)
-        return None
+            if hits := [at for at, run in runs.items() if len(run) > 2 and run in self._known]:
+                found = self._only({key for at in hits for key in self._known[runs[at]]})
+                return found, words[: hits[0]] + words[hits[0] + length :]
+        return None, words
 
     def _only(self, keys: Iterable[str]) -> Learner | None:
         found = [self.learners[key] for key in keys]
@@ -105,7 +113,8 @@ def read_roster(path: Path) -> Roster:
         except ValueError as error:
             raise LessonrunError(f"{path}: line {line}: {error}") from error
         first, same = learners.setdefault(learner.key.casefold(), (line, learner))
-        if same.model_copy(update={"section": learner.section}) != learner:
+        may_be_namesakes = learner.key == learner.name and same.section != learner.section
+        if may_be_namesakes or same.model_copy(update={"section": learner.section}) != learner:
             raise LessonrunError(
                 f"{path}: lines {first} and {line} are both for {learner.key!r}, and differ. "
                 "Keep one, or add an `id` column that tells them apart."
@@ -133,6 +142,10 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             )
         fields, at, table = {"learner": 0}, -1, tables[0]
     header = table[at][1] if at >= 0 else []
+    for cell, heading in zip(header, _headings(header), strict=True):
+        near = heading not in _FIELD_OF and get_close_matches(heading, _COSTLY, 1, 0.85)
+        if near and near[0] not in fields:
+            raise LessonrunError(f"{path}: the column {cell!r} is not known. Is it {near[0]!r}?")
     for line, row in table[at + 1 :]:
         if header and any(row[len(header) :]):
             raise LessonrunError(
@@ -157,8 +170,13 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFC", found[found.lastindex or 0] if found else cell)
 
 
+def _headings(row: Sequence[str]) -> list[str]:
+    # Canvas heads each assignment's marks with its name and number, as in `Extension (4711)`.
+    return [re.sub(r".*\(\d+\)$|[^a-z]", "", cell.lower()) for cell in row]
+
+
 def _fields(row: Sequence[str]) -> dict[str, int]:
-    headings = [re.sub(r"[^a-z]", "", cell.lower()) for cell in row]
+    headings = _headings(row)
     if "sisuserid" in headings or "sisloginid" in headings:  # Canvas's `ID` is its own number.
         headings = ["canvasid" if heading == "id" else heading for heading in headings]
     columns = reversed(list(enumerate(headings)))
@@ -183,9 +201,7 @@ def _learner(row: Mapping[str, str]) -> Learner:
         due = extension if extension and extra is None else due
         moments = {"due": due and read_time(due), "submitted": submitted and read_time(submitted)}
     except ValueError as error:
-        how = f" An extension is a date, or days, not {brief(extension)}." * (
-            due == extension != ""
-        )
+        how = " An extension is a date, or days." if extension and due == extension else ""
         raise ValueError(f"{error}{how}") from error
     return Learner.model_validate(
         {

@@ -32,6 +32,8 @@ class Submission(Document):
     """About its grading."""
     submitted: datetime | None = None
     timed_by: Literal["file", "timestamp", "canvas", "canvas-late"] | None = None
+    replaced: tuple[str, ...] = ()
+    """Digests of their work from other folders or zips, which this has replaced."""
 
 
 class Grade(Document):

@@ -63,7 +63,7 @@ def write_canvas(marks: Marks, path: Path) -> list[str]:
         if not (who.canvas_id or (who.on_roster and (who.number or who.login))):
             warnings.append(f"{sheet.key} is left out: Canvas would not know who that is.")
             continue
-        points = _EXCUSED if sheet.status == "excused" else _exported(marks, sheet, warnings)
+        points = _EXCUSED if sheet.status == "excused" else _exported(sheet, warnings)
         rows.append(
             [who.name or who.key, who.canvas_id, who.number, who.login, who.section, points]
         )
@@ -73,7 +73,7 @@ def write_canvas(marks: Marks, path: Path) -> list[str]:
             "that Canvas's gradebook exports."
         )
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", marks.lesson.title]
-    write_csv(path, [header, ["Points Possible", "", "", "", "", _worth(marks)], *rows])
+    write_csv(path, [header, ["Points Possible", "", "", "", "", marks.lesson.max_points], *rows])
     return warnings
 
 
@@ -94,7 +94,7 @@ def write_moodle(marks: Marks, path: Path) -> list[str]:
         if not name or is_stranger or (field == "key" and " " in name):
             warnings.append(f"{sheet.key} is left out: Moodle would not know who that is.")
         else:
-            rows.append([name, _exported(marks, sheet, warnings)])
+            rows.append([name, _exported(sheet, warnings)])
     if not rows:
         raise LessonrunError(
             "Moodle would know none of these learners. Grade again with --roster and a CSV "
@@ -107,8 +107,7 @@ def write_moodle(marks: Marks, path: Path) -> list[str]:
     return warnings
 
 
-def _exported(marks: Marks, sheet: Sheet, warnings: list[str]) -> float | None:
-    """Out of the whole lesson's points, also for one who is excused from part of it."""
+def _exported(sheet: Sheet, warnings: list[str]) -> float | None:
     if sheet.status == "excused":
         return None
     if sheet.points is None or not sheet.is_whole:
@@ -117,8 +116,4 @@ def _exported(marks: Marks, sheet: Sheet, warnings: list[str]) -> float | None:
         return None
     if sheet.status == "needs-review":
         warnings.append(f"{sheet.key} has a mark that is still in the review queue.")
-    return round(sheet.points * _worth(marks) / sheet.max_points, 2) if sheet.max_points else 0
-
-
-def _worth(marks: Marks) -> float:
-    return sum(question.spec.points for question in marks.lesson.questions.values())
+    return round(sheet.scaled_points or 0, 2)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from lessonrun.grading.answer_text import answer_text, likeness
 from lessonrun.grading.totals import Line, Sheet
 from lessonrun.questions.scoring import Question
+from lessonrun.records.result import JUDGED
 
 _FEWEST_FOR_CORRELATION = 5
 _COMMON = 3
@@ -43,7 +44,7 @@ class Item:
         worth = sum(one.question.spec.points for one in others)
         self.shares.append(line.points / spec.points)
         self.rests.append(sum(one.points or 0 for one in others) / worth if worth else 0)
-        if line.points < spec.points and grade.result["status"] != "unanswered":
+        if line.points < spec.points and grade.result["status"] in JUDGED:
             text = answer_text(spec, grade.answer)[:_LONGEST_SHOWN]
             self._wrong[key := likeness(spec, text)] += 1
             self._spelt.setdefault(key, text)

@@ -1,10 +1,11 @@
 """Turn an aligned submission, or the lesson's own solution, into steps to execute."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple
 
-from lessonrun.grading.align import TOP, Alignment
-from lessonrun.grading.outline import Slot
+from lessonrun.grading.align import Alignment, Placed
+from lessonrun.grading.outline import TOP, Slot
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.names import Names, names_in
@@ -12,6 +13,13 @@ from lessonrun.questions.code import Code
 from lessonrun.runner.program import Step
 
 _DEEPEST = 50
+
+_Role = Literal["given", "answer", "helper"]
+
+
+class _Planned(NamedTuple):
+    step: Step
+    role: _Role
 
 
 def solution_steps(lesson: Lesson, recorded: Collection[str] = ()) -> list[Step]:
@@ -42,24 +50,25 @@ def submission_steps(
     `instead` has code to run in place of the learner's cells for a checkpoint.
     """
 
-    def steps() -> Iterator[Step]:
-        yield from (Step(None, source) for source in aligned.code[TOP])
-        for slot in slots:
-            if slot.name and slot.name in instead:
-                yield Step(slot.name, instead[slot.name])
-                continue
-            if "skip-execution" in slot.tags:
-                continue
-            if slot.role == "question":
-                cases = _cases(lesson, str(slot.name))
-                if cases.requests and (slot.name in asked or cases.has_lasting_effects):
-                    yield cases
-            elif slot.role != "text" and slot.at not in aligned.filled:
-                yield Step(None, slot.source)
-            name = slot.name if slot.role == "answer" else None
-            yield from (Step(name, source) for source in aligned.code[slot.at])
-
-    return _trimmed(_Sorter(list(steps())).sorted())
+    planned = [_Planned(Step(None, one.source), "helper") for one in aligned.code[TOP]]
+    for slot in slots:
+        theirs = aligned.code[slot.at]
+        if slot.role == "question":
+            cases = _cases(lesson, str(slot.name))
+            if cases.requests and (slot.name in asked or cases.has_lasting_effects):
+                planned.append(_Planned(cases, "answer"))
+        elif slot.name and slot.name in instead:
+            helpers = [one for one in theirs if one.is_helper]
+            theirs = [*helpers, Placed(instead[slot.name], is_helper=False)]
+        elif "skip-execution" in slot.tags:
+            theirs = [one for one in theirs if one.is_helper]
+        elif slot.role != "text" and slot.at not in aligned.filled:
+            planned.append(_Planned(Step(None, slot.source), "given"))
+        for one in theirs:
+            step = Step(slot.name if slot.role == "answer" else None, one.source)
+            own: _Role = "answer" if slot.role == "answer" else "given"
+            planned.append(_Planned(step, "helper" if one.is_helper else own))
+    return _trimmed(_Sorter(planned).sorted())
 
 
 def _cases(lesson: Lesson, name: str) -> Step:
@@ -80,44 +89,44 @@ def _trimmed(steps: list[Step]) -> list[Step]:
 class _Sorter:
     """Keeps the order, but brings a cell forward where a name would otherwise be undefined.
 
-    A helper at the bottom of a notebook works for its author, who ran it first.
+    A helper at the bottom of a notebook works for its author, who ran it first. Only an answer can
+    bring another answer forward, and the cells that the lesson gives stay where they are.
     """
 
-    def __init__(self, steps: list[Step]) -> None:
-        self._waiting = dict(enumerate(steps))
+    def __init__(self, planned: list[_Planned]) -> None:
+        self._waiting = dict(enumerate(planned))
         self._providers: dict[str, list[int]] = {}
-        for at, step in enumerate(steps):
-            names = names_in(step.source)
-            for name in names.defined | names.imported:
+        for at, one in enumerate(planned):
+            for name in names_in(one.step.source).bound:
                 self._providers.setdefault(name, []).append(at)
         self._defined: dict[str, frozenset[str]] = {}
         """Each name so far, and what calling it reads."""
         self._order: list[Step] = []
 
     def sorted(self) -> list[Step]:
-        for at in list(self._waiting):
+        for at, one in list(self._waiting.items()):
             if at in self._waiting:
-                self._add(at, depth=0)
+                is_scratch = one.role == "helper" and not names_in(one.step.source).bound
+                movable = ("helper", "answer") if one.role == "answer" else ("helper",)
+                self._add(at, () if is_scratch else movable, depth=0)
         return self._order
 
-    def _add(self, at: int, depth: int) -> None:
-        step = self._waiting.pop(at)
+    def _add(self, at: int, movable: Collection[str], depth: int) -> None:
+        step = self._waiting.pop(at).step
         names = names_in(_code(step))
         if depth < _DEEPEST:
-            self._provide(names, depth)
+            self._provide(names, movable, depth)
         self._order.append(step)
         if step.has_lasting_effects:
-            own = names.defined | names.imported
-            self._defined |= {name: names.read_by.get(name, frozenset()) for name in own}
+            self._defined |= {name: names.read_by.get(name, frozenset()) for name in names.bound}
 
-    def _provide(self, names: Names, depth: int) -> None:
+    def _provide(self, names: Names, movable: Collection[str], depth: int) -> None:
         needed, seen = sorted(names.read), set(names.read)
         for name in needed:  # It grows, by what each function that is needed reads in turn.
-            is_own = name in names.defined or name in names.imported
-            if not (is_own or name in self._defined):
+            if name not in names.bound and name not in self._defined:
                 later = [at for at in self._providers.get(name, ()) if at in self._waiting]
-                if later:
-                    self._add(later[0], depth + 1)
-            reads = (names.read_by if is_own else self._defined).get(name, frozenset())
+                if later and self._waiting[later[0]].role in movable:
+                    self._add(later[0], movable, depth + 1)
+            reads = (names.read_by if name in names.bound else self._defined).get(name, frozenset())
             needed += sorted(reads - seen)
             seen |= reads

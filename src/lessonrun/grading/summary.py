@@ -13,19 +13,18 @@ Move = dict[str, tuple[float | None, float | None]]
 class Summary:
     warnings: list[str]
     executions: int
+    max_points: float
     statuses: Counter[str] = field(default_factory=Counter)
     notes: list[tuple[str, str, list[str]]] = field(default_factory=list)
     """A learner, their status, and what there is to say."""
     moves: dict[str, Move] = field(default_factory=dict)
     points: list[float] = field(default_factory=list)
-    max_points: float = 0
     to_review: int = 0
     is_regrade: bool = False
 
 
 def summarise(marks: Marks, warnings: list[str], executions: int) -> Summary:
-    summary = Summary(warnings, executions)
-    summary.max_points = sum(question.spec.points for question in marks.lesson.questions.values())
+    summary = Summary(warnings, executions, marks.lesson.max_points)
     has_due = False
     for sheet in marks:
         summary.statuses[sheet.status] += 1
@@ -34,8 +33,8 @@ def summarise(marks: Marks, warnings: list[str], executions: int) -> Summary:
         has_due |= bool(marks.policy.due or sheet.submission.learner.due)
         if notes := sheet.notes():
             summary.notes.append((sheet.key, sheet.status, notes))
-        if sheet.points is not None:
-            summary.points.append(sheet.points)
+        if sheet.scaled_points is not None:
+            summary.points.append(sheet.scaled_points)
         if moved := changes(marks, sheet):
             summary.moves[sheet.key] = moved
     if marks.policy.late_penalty and not has_due:

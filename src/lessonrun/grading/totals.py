@@ -104,6 +104,14 @@ class Sheet:
         return None if self.earned is None else round(self.earned - self.penalty, 4)
 
     @property
+    def scaled_points(self) -> float | None:
+        """Out of the whole lesson's points, also for one who is excused from part of it."""
+        whole = sum(line.question.spec.points for line in self.lines.values())
+        if self.points is None or not self.max_points:
+            return self.points
+        return self.points * whole / self.max_points
+
+    @property
     def is_whole(self) -> bool:
         """Whether every question that counts has points."""
         return all(line.excused or line.points is not None for line in self.lines.values())
@@ -131,6 +139,8 @@ class Sheet:
             basis = "roster" if submission.learner.submitted else submission.timed_by
             days = f"{self.days_late} day{'s' * (self.days_late > 1)}"
             notes.append(f"Late by {days}{_BASES.get(basis, '')}, which costs {self.penalty:g}.")
+        elif submission.timed_by == "canvas-late" and not submission.learner.submitted:
+            notes.append("Canvas says that it is late, and not by how much. Nothing was taken off.")
         for name, line in self.lines.items():
             if line.is_broken and line.grade:
                 cause = line.grade.details[:1] or (line.grade.result["aiFeedback"][0]["text"],)

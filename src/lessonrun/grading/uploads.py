@@ -29,6 +29,8 @@ class Upload:
     parts: tuple[str, ...]
     modified: datetime | None
     read: Callable[[], bytes] | None
+    is_packed: bool = False
+    """It is in a learner's own zip."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -126,7 +128,9 @@ def _opened(upload: Upload) -> list[Upload]:
 
     try:
         return [
-            Upload((*folder, *one.parts), upload.modified, one.read and partial(read_inner, at))
+            Upload(
+                (*folder, *one.parts), upload.modified, one.read and partial(read_inner, at), True
+            )
             for at, one in enumerate(listed())
         ] or [Upload((*folder, ""), None, None)]
     except LessonrunError as error:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -16,14 +15,13 @@ from lessonrun.lesson import text_notebook
 from lessonrun.lesson.answers import as_record, is_too_deep
 from lessonrun.lesson.answers_file import Garbled, parse_answers
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
-from lessonrun.lesson.names import compiles
 from lessonrun.lesson.notebook import Notebook, parse_notebook
 from lessonrun.lesson.variants import STAMP
 from lessonrun.records.formats import LESSON_VERSION, Document, require_version
 from lessonrun.records.journal import ANSWER_PREFIX, Entry, parse_entries
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a document or an archive", b"<": "a web page"}
-_CONTINUES = re.compile(r"\n*(?:[ \t)\]}]|(?:else|elif|except|finally)\b)")
+_CELL = re.compile(r'(?<!\\)"cell_type"\s*:')
 _TOOL_LINE = re.compile(
     r"%(?:re)?load_ext lessonrun|%hand_in|import otter|grader = otter\.Notebook\(.*"
     r"|grader\.(?:check|check_all|export|to_pdf)\(.*"
@@ -73,7 +71,7 @@ def read_work(data: bytes, path: PurePath) -> Work:
         if data.lstrip()[:4].startswith(start) and path.suffix.lower() != ".md":
             raise LessonrunError(f"{name}: is {what}, not a notebook.")
     text = decode(data, name)
-    if '"cells"' not in text and (path.suffix.lower() == ".jsonl" or '"checkpointId"' in text):
+    if not _CELL.search(text) and (path.suffix.lower() == ".jsonl" or '"checkpointId"' in text):
         return _from_answers(parse_answers(text, name))
     if path.suffix.lower() not in (".ipynb", *text_notebook.SUFFIXES) and text.lstrip()[:1] != "{":
         raise LessonrunError(f"{name}: is not a notebook.")
@@ -84,7 +82,8 @@ def _from_answers(entries: list[Any]) -> Work:
     actions, notes = [], []
     for entry in entries:
         if record := as_record(entry):
-            actions += [Action(type="ran", question=record.checkpoint_id)] * record.ran
+            if record.ran:
+                actions.append(Action(type="ran", question=record.checkpoint_id))
         elif isinstance(entry, dict) and isinstance(name := entry.get("checkpointId"), str):
             answer = {key: value for key, value in entry.items() if key != "checkpointId"}
             actions.append(Action(type="attempt", question=name.strip(), answer=_shallow(answer)))
@@ -98,7 +97,7 @@ def _from_notebook(notebook: Notebook, name: PurePath) -> Work:
     require_version(own.get("formatVersion", 1), LESSON_VERSION, name)
     stamps = (found[1] for cell in notebook["cells"] if (found := STAMP.match(cell["source"])))
     work = Work(
-        cells=_rejoined(piece for cell in notebook["cells"] for piece in _pieces(cell)),
+        cells=tuple(piece for cell in notebook["cells"] for piece in _pieces(cell)),
         lesson_id=_text(own.get("id")),
         released_to=_text(own.get("learner")),
         stamp=_text(own.get("variant")) or next(stamps, None),
@@ -130,25 +129,6 @@ def _pieces(cell: dict[str, Any]) -> Iterator[Piece]:
             lines = [line for line in code.split("\n") if not _TOOL_LINE.fullmatch(line.rstrip())]
             if "".join(lines).strip():
                 yield Piece(kind="code", source="\n".join(lines), marker=marker or tagged)
-
-
-def _rejoined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
-    """With each cell whole again that was split in the middle of a statement."""
-    whole: list[Piece] = []
-    for piece in pieces:
-        last = whole[-1] if whole else None
-        if (
-            last
-            and last.kind == piece.kind == "code"
-            and piece.marker in (None, last.marker)
-            and _CONTINUES.match(piece.source)
-            and not (compiles(last.source) and compiles(textwrap.dedent(piece.source)))
-            and compiles(joined := f"{last.source}\n{piece.source}")
-        ):
-            whole[-1] = last.model_copy(update={"source": joined})
-        else:
-            whole.append(piece)
-    return tuple(whole)
 
 
 def _actions(entries: Iterable[Entry]) -> Iterator[Action]:

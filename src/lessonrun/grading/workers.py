@@ -7,7 +7,7 @@ from typing import Protocol
 from lessonrun.grading.gradebook import Gradebook
 from lessonrun.questions.marks import Broken
 from lessonrun.runner.pool import default_jobs
-from lessonrun.runner.program import Output, Stage, Step, step_keys
+from lessonrun.runner.program import MISHAPS, Output, Stage, Step, step_keys
 
 
 class Workers(Protocol):
@@ -45,12 +45,19 @@ class Outputs:
 
     def __call__(self, steps: Sequence[Step]) -> list[Output]:
         keys = step_keys(self._stage_digest, steps)
-        if (found := self._book.outputs(keys)) is not None:
-            return found
+        known = self._book.outputs(keys)
+        if known.keys() >= set(keys):
+            return [known[key] for key in keys]
         if self._workers is None:
             raise Broken("The code has not been executed. Run `lessonrun grade` again.")
-        found = self._workers.execute(steps)
+        found = dict(zip(keys, outputs := self._workers.execute(steps), strict=True))
+        for key, before in known.items():
+            if before.get("status") == "ok" and found[key]["status"] in MISHAPS:
+                raise Broken(
+                    f"A cell that has run before did not finish ({found[key]['error']}). "
+                    "The machine may be overloaded: grade again."
+                )
         with self._book.transaction():
-            self._book.save_outputs(dict(zip(keys, found, strict=True)))
+            self._book.save_outputs(found)
             self.executions += 1
-            return self._book.outputs(keys) or found
+        return outputs

@@ -107,6 +107,10 @@ class Lesson:
         return "\n".join(cell.source for cell in self.cells if not cell.is_question)
 
     @property
+    def max_points(self) -> float:
+        return round(sum(question.spec.points for question in self.questions.values()), 4)
+
+    @property
     def sources(self) -> set[str]:
         """The checkpoints whose output the questions take values from."""
         return {name for question in self.questions.values() for name in question.sources}

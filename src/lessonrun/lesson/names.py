@@ -1,5 +1,6 @@
 """The global names that a cell defines, and those that it needs, found without running it."""
 
+import ast
 import builtins
 import re
 import symtable
@@ -28,6 +29,10 @@ class Names:
     read_by: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """What each of its functions and classes reads, once it is called."""
 
+    @property
+    def bound(self) -> frozenset[str]:
+        return self.defined | self.imported
+
 
 @lru_cache(maxsize=512)
 def names_in(source: str) -> Names:
@@ -55,6 +60,15 @@ def compiles(source: str) -> bool:
         return len(source) <= _LONGEST_PARSED and bool(compile(_python(source), _FILE, "exec"))
     except _NOT_PYTHON:
         return False
+
+
+def statements(source: str) -> list[str]:
+    """Each top-level statement, spelt in one standard way. There are none if it is not Python."""
+    return (
+        [ast.unparse(one) for one in ast.parse(_python(source), _FILE).body]
+        if compiles(source)
+        else []
+    )
 
 
 def _python(source: str) -> str:

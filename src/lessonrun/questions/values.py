@@ -23,13 +23,15 @@ _NAMES = {
 
 def difference(got: Any, expected: Any, tolerance: Tolerance, *, written: bool) -> str | None:
     """None if they agree. A `written` value came from YAML, which has only lists and mappings."""
-    return _Comparison(tolerance, written).differ(got, expected, "")
+    return _Comparison(tolerance, written, _largest(expected)).differ(got, expected, "")
 
 
 class _Comparison:
-    def __init__(self, tolerance: Tolerance, written: bool) -> None:
+    def __init__(self, tolerance: Tolerance, written: bool, largest: Decimal) -> None:
         self._tolerance = tolerance
         self._written = written
+        # Rounding leaves a residue where 0 is meant, in proportion to the numbers around it.
+        self._noise = _NOISE * min(largest or 1, 1)
 
     def differ(self, got: Any, expected: Any, at: str) -> str | None:
         if self._written:
@@ -49,7 +51,9 @@ class _Comparison:
         # Whole numbers are exact unless the author gives a margin, however large they are.
         if kind == "number" and not (type(got) is type(expected) is int and self._is_default):
             same = self._tolerance.allows(Decimal(repr(got)), Decimal(repr(expected)))
-            same = same or (self._is_default and abs(Decimal(got) - Decimal(expected)) < _NOISE)
+            same = same or (
+                self._is_default and abs(Decimal(got) - Decimal(expected)) < self._noise
+            )
         else:
             same = got == expected
         return None if same else _say(at, f"expected {_show(expected)}, got {_show(got)}")
@@ -91,6 +95,14 @@ class _Comparison:
                 if found_difference := self.differ(a, b, f"{at} row {label!r}, column {column!r}"):
                     return found_difference
         return None
+
+
+def _largest(value: Any) -> Decimal:
+    """The magnitude of the largest float in it. Whole numbers are often just labels."""
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return max(map(_largest, inner), default=Decimal(0))
+    return abs(Decimal(value)) if isinstance(value, float) else Decimal(0)
 
 
 def _kind(value: Any) -> str:

@@ -19,6 +19,8 @@ from lessonrun.runner.launch import sandbox_limits
 Output = dict[str, Any]
 """A cell's `status` and `error`, and its `record` if that was asked for; or a list of `cases`."""
 
+MISHAPS = ("timeout", "kernel-died", "not-run")
+
 
 @dataclass(frozen=True)
 class Step:
@@ -65,7 +67,7 @@ class Stage:
             most=most,
             sandbox=sandbox,
             hidden=tuple(str(path.resolve()) for path in (lesson.course, *hidden)),
-            digest=digest(lesson.folder_in_copy, contents, float(seconds), most),
+            digest=digest(lesson.folder_in_copy, contents, float(seconds), most, sandbox),
         )
 
 

@@ -28,7 +28,7 @@ _TYPED = re.compile(
     rf"(?P<inner_sign>[-+]?)(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10 ?(?:\^|\*\*) ?)(?P<exponent>[-+]?\d{1,3})(?!\d))?"
     rf"(?: ?/ ?(?P<divisor>{_DIGITS}))?"
-    r" ?(?P<after>(?:[^\d\s.,+-]\D*(?:(?<=[a-z^])[23])?)?)",
+    r" ?(?P<after>(?:[^\d\s.,+-](?:\D|(?:(?<=[a-z^])|(?<=[a-z^]-))[1-4](?!\d))*)?)",
     re.I,
 )
 _SUPERSCRIPT = re.compile(r"(?<=\d)(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")

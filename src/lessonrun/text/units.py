@@ -25,7 +25,9 @@ _CURRENCIES = {
 }
 _WORD = re.compile(r"[€$£¥₹%]|[^\s€$£¥₹%]+")
 # Pint evaluates its input as arithmetic, so it is only ever given plain unit names.
-_PHYSICAL = re.compile(r"(?:[^\W\d]|[°/ ]){1,30}(?:\^?[23])?")
+_POWER = r"(?<=[^\W\d])\^?(-?[1-4])(?![\w^-])"
+_PHYSICAL = re.compile(rf"(?:[^\W\d]|[°/ ·]|{_POWER}){{1,30}}")
+_DEGREES = re.compile(r"Δ?°([CF])")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,11 @@ def convert(value: Decimal, source: str, target: str) -> Decimal | None:
     """`value` in the `target` unit, or None if the two do not measure the same thing."""
     if source == target or (len(target) > 3 and _singular(source) == _singular(target)):
         return value
+    if degrees := _DEGREES.fullmatch(target):
+        if source in (degrees[1], f"°{degrees[1]}", "°", "degree", "degrees"):
+            return value
+        if target.startswith("Δ") and source.startswith("°"):
+            source = f"Δ{source}"
     if not (_PHYSICAL.fullmatch(source) and _PHYSICAL.fullmatch(target)):
         return None
     import pint
@@ -87,7 +94,7 @@ def _singular(name: str) -> str:
 
 
 def _for_pint(name: str) -> str:
-    return re.sub(r"\^?([23])$", r"**\1", name)
+    return re.sub(_POWER, r"**\1", name).replace("·", "*")
 
 
 @cache

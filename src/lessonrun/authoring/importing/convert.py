@@ -3,13 +3,12 @@
 import glob
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from lessonrun.authoring.importing import from_nbgrader, from_otter
 from lessonrun.authoring.importing.draft import Draft
 from lessonrun.errors import LessonrunError
-from lessonrun.files import files_under, write_atomic
+from lessonrun.files import files_named_in, files_under, write_atomic
 from lessonrun.lesson.ids import SET_UP, as_id
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
@@ -21,7 +20,6 @@ from lessonrun.lesson.notebook import (
     write_notebook,
 )
 
-_QUOTED = re.compile(r"""["'(]([^"'()\n]{1,200})["')]""")
 _IMPORTED = re.compile(r"(?m)^\s*(?:import|from) +(\w+)")
 
 
@@ -77,15 +75,25 @@ def _files(draft: Draft, folder: Path) -> list[str]:
     text = "\n".join(cell["source"] for cell in draft.cells)
     modules = (f"{name}{suffix}" for name in _IMPORTED.findall(text) for suffix in (".py", ""))
     found = set()
-    for name in {*draft.files, *_QUOTED.findall(text), *modules}:
-        name = os.path.normpath(name.strip())
+    for name in map(os.path.normpath, {*draft.files, *files_named_in(text, folder), *modules}):
         path = folder / name
-        with suppress(OSError, ValueError):  # Most quoted text is no file's name.
-            if not (Path(name).is_absolute() or name.startswith(".")):
-                inside = files_under(path) if path.is_dir() else [path] * path.is_file()
-                found |= {p.relative_to(folder).as_posix() for p in inside if p.suffix != ".ipynb"}
-            elif path.is_file():
-                draft.losses.append(f"The file {name}, which is not beside the notebook. List it.")
+        if not (Path(name).is_absolute() or name.startswith(".")):
+            inside = files_under(path) if path.is_dir() else filter(Path.is_file, [path])
+            found |= {
+                one.relative_to(folder).as_posix() for one in inside if one.suffix != ".ipynb"
+            }
+        elif path.is_file():
+            draft.losses.append(f"The file {name}, which is not beside the notebook. List it.")
     missing = (name for name in draft.files if not (folder / name).exists())
     draft.losses += [f"The file {name}, which was not found." for name in missing]
-    return sorted(found)
+    private = {
+        name
+        for name in found
+        if any(Path(name).is_relative_to(other) for other in draft.private_files)
+    }
+    draft.losses += [
+        f"The file {name}, since learners get every file that a lesson lists. Write what the tests "
+        "need of it into their cases."
+        for name in sorted(private)
+    ]
+    return sorted(found - private)

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from lessonrun.lesson.ids import TAG_PREFIX, as_id
+from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import new_cell
 from lessonrun.questions.solutions import strip_solutions
 
@@ -21,8 +23,10 @@ class Draft:
     losses: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """Those that the other tool's settings name."""
-    answer_cell: str | None = None
-    """The latest checkpoint that holds a solution."""
+    private_files: list[str] = field(default_factory=list)
+    """Those that it keeps from learners."""
+    answer_cells: dict[str, frozenset[str]] = field(default_factory=dict)
+    """The checkpoints that hold a solution, and the names that each defines."""
     _ids: set[str] = field(default_factory=set)
 
     def unique_id(self, name: str) -> str:
@@ -51,7 +55,14 @@ class Draft:
         if not strip_solutions(source).removed:
             source = f"### BEGIN SOLUTION\n{source.strip()}\n### END SOLUTION"
         self.add(cell, source, f"{TAG_PREFIX}{checkpoint}")
-        self.answer_cell = checkpoint
+        self.answer_cells[checkpoint] = names_in(source).defined
+
+    def cell_tested_by(self, cases: list[dict[str, Any]]) -> str | None:
+        """The last answer cell that defines something that they name, or else the last of all."""
+        code = " ".join(case.get("assert") or case["run"] for case in cases)
+        words = set(re.findall(r"\w+", code))
+        named = [cell for cell, names in self.answer_cells.items() if names & words]
+        return next(reversed(named or self.answer_cells), None)
 
     def add_question(self, name: str, **settings: Any) -> None:
         yaml, text = YAML(), io.StringIO()

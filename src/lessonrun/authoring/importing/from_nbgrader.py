@@ -35,7 +35,7 @@ def convert(notebook: Notebook) -> Draft:
         elif own.get("grade") and is_code:
             _tests(draft, cell)
         else:
-            draft.add(cell, None, *["read-only"] * bool(own.get("locked")))
+            draft.add(cell, None, *(["read-only"] if own.get("locked") else []))
     return draft
 
 
@@ -73,8 +73,9 @@ def _code_answer(draft: Draft, cell: dict[str, Any]) -> None:
     if not _settings(cell).get("grade"):
         draft.add_answer_cell(cell, cell["source"], draft.unique_id(_name(cell)))
         return
-    draft.add_answer_cell(cell, cell["source"], draft.unique_id(f"{_name(cell)}-cell"))
-    _manual(draft, cell, "Write your answer in the cell above.", cell_id=draft.answer_cell)
+    checkpoint = draft.unique_id(f"{_name(cell)}-cell")
+    draft.add_answer_cell(cell, cell["source"], checkpoint)
+    _manual(draft, cell, "Write your answer in the cell above.", cell_id=checkpoint)
 
 
 def _manual(
@@ -92,7 +93,7 @@ def _tests(draft: Draft, cell: dict[str, Any]) -> None:
         cases = _cases(cell["source"])
         if not cases:
             raise ValueError("it has no code")
-        if draft.answer_cell is None:
+        if not draft.answer_cells:
             raise ValueError("no answer cell comes before it")
     except (SyntaxError, ValueError) as error:
         draft.losses.append(f"The test {name!r} is now marked by hand, as it cannot run: {error}.")
@@ -115,7 +116,7 @@ def _tests(draft: Draft, cell: dict[str, Any]) -> None:
         draft.question_id(name),
         kind="code",
         prompt=_docstring(cases[0]) or "Run your cell, then submit it for checking.",
-        cell=draft.answer_cell,
+        cell=draft.cell_tested_by(cases),
         points=_points(cell),
         all_or_nothing=True if len(cases) > 1 else None,
         timeout=_TEST_SECONDS,

@@ -58,9 +58,8 @@ def convert(notebook: Notebook) -> Draft:
             case str(marker), _:
                 block = marker.removeprefix("begin ") if marker.startswith("begin") else ""
             case None, _Question() if block == "tests":
-                question.tests += [cell] * (
-                    cell["cell_type"] == "code" and bool(cell["source"].strip())
-                )
+                if cell["cell_type"] == "code" and cell["source"].strip():
+                    question.tests.append(cell)
             case None, _Question() if block == "solution":
                 _solution(draft, question, cell)
             case _:
@@ -68,7 +67,8 @@ def convert(notebook: Notebook) -> Draft:
     if question:
         raise ValueError(f"the question {question.settings.get('name')!r} has no END QUESTION.")
     draft.files = [str(name) for name in assignment.get("files") or ()]
-    if ignored := sorted(map(str, assignment.keys() - _PACKAGING - {"tests"})):
+    draft.private_files = [str(name) for name in assignment.get("autograder_files") or ()]
+    if ignored := sorted(map(str, assignment.keys() - _PACKAGING - {"tests", "autograder_files"})):
         draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
     return draft
 
@@ -99,7 +99,9 @@ def _plain(draft: Draft, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
         draft.add(cell)
     elif source := _with_our_markers(draft, _SET_UP.sub("", cell["source"])).strip():
-        draft.add(cell, source, *["read-only"] * (cell["metadata"].get("editable") is False))
+        draft.add(
+            cell, source, *(["read-only"] if cell["metadata"].get("editable") is False else [])
+        )
 
 
 def _solution(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
@@ -149,7 +151,7 @@ def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> No
     if "name" not in settings:
         raise ValueError("a question has no name.")
     name = draft.question_id(str(settings["name"]))
-    if settings.get("manual") or not question.tests or draft.answer_cell is None:
+    if settings.get("manual") or not question.tests or not draft.answer_cells:
         if question.tests:
             draft.losses.append(f"The tests of {name!r}, which is now marked by hand alone.")
         cell = question.solved_in[-1] if question.solved_in and not question.guide else None
@@ -176,7 +178,9 @@ def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> No
         name,
         kind="code",
         prompt="Run your cell, then submit it for checking.",
-        cell=draft.answer_cell,
+        cell=question.solved_in[-1]
+        if len(question.solved_in) == 1
+        else draft.cell_tested_by(cases),
         points=points,
         all_or_nothing=settings.get("all_or_nothing") or None,
         cases=cases,

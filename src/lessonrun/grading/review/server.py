@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook import open_gradebook
 from lessonrun.grading.pages import render
-from lessonrun.grading.review import marking, queue
+from lessonrun.grading.review import decisions, queue
 from lessonrun.grading.totals import Marks
 from lessonrun.settings import first_mistake
 
@@ -42,7 +42,7 @@ class ReviewServer(ThreadingHTTPServer):
 
     def relearn(self) -> None:
         with self._learning:
-            marking.relearn(self.folder)
+            decisions.relearn(self.folder)
 
     def run(self) -> None:
         """Until Ctrl+C. What the last marks teach is learned before it returns."""
@@ -100,13 +100,15 @@ class _Handler(BaseHTTPRequestHandler):
                 case "GET /api/overview":
                     return queue.overview(marks)
                 case "GET /api/queue":
-                    return queue.queue(marks, marking.question_of(marks, query.get("question", "")))
+                    return queue.queue(
+                        marks, decisions.question_of(marks, query.get("question", ""))
+                    )
                 case "GET /api/notebook":
                     work = book.work(query.get("learner", ""))
                     return {"cells": [one.model_dump() for one in (work and work.cells) or ()]}
                 case "POST /api/mark":
-                    decision = marking.Decision.model_validate_json(self._body())
-                    marking.record(marks, decision, server.who)
+                    decision = decisions.Decision.model_validate_json(self._body())
+                    decisions.record(marks, decision, server.who)
                     return {}
         return None
 

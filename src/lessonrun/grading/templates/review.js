@@ -100,10 +100,12 @@ async function save(points) {
     why: $("why").value,
   });
   await load();
+  learn();
+  const next = questions.find((one) => one.waiting);
+  if (wasWaiting && next && !queue.groups[0].waiting) return openQuestion(next.id);
   const stay = points === null || !after;
   const wanted = queue.groups.find((one) => holds(one, stay ? marked : after.learners[0].key));
   show(wasWaiting && queue.groups[0].waiting && !wanted?.waiting ? queue.groups[0] : wanted);
-  learn();
 }
 
 /** Rescoring a large class takes a while, so it goes on behind the marker's back. */
@@ -248,6 +250,7 @@ $("mark").onsubmit = (event) => {
 for (const [id, key] of Object.entries({ full: "f", zero: "z", withdraw: "u", next: "j", previous: "k" })) {
   $(id).onclick = () => act(KEYS[key]);
 }
+$("mark").oninput = () => fill($("trouble"));
 $("hide-names").onchange = draw;
 $("notebook").ontoggle = () => act(showNotebook);
 act(() => openQuestion(questionId));
