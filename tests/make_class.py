@@ -1,14 +1,15 @@
 """Write the synthetic class in submissions/. Run it again after a change to pandas-basics."""
 
-import os
-import shutil
+import json
 import sys
 from pathlib import Path
 
-from handing_in import cell_with, filled, save
+from handing_in import cell_with, filled
 
 from lessonrun import load_lesson
 from lessonrun.authoring.release import learner_copy
+from lessonrun.authoring.wheel import zipped
+from lessonrun.files import write_atomic
 
 ROOT = Path(__file__).parents[1]
 GUARD = "    if not 0 <= percent <= 100:\n        raise ValueError(percent)\n"
@@ -45,7 +46,7 @@ CLASS = {
         "Mutating an argument can bite you later in the notebook.",
     ),
     "maple": (["cut off"], ""),
-    "oak": (["units"], "You might want the old data back, and it would be gone."),
+    "oak": (["units", "late"], "You might want the old data back, and it would be gone."),
 }
 
 
@@ -72,11 +73,14 @@ def submission(learner, slips, reason):
 
 
 def write_class(folder):
-    shutil.rmtree(folder / "pandas-basics", ignore_errors=True)
-    for learner, (slips, reason) in CLASS.items():
-        path = save(folder / f"pandas-basics/{learner}.ipynb", submission(learner, slips, reason))
-        if "cut off" in slips:
-            os.truncate(path, 2000)
+    """As Canvas would pack it."""
+    files = {}
+    for at, (learner, (slips, reason)) in enumerate(CLASS.items()):
+        late = "LATE_" if "late" in slips else ""
+        name = f"{learner}_{late}{101 + at}_{9001 + at}_pandas-basics-hand-in.ipynb"
+        content = json.dumps(submission(learner, slips, reason), indent=1).encode()
+        files[name] = content[:2000] if "cut off" in slips else content
+    write_atomic(folder / "pandas-basics.zip", zipped(files))
     rows = [
         f"{name},{name}@example.org,{101 + at},{'yes' * (name == 'yew')}"
         for at, name in enumerate([*CLASS, "willow", "yew"])

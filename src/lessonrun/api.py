@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.answers import score_answers
-from lessonrun.lesson.answers_file import read_answers
+from lessonrun.lesson.answers_file import read_answers, released_to
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.cell import CellRecord
@@ -66,6 +66,8 @@ def score(
     """
     lesson = _loaded(lesson)
     if isinstance(answers, str | PathLike):
+        if lesson.variant and not lesson.settings.learner:
+            lesson = load_variant(lesson.path, released_to(Path(answers)))
         answers = read_answers(Path(answers))
     run_code = None
     if any(question.spec.kind == "code" for question in lesson.questions.values()):

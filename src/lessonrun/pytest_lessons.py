@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +36,15 @@ class LessonsPlugin:
         """Tell each xdist worker where the reports are shared."""
         node.workerinput[_SHARED] = str(self._folder)
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "LessonFile | None":
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+        """A lesson that is a `.py` file must not be imported as a module of tests too."""
+        others = yield
         if is_notebook(file_path):
-            return LessonFile.from_parent(parent, path=file_path, plugin=self)
-        return None
+            return [LessonFile.from_parent(parent, path=file_path, plugin=self)]
+        return others
 
     def report(self, lesson: Lesson) -> Report:
         from lessonrun.authoring.check import check_lessons

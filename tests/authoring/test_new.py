@@ -38,7 +38,7 @@ def test_a_new_lesson_works_in_every_command(tmp_path, name):
     assert "1 of 4 points" in does("score", lesson, save(tmp_path / "in/ash.ipynb", handed_in))
     does("grade", lesson, "in", "--out", "grades")
     assert grades_in(tmp_path / "grades")["ash"]["points"] == "3"
-    tested = subprocess.run([sys.executable, "-m", "pytest", "--lessons", "lessons"], cwd=tmp_path)
+    tested = subprocess.run([sys.executable, "-m", "pytest", "--lessons", lesson], cwd=tmp_path)
     assert tested.returncode == 0
 
 

@@ -72,6 +72,7 @@ def test_release_and_grading_agree_and_a_borrowed_variant_gains_nothing(tmp_path
         "bay": answered(copies["bay"], n["bay"]),
     }.items():
         save(tmp_path / f"in/{name}.ipynb", notebook)
+    assert all(result.passed for result in lessonrun.score(lesson, tmp_path / "in/elm.ipynb"))
     cli("grade", lesson, tmp_path / "in", "--out", tmp_path / "out")
     points = {name: row["points"] for name, row in grades_in(tmp_path / "out").items()}
     assert points == {"ash": "3", "elm": "3", "bay": "3", "fir": "0", "oak": "0", "yew": "0"}

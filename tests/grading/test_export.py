@@ -131,16 +131,27 @@ def test_gradescope(room):
 
 
 def test_the_bundled_class(course, tmp_path):
-    arguments = "submissions/pandas-basics", "--roster", "submissions/roster.csv", "--out", "grades"
+    arguments = (
+        "submissions/pandas-basics.zip",
+        "--roster",
+        "submissions/roster.csv",
+        "--out",
+        "grades",
+    )
     assert cli("grade", "lessons/pandas-basics.ipynb", *arguments, cwd=course).returncode == 0
     rows = grades_in(course / "grades")
     assert (rows["alder"]["points"], rows["larch"]["write_with_revenue"]) == ("12", "2")
     statuses = {row["status"] for row in rows.values()}
     assert statuses == {"graded", "needs-review", "unreadable", "missing", "excused"}
     write_class(tmp_path / "again")
-    for name in ("alder", "hazel"):
-        made, kept = (
-            read_json(f / f"pandas-basics/{name}.ipynb")
-            for f in (tmp_path / "again", ROOT / "submissions")
-        )
-        assert made["metadata"] == kept["metadata"], "run tests/make_class.py"
+    made, kept = (
+        zipfile.Path(f / "pandas-basics.zip") for f in (tmp_path / "again", ROOT / "submissions")
+    )
+    for file in made.iterdir():
+        as_kept = (kept / file.name).read_text()
+        assert _unsealed(file.read_text()) == _unsealed(as_kept), "run tests/make_class.py"
+
+
+def _unsealed(text):
+    """Another zlib may pack a question differently."""
+    return [line for line in text.splitlines() if "sealed:" not in line]

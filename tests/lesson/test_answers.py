@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from examples import NUMBER
 from support import code, lesson_of, question, said
 
 import lessonrun
+from examples import NUMBER
 from lessonrun import LessonrunError
 
 LESSON = lesson_of(

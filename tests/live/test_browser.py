@@ -1,12 +1,12 @@
 """A learner in a real JupyterLab, in Chromium."""
 
 import pytest
-from examples import EXAMPLES, NUMBER
 from lab import CHROMIUM, enter, jupyterlab
 from playwright.sync_api import expect
 from support import DOUBLE, LESSONS, cli, code, needs, question, read_json, write_lesson
 
 import lessonrun
+from examples import EXAMPLES, NUMBER
 from lessonrun.authoring.course import init_course
 from lessonrun.records.journal import Journal
 

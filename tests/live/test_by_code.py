@@ -2,11 +2,11 @@
 
 import nbformat
 import pytest
-from examples import EXAMPLES, NUMBER
 from nbclient import NotebookClient
 from support import DOUBLE, code, question, read_json, write_lesson
 
 import lessonrun
+from examples import EXAMPLES, NUMBER
 from lessonrun.authoring.release import release
 
 

@@ -2,12 +2,12 @@ import json
 
 import jsonschema
 import pytest
-from examples import EXAMPLES
 from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, lesson_with, read_json, score_one
 
 import lessonrun
+from examples import EXAMPLES
 from lessonrun.questions.kinds import kind_names
 
 every_kind = pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)

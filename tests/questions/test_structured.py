@@ -1,6 +1,7 @@
 import pytest
-from examples import EXAMPLES, NUMBER, risk
 from support import said, score_one
+
+from examples import EXAMPLES, NUMBER, risk
 
 SEVERAL = {"kind": "choice", "options": list("abcde"), "answer": ["a", "b"]}
 

@@ -6,10 +6,10 @@ import subprocess
 
 import psutil
 import pytest
-from examples import EXAMPLES
 from support import DOUBLE, cli, code, command, needs, question, write_lesson
 
 import lessonrun
+from examples import EXAMPLES
 
 UNSHARE = ["unshare", "--user", "--map-root-user"]
 

@@ -50,6 +50,14 @@ def parse_answers(text: str, path: PurePath) -> list[Any]:
     return entries
 
 
+def released_to(path: Path) -> str | None:
+    """Whose variant a hand-in says that it is."""
+    match _entries(read_text(path)):
+        case [{"nbformat": _, "metadata": {"lessonrun": {"learner": str(learner)}}}]:
+            return learner
+    return None
+
+
 def _handed_in(journal: Iterable[Entry]) -> Iterator[dict[str, Any]]:
     """A hand-in's attempts, and a record for each cell that it says has run."""
     for entry in journal:
