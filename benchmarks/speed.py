@@ -38,13 +38,24 @@ SINGLE = {
 }
 
 
+def seconds_for(command: list[str], course: Path) -> float:
+    """Stock kernels that start together can race for a port, so a peer gets a second try."""
+    for is_last in (True,) if "lessonrun" in command else (False, True):
+        started = time.perf_counter()
+        done = subprocess.run(command, cwd=course, capture_output=True, text=True)
+        if done.returncode == 0:
+            break
+        print(f"{command} failed: {done.stderr.strip().splitlines()[-1:]}", flush=True)
+        if is_last:
+            sys.exit(1)
+    return time.perf_counter() - started
+
+
 def compare(commands: dict[str, list[str]], course: Path, rounds: int) -> None:
     times = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
-            started = time.perf_counter()
-            subprocess.run(command, cwd=course, check=True, capture_output=True)
-            times[name].append(time.perf_counter() - started)
+            times[name].append(seconds_for(command, course))
     medians = {name: statistics.median(own) for name, own in times.items()}
     peer = next(iter(medians.values()))
     print(f"\n{'':22} median s  times as fast as the first")

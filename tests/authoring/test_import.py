@@ -230,3 +230,13 @@ def test_a_test_belongs_to_the_cell_that_it_names_and_other_assignments_are_told
         save(tmp_path / f"in/{learner}/ps2/p.ipynb", assignment("hk", ["return 1"] * 2))
     rows = graded(tmp_path / "l/ps1.ipynb", tmp_path / "in")
     assert (rows["ash"]["points"], rows["elm"]["status"]) == ("5", "wrong-lesson")
+
+
+def test_otters_marked_lines_leave_a_solution_that_runs(tmp_path):
+    solution = (
+        "size = 1 # SEED\nsize = size + 1 # SOLUTION\nbox = dict(\n    side=size # SOLUTION\n)"
+    )
+    inside = [*block("SOLUTION", code(solution)), *block("TESTS", shown("box", "{'side': 2}"))]
+    master = save(tmp_path / "m.ipynb", notebook(*block("QUESTION", *inside, settings="name: q")))
+    assert "SEED" in imported(master, tmp_path / "l/m.ipynb")
+    assert cli("check", "--update", tmp_path / "l/m.ipynb").returncode == 0

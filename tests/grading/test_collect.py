@@ -224,3 +224,11 @@ def test_a_gradebook_is_for_one_lesson_and_one_format(room):
     assert "Upgrade lessonrun" in cli("report", room.out).stderr
     path.write_text("learner,points\n" * 100)
     assert "not a database" in cli("report", room.out).stderr
+
+
+def test_one_who_leaves_the_roster_is_not_merged_with_a_namesake(room):
+    put(room, {"s1.ipynb": room.right})
+    room.grade(roster=room.roster("id,name\ns1,Wei Zhang\ns2,Wei Zhang"))
+    later = put(room, {"s3.ipynb": room.wrong}, True)
+    points = room.grade(later, roster=room.roster("id,name\ns2,Wei Zhang\ns3,Ann Lee"))
+    assert points == {"s1": "10", "s2": "", "s3": "0"}

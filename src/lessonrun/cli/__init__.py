@@ -7,7 +7,7 @@ import sys
 
 def main() -> None:
     # Most of what a command allocates is modules, which no collection would free.
-    gc.set_threshold(50_000)
+    gc.set_threshold(10_000)
     from lessonrun.cli.commands import app
     from lessonrun.errors import LessonrunError
 

@@ -51,10 +51,8 @@ def choose(pile: Pile, edition: Edition, source: str) -> tuple[Submission, Work 
     best = tried[0]
     named = {"file": best.upload.path.as_posix()}
     if best.problem:
-        causes = [one.cause for one in tried[:_MOST_NAMED]]
-        return blank.model_copy(
-            update=named | {"problem": best.problem, "notes": tuple(causes)}
-        ), None
+        causes = tuple(one.cause for one in tried[:_MOST_NAMED])
+        return blank.model_copy(update=named | {"problem": best.problem, "notes": causes}), None
     notes = {"notes": tuple(_passed_over(best, tried))}
     return blank.model_copy(update=named | notes | _timing(best.upload, pile)), best.work
 
@@ -78,6 +76,8 @@ def _tried(upload: Upload, pile: Pile, edition: Edition) -> _Candidate:
                 work = work.with_journal(parse_entries(json_lines(journal.read()), journal.path))
     except LessonrunError as error:
         return _Candidate(upload, None, "unreadable", str(error))
+    except Exception as error:  # Whatever one file does to a reader, the class is still graded.
+        return _Candidate(upload, None, "unreadable", f"{name}: cannot be read: {error!r}.")
     if work.lesson_id and work.lesson_id.casefold() != lesson.id.casefold():
         cause = f"{name}: is the lesson {work.lesson_id!r}, not {lesson.id!r}."
         return _Candidate(upload, work, "wrong-lesson", cause)
@@ -101,10 +101,8 @@ def _resembles(work: Work, edition: Edition) -> tuple[bool, bool]:
 
 
 def _passed_over(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
-    rivals = [one for one in tried if one is not best and one.problem is None]
-    if rivals := [
-        one for one in rivals if one.work != best.work and one.has_its_text >= best.has_its_text
-    ]:
+    usable = (one for one in tried if not one.problem and one.has_its_text >= best.has_its_text)
+    if rivals := [one for one in usable if one.work != best.work]:
         names = ", ".join(str(one.upload.path) for one in rivals[:_MOST_NAMED])
         yield f"{best.upload.path} was graded, and not {names}."
     for one in tried:

@@ -19,6 +19,7 @@ _WORKER_SECONDS = 600
 _POLL_SECONDS = 0.5
 _LEAST_JOBS = 8
 _MOST_JOBS = 256
+_GONE = "The Dask scheduler has gone. Run the command again to resume."
 
 
 class ClusterWorkers:
@@ -56,9 +57,9 @@ class ClusterWorkers:
                 outputs: list[Output] = future.result(timeout=_POLL_SECONDS)
             except TimeoutError:
                 if self._client.status != "running":
-                    raise LessonrunError(f"The Dask scheduler has gone. {_RESUME}") from None
+                    raise LessonrunError(_GONE) from None
             except CancelledError as error:
-                raise LessonrunError(f"The Dask scheduler has gone. {_RESUME}") from error
+                raise LessonrunError(_GONE) from error
             except (LessonrunError, Broken):
                 raise
             except Exception as error:  # Dask's own, such as a task whose workers all died.
@@ -79,9 +80,6 @@ class ClusterWorkers:
             raise LessonrunError(f"{address}: no worker joined in {_WORKER_SECONDS} s.") from error
         except (LessonrunError, ImportError) as error:
             raise LessonrunError(f"{address}: a worker cannot grade. {error}") from error
-
-
-_RESUME = "Run the command again to resume."
 
 
 # These are classes so that Dask sends what they hold as it is, without searching it for tasks.

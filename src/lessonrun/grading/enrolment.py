@@ -47,7 +47,8 @@ def _now(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
         for column in COLUMNS:
             if found := people.numbered(column, getattr(old, column)):
                 return found
-    for found in filter(None, map(roster.named, old.aliases()[: None if old.on_roster else 1])):
+    # Not by name: a learner who has left the roster may have a namesake on it.
+    for found in filter(None, map(roster.named, filter(None, [old.key, old.login, old.email]))):
         if not (found.canvas_id and old.canvas_id):  # Else their numbers would have matched.
             return found
     return Learner(key=old.key, name=old.name)

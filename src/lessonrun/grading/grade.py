@@ -100,7 +100,7 @@ def _require_same_lesson(book: Gradebook, lesson: Lesson) -> None:
     if (known := book.setting("lessonId")) not in (None, lesson.id):
         raise LessonrunError(
             f"{book.folder}: is the gradebook of {known!r}, not of {lesson.id!r}. "
-            "Choose another --out."
+            "Choose another --out; or, if you renamed it, set its metadata.lessonrun.id back."
         )
 
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -133,7 +134,13 @@ def _environment(*, own_python: bool) -> dict[str, str]:
     environment.pop("PYTEST_CURRENT_TEST", None)
     if own_python:
         environment["PATH"] = _path(environment.get("PATH", os.defpath))
-    return environment
+    return _shared(tuple(environment.items()))
+
+
+@lru_cache(maxsize=2)
+def _shared(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """A copy for each waiting lesson would take more memory than the lesson does."""
+    return dict(items)
 
 
 def _bare_environment() -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from lessonrun.authoring.importing import otter_tests
 from lessonrun.authoring.importing.draft import Draft
+from lessonrun.lesson.names import compiles
 from lessonrun.lesson.notebook import Notebook, new_cell
 from lessonrun.lesson.question_yaml import load
 from lessonrun.questions.solutions import strip_solutions
@@ -21,7 +22,7 @@ _IGNORED_LINES = re.compile(
     r"(?ms)^[ \t]*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE[ \t]*$\n?"
 )
 _PROMPT_BLOCK = re.compile(r"(?ms)^[^\n]*# BEGIN PROMPT[ \t]*\n(.*?)^[^\n]*# END PROMPT[ \t]*$\n?")
-_SOLUTION_LINE = re.compile(r"(\s*)(.*?) *# ?(?:SOLUTION( NO PROMPT)?|(SEED))\s*")
+_SOLUTION_LINE = re.compile(r"(\s*)(.*?) *# ?(?:SOLUTION|(SOLUTION NO PROMPT|SEED))\s*")
 _ASSIGNMENT = re.compile(r"(\w+) *=(?!=)(.*)")
 _SET_UP = re.compile(r"(?m)^(?:import otter|grader = otter\.Notebook\(.*|grader\.\w+\(.*)\n?")
 # Settings that say how otter packs and shows things, which have no bearing on a mark.
@@ -123,6 +124,15 @@ def _with_our_markers(draft: Draft, source: str) -> str:
     source = _PROMPT_BLOCK.sub(
         lambda found: re.sub(r"(?m)^([ \t]*)(?=\S)", r"\1# ", found[1]), source
     )
+    if any(line.rstrip().endswith("# SEED") for line in source.split("\n")):
+        draft.losses.append("A line marked SEED now runs only in the solution.")
+    stubbed = _fenced(source, stubs=True)
+    # A line that looks like an assignment may be an argument in a call that spans lines.
+    return stubbed if compiles(stubbed) else _fenced(source, stubs=False)
+
+
+def _fenced(source: str, *, stubs: bool) -> str:
+    """With each line that is marked as a solution made a block."""
     lines, inside = [], False
     for line in source.split("\n"):
         found = None if inside else _SOLUTION_LINE.fullmatch(line)
@@ -130,13 +140,11 @@ def _with_our_markers(draft: Draft, source: str) -> str:
         if found is None:
             lines.append(line)
             continue
-        indent, code, unprompted, seed = found.groups()
-        stub = None if unprompted or seed else _stub(code)
-        lines += [indent + stub] if stub else []
-        quiet = " NO PROMPT" if unprompted or seed or stub else ""
+        indent, code, unprompted = found.groups()
+        if stub := stubs and not unprompted and _stub(code):
+            lines.append(indent + stub)
+        quiet = " NO PROMPT" if unprompted or stub else ""
         lines += [f"{indent}### BEGIN SOLUTION{quiet}", indent + code, f"{indent}### END SOLUTION"]
-        if seed:
-            draft.losses.append("A line marked SEED now runs only in the solution.")
     return "\n".join(lines)
 
 
@@ -165,9 +173,11 @@ def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> No
             guide="\n\n".join(question.guide),
         )
         return
-    as_functions = isinstance(tests := assignment.get("tests"), dict) and not tests.get(
-        "ok_format", True
-    )
+    if not question.solved_in:
+        draft.losses.append(f"{name!r} marks no solution, so it is tied to an earlier answer cell.")
+    tests = assignment.get("tests")
+    as_functions = isinstance(tests, dict) and not tests.get("ok_format", True)
+    own_cell = question.solved_in[0] if len(question.solved_in) == 1 else None
     try:
         points, cases = otter_tests.convert(
             question.tests, settings.get("points"), as_functions, draft
@@ -178,9 +188,7 @@ def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> No
         name,
         kind="code",
         prompt="Run your cell, then submit it for checking.",
-        cell=question.solved_in[-1]
-        if len(question.solved_in) == 1
-        else draft.cell_tested_by(cases),
+        cell=own_cell or draft.cell_tested_by(cases),
         points=points,
         all_or_nothing=settings.get("all_or_nothing") or None,
         cases=cases,
