@@ -1,5 +1,6 @@
 """What `grade` shows: progress, then what needs attention, whose marks moved, and a summary."""
 
+import logging
 import time
 from pathlib import Path
 from typing import Self
@@ -23,6 +24,7 @@ class GradeView:
         self._task = self._progress.add_task("running the solutions", total=None)
 
     def __enter__(self) -> Self:
+        logging.disable(logging.ERROR)  # Dask logs tracebacks for what we report in a sentence.
         self._progress.start()
         return self
 

@@ -16,7 +16,7 @@ from lessonrun.runner.program import Output, Stage, Step
 
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 600
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.02
 _LEAST_JOBS = 8
 _MOST_JOBS = 256
 _GONE = "The Dask scheduler has gone. Run the command again to resume."
@@ -51,22 +51,22 @@ class ClusterWorkers:
 
     def execute(self, steps: Sequence[Step]) -> list[Output]:
         task = _Task(tuple(steps), self._stage, version("lessonrun"))
-        future = self._client.submit(task, self._files, pure=False)
-        while not self._stop.is_set():
-            try:
-                outputs: list[Output] = future.result(timeout=_POLL_SECONDS)
-            except TimeoutError:
-                if self._client.status != "running":
-                    raise LessonrunError(_GONE) from None
-            except CancelledError as error:
+        try:
+            future = self._client.submit(task, self._files, pure=False)
+            # Polling with a timeout would cancel fetches halfway, which Dask does not expect.
+            while not future.done():
+                if self._stop.wait(_POLL_SECONDS) or self._client.status != "running":
+                    raise CancelledError
+            outputs: list[Output] = future.result(timeout=_WORKER_SECONDS)
+        except (LessonrunError, Broken):
+            raise
+        except Exception as error:  # Dask's own, such as a task whose workers all died.
+            if self._stop.is_set():
+                raise Stopped from error
+            if isinstance(error, CancelledError) or self._client.status != "running":
                 raise LessonrunError(_GONE) from error
-            except (LessonrunError, Broken):
-                raise
-            except Exception as error:  # Dask's own, such as a task whose workers all died.
-                raise Broken(f"The cluster could not execute it: {error!r}.") from error
-            else:
-                return outputs
-        raise Stopped
+            raise Broken(f"The cluster could not execute it: {error!r}.") from error
+        return outputs
 
     def stop(self) -> None:
         self._stop.set()
