@@ -12,11 +12,15 @@ from pathlib import Path
 import pytest
 from handing_in import grades_in, read_csv
 from make_class import write_class
-from support import DOUBLE, ROOT, cli, code, question, read_json
+from support import DOUBLE, LESSONS, ROOT, cli, code, question, read_json
 
+import lessonrun
 from lessonrun.grading.gradebook import open_gradebook
+from lessonrun.grading.report import write_feedback
+from lessonrun.grading.review.queue import queue
 from lessonrun.grading.statistics import analyse
 from lessonrun.grading.totals import Marks
+from lessonrun.records.result import JUDGED
 
 NUMBER = {"kind": "number", "answer": 4}
 FORMULA = "=HYPERLINK(<script>)"
@@ -155,3 +159,21 @@ def test_the_bundled_class(course, tmp_path):
 def _unsealed(text):
     """Another zlib may pack a question differently."""
     return [line for line in text.splitlines() if "sealed:" not in line]
+
+
+@pytest.mark.parametrize("lesson", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_grade_agrees_with_score_on_the_bundled_lessons(room, lesson):
+    answers = ROOT / "answers" / f"{lesson.stem}.jsonl"
+    judged = (one for one in lessonrun.score(lesson, answers) if one.status in JUDGED)
+    scored = {result.checkpoint_id: result.points for result in judged}
+    room.lesson = lesson
+    room.grade(answers)
+    graded = {name: float(room.rows[lesson.stem][name]) for name in scored}
+    # A file of answers has no proof that it is the common variant's.
+    assert graded == scored | ({"cafe_bill": 0} if "cafe_bill" in scored else {})
+    with open_gradebook(room.out) as book:
+        marks = Marks(book)
+        assert all(
+            queue(marks, one)["groups"][0]["text"] for one in marks.lesson.questions.values()
+        )
+        assert write_feedback(marks)[0].read_text().count('class="answer') == len(scored)

@@ -97,6 +97,9 @@ def _results(sheet: Sheet) -> dict[str, Any]:
 def _test(line: Line) -> dict[str, Any]:
     spec = line.question.spec
     remarks = line.grade.verdict.ai_feedback if line.grade else ()
+    said = [f"{remark.title}: {remark.text}" for remark in remarks]
+    if line.needs_review:
+        said.append("This mark is provisional: an instructor should look at it.")
     is_secret = spec.feedback == "deferred" or (
         isinstance(spec, Code) and any(case.hidden for case in spec.cases)
     )
@@ -104,7 +107,7 @@ def _test(line: Line) -> dict[str, Any]:
         "name": line.question.id,
         "score": line.points,
         "max_score": spec.points,
-        "output": "\n".join(f"{remark.title}: {remark.text}" for remark in remarks),
+        "output": "\n".join(said),
         "visibility": "after_published" if is_secret else "visible",
     }
 
