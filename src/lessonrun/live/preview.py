@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import partial
-from itertools import dropwhile
+from itertools import takewhile
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -18,11 +18,11 @@ from lessonrun.questions.marks import Observed
 def preview(book: Workbook, name: str, namespace: dict[str, Any]) -> dict[str, str] | None:
     """A display bundle, unless the question has nothing to try."""
     question, sources = book.question(name), book.sources()
-    run_code = partial(_run_here, sources, namespace)
-    above = list(dropwhile(lambda one: one.id != name, reversed(book.questions.values())))[:0:-1]
-    trials = [t for t in try_question(question, above, sources, run_code) if t.expected != "blank"]
     if question.fault:
         return {"text/plain": question.fault}
+    run_code = partial(_run_here, sources, namespace)
+    above = list(takewhile(lambda one: one.id != name, book.questions.values()))
+    trials = [t for t in try_question(question, above, sources, run_code) if t.expected != "blank"]
     return {"text/plain": _plain(trials), "text/html": _html(trials)} if trials else None
 
 
