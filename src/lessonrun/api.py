@@ -66,8 +66,9 @@ def score(
     """
     lesson = _loaded(lesson)
     if isinstance(answers, str | PathLike):
-        if lesson.variant and not lesson.settings.learner:
-            lesson = load_variant(lesson.path, released_to(Path(answers)))
+        is_common = lesson.variant and not lesson.settings.learner
+        if is_common and (learner := released_to(Path(answers))):
+            lesson = load_variant(lesson.path, learner)
         answers = read_answers(Path(answers))
     run_code = None
     if any(question.spec.kind == "code" for question in lesson.questions.values()):

@@ -7,7 +7,7 @@ from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.samples import try_samples
 from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.runner.outcome import RunOptions
+from lessonrun.runner.outcome import RunOptions, first_failure
 from lessonrun.runner.pool import run_lesson
 
 _RUN = 3
@@ -34,7 +34,7 @@ def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
 def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[str]:
     run = run_lesson(lesson, RunOptions(timeout=options.timeout, cold=options.cold, run_cases=True))
     if not run.ok:
-        yield run.problem or f"{run.failures[0].checkpoint_id}: {run.failures[0].error}"
+        yield first_failure(run)
         return
     lesson = load_lesson(lesson.path, lesson.settings.learner, run.records)
     varied = {

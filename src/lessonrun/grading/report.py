@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from lessonrun.files import file_names, write_atomic
 from lessonrun.grading import plots
@@ -31,17 +32,18 @@ def write_feedback(marks: Marks) -> list[Path]:
 
 def write_report(marks: Marks) -> Path:
     questions, names = marks.lesson.questions.values(), file_names(marks.book.learners())
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "key": sheet.key,
             "page": f"{FEEDBACK}/{names[sheet.key]}.html",
             "status": sheet.status,
             "points": sheet.points,
+            "scaled": sheet.scaled_points,
             "notes": sheet.notes(),
         }
         for sheet in marks
     ]
-    points = [sheet.scaled_points for sheet in marks if sheet.scaled_points is not None]
+    points = [row["scaled"] for row in rows if row["scaled"] is not None]
     items = analyse(questions, marks)
     max_points = marks.lesson.max_points
     page = render(

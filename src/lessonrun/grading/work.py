@@ -15,7 +15,7 @@ from lessonrun.lesson import text_notebook
 from lessonrun.lesson.answers import as_record, is_too_deep
 from lessonrun.lesson.answers_file import Garbled, parse_answers
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
-from lessonrun.lesson.notebook import Notebook, parse_notebook
+from lessonrun.lesson.notebook import Notebook, as_mapping, parse_notebook
 from lessonrun.lesson.variants import STAMP
 from lessonrun.records.formats import LESSON_VERSION, Document, require_version
 from lessonrun.records.journal import ANSWER_PREFIX, Entry, parse_entries
@@ -93,7 +93,7 @@ def _from_answers(entries: list[Any]) -> Work:
 
 
 def _from_notebook(notebook: Notebook, name: PurePath) -> Work:
-    own = _mapping(notebook["metadata"].get("lessonrun"))
+    own = as_mapping(notebook["metadata"].get("lessonrun"))
     require_version(own.get("formatVersion", 1), LESSON_VERSION, name)
     stamps = (found[1] for cell in notebook["cells"] if (found := STAMP.match(cell["source"])))
     work = Work(
@@ -113,7 +113,7 @@ def _from_notebook(notebook: Notebook, name: PurePath) -> Work:
 
 
 def _pieces(cell: dict[str, Any]) -> Iterator[Piece]:
-    source, old = cell["source"], _mapping(cell["metadata"].get("nbgrader"))
+    source, old = cell["source"], as_mapping(cell["metadata"].get("nbgrader"))
     tags = (tag for tag in cell["metadata"].get("tags", ()) if tag.startswith(TAG_PREFIX))
     old_id = _text(old.get("grade_id"))
     tagged = next(tags, "").removeprefix(TAG_PREFIX).strip() or (old_id and as_id(old_id))
@@ -147,7 +147,7 @@ def _shown_answers(notebook: Notebook) -> Iterator[Action]:
         question, outputs = split_question(cell["source"]), cell.get("outputs")
         for output in outputs if question and isinstance(outputs, list) else ():
             with suppress(TypeError, ValueError, RecursionError):
-                text = "".join(_mapping(output).get("text", ""))
+                text = "".join(as_mapping(output).get("text", ""))
                 if question and text.startswith(ANSWER_PREFIX):
                     answer = _shallow(json.loads(text.removeprefix(ANSWER_PREFIX)))
                     yield Action(type="shown", question=question[0], answer=answer)
@@ -156,10 +156,6 @@ def _shown_answers(notebook: Notebook) -> Iterator[Action]:
 def _shallow(answer: Any) -> Any:
     """What is too deep to store is swapped for something that no kind can read."""
     return {key: [["nested too deeply"]] for key in answer} if is_too_deep(answer) else answer
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _text(value: Any) -> str | None:

@@ -116,11 +116,6 @@ class Lesson:
         return {name for question in self.questions.values() for name in question.sources}
 
     @property
-    def needs_own_records(self) -> bool:
-        """The reference records hold the common variant's output, and no learner's."""
-        return bool(self.variant and self.settings.learner and self.sources and not self.records)
-
-    @property
     def checkpoints(self) -> list[Cell]:
         """The cells that get a record."""
         return [cell for cell in self.cells if cell.checkpoint and not cell.is_question]

@@ -93,7 +93,7 @@ def parse_notebook(text: str, path: PurePath) -> Notebook:
         notebook = text_notebook.parse(text, path.suffix) if is_text else _upgraded(_parse(text))
         if not isinstance(notebook.get("cells"), list):
             raise ValueError("it has no list of cells")
-        notebook["metadata"] = _mapping(notebook.get("metadata"))
+        notebook["metadata"] = as_mapping(notebook.get("metadata"))
         for position, cell in enumerate(notebook["cells"], 1):
             _tidy(cell, position)
     except ValueError as error:
@@ -151,12 +151,13 @@ def _tidy(cell: Any, position: int) -> None:
     if not all(isinstance(line, str) for line in lines):
         raise ValueError(f"the source of cell {position} is not text")
     cell["source"] = storable("".join(lines)).replace("\r\n", "\n")
-    cell["metadata"] = _mapping(cell.get("metadata"))
+    cell["metadata"] = as_mapping(cell.get("metadata"))
     if "tags" in cell["metadata"]:
         tags = cell["metadata"]["tags"]
         tags = tags if isinstance(tags, list) else [tags]
         cell["metadata"]["tags"] = [tag.strip() for tag in tags if isinstance(tag, str)]
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def as_mapping(value: Any) -> dict[str, Any]:
+    """A section of metadata, which an editor may have left out or made something else."""
     return value if isinstance(value, dict) else {}

@@ -39,3 +39,8 @@ class LessonRun:
     @property
     def ok(self) -> bool:
         return not self.failures and self.problem is None
+
+
+def first_failure(run: LessonRun) -> str:
+    """Why a run is not `ok`, in a line."""
+    return run.problem or f"{run.failures[0].checkpoint_id}: {run.failures[0].error}"

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from lessonrun.authoring.importing.draft import Draft, as_python, as_statements
-from lessonrun.lesson.notebook import Notebook
+from lessonrun.lesson.notebook import Notebook, as_mapping
 from lessonrun.questions.solutions import PROMPTS, strip_solutions
 
 _TEST_SECONDS = 30
@@ -40,8 +40,7 @@ def convert(notebook: Notebook) -> Draft:
 
 
 def _settings(cell: dict[str, Any]) -> dict[str, Any]:
-    found = cell["metadata"].get("nbgrader")
-    return found if isinstance(found, dict) else {}
+    return as_mapping(cell["metadata"].get("nbgrader"))
 
 
 def _is_stub(cell: dict[str, Any]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from lessonrun.authoring.importing import otter_tests
 from lessonrun.authoring.importing.draft import Draft
 from lessonrun.lesson.names import compiles
-from lessonrun.lesson.notebook import Notebook, new_cell
+from lessonrun.lesson.notebook import Notebook, as_mapping, new_cell
 from lessonrun.lesson.question_yaml import load
 from lessonrun.questions.solutions import strip_solutions
 
@@ -92,8 +92,7 @@ def _boundary(cell: dict[str, Any]) -> str | None:
 
 
 def _settings(cell: dict[str, Any]) -> dict[str, Any]:
-    found = load(cell["source"])
-    return found if isinstance(found, dict) else {}
+    return as_mapping(load(cell["source"]))
 
 
 def _plain(draft: Draft, cell: dict[str, Any]) -> None:
