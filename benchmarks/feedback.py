@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from lab import enter, jupyterlab
 
 import lessonrun
-from lessonrun.authoring.course import init_course
+from lessonrun.authoring.starter import init_course
 
 LESSON = "club-sponsorship"
 QUESTIONS = ["growth_target", "asset_package", "partner_inbox", "board_summary", "final_memo"]

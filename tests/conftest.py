@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from lessonrun.authoring.course import init_course
+from lessonrun.authoring.starter import init_course
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None

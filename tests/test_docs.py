@@ -5,9 +5,9 @@ import re
 import pytest
 from support import DOUBLE, ROOT, code, lesson_of
 
-from lessonrun.lesson.samples import try_samples
-from lessonrun.questions.kinds import kind_names
+from lessonrun.questions.registry import kind_names
 from lessonrun.runner.code_answers import CodeRunner
+from lessonrun.scoring.samples import try_samples
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

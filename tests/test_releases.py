@@ -8,9 +8,9 @@ from handing_in import grades_in
 from support import cli, read_json, read_lines
 
 import lessonrun
-from lessonrun.grading.gradebook import open_gradebook
-from lessonrun.lesson.progress import Progress
+from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.records.journal import Journal
+from lessonrun.submission.progress import Progress
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
 

@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-from lessonrun.text import english, lexicon
-from lessonrun.text.onnx_models import Embedder
+from lessonrun.prose.reading import english, lexicon
+from lessonrun.prose.scorers.onnx_models import Embedder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LEAST_COSINE = 0.45
 MOST_RELATIVES = 16
-TABLE = Path(lexicon.__file__).parent / "data" / "words.tsv.gz"
+TABLE = Path(lexicon.__file__).parents[1] / "data" / "words.tsv.gz"
 
 
 def main() -> None:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from lessonrun.prose.scorers.finding import Idea
+from lessonrun.prose.scorers.lexical import LexicalScorer
+from lessonrun.prose.scorers.settings import scorer_for
+from lessonrun.questions.judging import Question, score
+from lessonrun.questions.kinds.written import Written
 from lessonrun.questions.marks import Evidence
-from lessonrun.questions.scoring import Question, score
-from lessonrun.questions.written import Written
 from lessonrun.records.result import Result
-from lessonrun.text.finding import Idea
-from lessonrun.text.lexical import LexicalScorer
-from lessonrun.text.scorers import scorer_for
 
 SETS = ("scientsbank", "beetle", "saf")
 

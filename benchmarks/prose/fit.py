@@ -18,11 +18,11 @@ from corpus import Labelled, load, print_table, scorer_named, verdict
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from lessonrun.text import logistic
-from lessonrun.text.lexical import LexicalScorer
-from lessonrun.text.logistic import Features, Logistic
+from lessonrun.prose.scorers import logistic
+from lessonrun.prose.scorers.lexical import LexicalScorer
+from lessonrun.prose.scorers.logistic import Features, Logistic
 
-WEIGHTS = Path(logistic.__file__).parent / "data" / "weights.json"
+WEIGHTS = Path(logistic.__file__).parents[1] / "data" / "weights.json"
 SURE = 0.85
 # SAF's references are whole marking schemes, not ways to say one thing, so it counts for less.
 SHARE = {"scientsbank": 1.0, "beetle": 0.8, "saf": 0.2}

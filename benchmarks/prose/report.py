@@ -13,8 +13,8 @@ from dataclasses import replace
 
 from corpus import Labelled, load, print_table, verdict
 
-from lessonrun.text import english
-from lessonrun.text.finding import Idea
+from lessonrun.prose.reading import english
+from lessonrun.prose.scorers.finding import Idea
 
 VERB = re.compile(r"\b(is|are|was|were|will|would|can|should|does|do|has|have)\b( not\b)?")
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
     from lessonrun.api import load_lesson, run, score
+    from lessonrun.learner import answer, hand_in
     from lessonrun.lesson.model import Lesson
-    from lessonrun.live import answer, hand_in
     from lessonrun.questions.marks import Mark, Unreadable
     from lessonrun.questions.spec import Spec
     from lessonrun.records.cell import CellRecord
@@ -47,8 +47,8 @@ _HOMES = {
     "Result": "records.result",
     "Spec": "questions.spec",
     "Unreadable": "questions.marks",
-    "answer": "live",
-    "hand_in": "live",
+    "answer": "learner",
+    "hand_in": "learner",
     "load_lesson": "api",
     "run": "api",
     "score": "api",
@@ -66,6 +66,6 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
-    from lessonrun.live import load
+    from lessonrun.learner import load
 
     load(shell)

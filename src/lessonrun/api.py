@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.answers import score_answers
-from lessonrun.lesson.answers_file import read_answers, released_to
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.result import Result
 from lessonrun.runner.variants import load_variant
+from lessonrun.scoring.answers import score_answers
+from lessonrun.submission.answers_file import read_answers, released_to
 
 if TYPE_CHECKING:
     from lessonrun.runner.outcome import LessonRun

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from lessonrun.authoring.cases import LOADS, Case, Report, case_names
+from lessonrun.authoring.check.report import LOADS, Case, Report, case_names
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 from lessonrun.lesson.load import load_lesson
@@ -47,7 +47,7 @@ class LessonsPlugin:
         return others
 
     def report(self, lesson: Lesson) -> Report:
-        from lessonrun.authoring.check import check_lessons
+        from lessonrun.authoring.check.lessons import check_lessons
         from lessonrun.runner.pool import Watcher
 
         self._folder.mkdir(exist_ok=True)  # A worker on another machine has none yet.

@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import pytest
 from support import cli, code, lesson_of, question, write_lesson
 
-from lessonrun.authoring.compare import differences
-from lessonrun.lesson.samples import try_samples
+from lessonrun.authoring.check.compare import differences
 from lessonrun.records.capture import Capture
 from lessonrun.runner.code_answers import CodeRunner
+from lessonrun.scoring.samples import try_samples
 
 
 def snapshot(folder):

@@ -11,8 +11,8 @@ from lessonrun.authoring.publish import publish
 from lessonrun.authoring.release import release
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.question_yaml import load
-from lessonrun.lesson.samples import try_samples
 from lessonrun.runner.code_answers import CodeRunner
+from lessonrun.scoring.samples import try_samples
 
 CASES = [{"run": "double(2)"}, {"run": "double(-777)", "expect": -1554, "hidden": True}]
 

@@ -5,7 +5,7 @@ from support import write_lesson
 import lessonrun
 from lessonrun.authoring.release import learner_copy
 from lessonrun.grading.grade import GradeOptions, grade
-from lessonrun.grading.policy import PolicyChanges
+from lessonrun.grading.gradebook.policy import PolicyChanges
 
 
 class Room:

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from support import code, notebook, question
 
 from lessonrun.authoring.release import learner_copy
-from lessonrun.grading.align import Alignment
-from lessonrun.grading.outline import outline
-from lessonrun.grading.steps import submission_steps
-from lessonrun.grading.work import read_work
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.notebook import write_notebook
-from lessonrun.questions import probe
+from lessonrun.probe import cases as probe
+from lessonrun.scoring.plan import submission_steps
+from lessonrun.submission.cells.align import Alignment
+from lessonrun.submission.cells.outline import outline
+from lessonrun.submission.read import read_work
 
 SOLVED = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
 ANSWERS = {

@@ -15,11 +15,11 @@ from make_class import write_class
 from support import DOUBLE, LESSONS, ROOT, cli, code, question, read_json
 
 import lessonrun
-from lessonrun.grading.gradebook import open_gradebook
-from lessonrun.grading.report import write_feedback
+from lessonrun.grading.gradebook.store import open_gradebook
+from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.reports.pages import write_feedback
+from lessonrun.grading.reports.statistics import analyse
 from lessonrun.grading.review.queue import queue
-from lessonrun.grading.statistics import analyse
-from lessonrun.grading.totals import Marks
 from lessonrun.records.result import JUDGED
 
 NUMBER = {"kind": "number", "answer": 4}

@@ -12,7 +12,7 @@ from lab import CHROMIUM, QUIET
 from playwright.sync_api import expect, sync_playwright
 from support import cli, command, needs, question
 
-from lessonrun.grading.gradebook import open_gradebook
+from lessonrun.grading.gradebook.store import open_gradebook
 
 IDEA = "Salt lowers the freezing point of water."
 WRITTEN = {"kind": "written", "points": 2, "criteria": [{"id": "cause", "examples": [IDEA]}]}

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessonrun import LessonrunError
-from lessonrun.grading.lateness import read_time
-from lessonrun.grading.roster import read_roster
+from lessonrun.course.lateness import read_time
+from lessonrun.course.roster import read_roster
 
 ROWS = [["Student ID", "Name", "E-mail"], ["007", "Tree, Zoë", "z@x.org"], ["8", "Ash", "a@x.org"]]
 

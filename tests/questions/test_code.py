@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import DOUBLE, code, lesson_of, question, said, score_one
 
 import lessonrun
-from lessonrun.questions.probe import encode
-from lessonrun.questions.values import difference
+from lessonrun.probe.values import describe
+from lessonrun.questions.kinds.code.compare import difference
 from lessonrun.settings import ROUNDING
 
 TABLE = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
@@ -48,7 +48,7 @@ class EqualToAll:
     ],
 )
 def test_values_are_compared_as_values(got, expected, written, where):
-    found = difference(encode(got), encode(expected), ROUNDING, written=written)
+    found = difference(describe(got), describe(expected), ROUNDING, written=written)
     assert found is None if where is None else where in found
 
 
@@ -60,8 +60,8 @@ VALUES = st.recursive(
 
 @given(VALUES, st.booleans())
 def test_a_value_equals_itself_and_not_a_longer_one(value, written):
-    assert difference(encode(value), encode(value), ROUNDING, written=written) is None
-    assert difference(encode([value, 0]), encode([value]), ROUNDING, written=written)
+    assert difference(describe(value), describe(value), ROUNDING, written=written) is None
+    assert difference(describe([value, 0]), describe([value]), ROUNDING, written=written)
 
 
 def spec(*cases, **settings):

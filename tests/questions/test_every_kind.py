@@ -8,7 +8,7 @@ from support import ROOT, lesson_with, read_json, score_one
 
 import lessonrun
 from examples import EXAMPLES
-from lessonrun.questions.kinds import kind_names
+from lessonrun.questions.registry import kind_names
 
 every_kind = pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 RESULT_SCHEMA = read_json(ROOT / "docs/schemas/result.schema.json")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import said, score_one
 
-from lessonrun.text.numbers import UnreadableNumber, read_number
+from lessonrun.numbers.parse import UnreadableNumber, read_number
 
 
 def status(value, answer, **settings):

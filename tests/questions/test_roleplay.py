@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import LESSONS, said
 
 import lessonrun
-from lessonrun.questions.conversation import Conversation
+from lessonrun.questions.kinds.roleplay.conversation import Conversation
 from lessonrun.questions.marks import Evidence
 
 LESSON = lessonrun.load_lesson(LESSONS / "club-sponsorship.ipynb")

@@ -1,5 +1,5 @@
 import pytest
-from prose import PARAPHRASES, RUBRIC, rubric
+from rubrics import PARAPHRASES, RUBRIC, rubric
 from support import lesson_of, question, said, score_one
 
 import lessonrun

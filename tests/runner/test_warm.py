@@ -9,7 +9,7 @@ import pytest
 from support import LESSONS, code, command, is_gone, write_lesson
 
 import lessonrun
-from lessonrun.runner import warmth
+from lessonrun.runner.kernels import cold_start
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="warm kernels need Linux")
 VOLATILE = dict.fromkeys(["durationMs", "ranAt", "runId"])
@@ -22,7 +22,9 @@ def outcome(path, out, **options):
 
 
 def assert_alike(path, tmp_path, *, warm):
-    assert (warmth.reason_for_cold(lessonrun.load_lesson(path).code, path.parent) is None) == warm
+    assert (
+        cold_start.reason_for_cold(lessonrun.load_lesson(path).code, path.parent) is None
+    ) == warm
     found = outcome(path, tmp_path / "default")
     assert found == outcome(path, tmp_path / "cold", cold=True)
     return list(found[0].values())

@@ -11,7 +11,7 @@ from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.question_yaml import load
-from lessonrun.questions.code import Code
+from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.solutions import strip_solutions
 
 _SHORTEST_SOLUTION = 16

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from lessonrun.authoring.check import check_lessons
+from lessonrun.authoring.check.lessons import check_lessons
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson import text_notebook
 from lessonrun.lesson.ids import require_safe

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -21,11 +20,12 @@ from pygments.util import ClassNotFound
 
 from lessonrun.files import write_atomic
 from lessonrun.lesson.ids import HAND_IN, SET_UP, without_marker
-from lessonrun.lesson.markup import markdown, static_form
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.lesson.names import names_in
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.cell import CellRecord
+from lessonrun.render.markdown import markdown, static_form
+from lessonrun.render.pages import render
 from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import run_lesson
 
@@ -52,15 +52,16 @@ def publish(lesson: Lesson, out: Path) -> LessonRun:
         if run.ok:
             withheld = list(_given_away_by_solutions(lesson))
             blocks = list(_Page(run, Path(scratch, lesson.id), withheld).blocks())
-            template = Environment(loader=PackageLoader(__package__), autoescape=True)
-            page = template.get_template("page.html").render(
+            page = render(
+                __package__,
+                "published.html",
                 title=lesson.title,
                 blocks=blocks,
                 teaching_cells=max((block.number for block in blocks), default=0),
                 libraries=_libraries(lesson),
                 colours=_colours,
             )
-            write_atomic(out, page.encode(errors="replace"))
+            write_atomic(out, page.encode())
     return run
 
 

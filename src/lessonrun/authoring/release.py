@@ -10,17 +10,17 @@ from lessonrun.authoring.leaks import require_no_leaks
 from lessonrun.errors import LessonrunError
 from lessonrun.files import file_names, files_named_in, write_atomic
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
-from lessonrun.lesson.markup import static_form
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook, write_notebook
 from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.seal import seal
-from lessonrun.questions.code import Code
 from lessonrun.questions.computed import Resolver
+from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.solutions import YOUR_ANSWER, strip_solutions
 from lessonrun.questions.spec import Spec
 from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.render.markdown import static_form
 from lessonrun.runner.code_answers import CodeRunner
 from lessonrun.runner.variants import load_variant
 

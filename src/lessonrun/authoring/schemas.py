@@ -6,7 +6,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from lessonrun.lesson.model import LessonSettings
-from lessonrun.questions.kinds import kind_class, kind_names
+from lessonrun.questions.registry import kind_class, kind_names
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import Result

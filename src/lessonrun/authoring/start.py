@@ -6,13 +6,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from lessonrun.authoring.course import starter_course
+from lessonrun.authoring.starter import starter_course
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import is_notebook, read_notebook
-from lessonrun.lesson.progress import Progress
 from lessonrun.records.journal import Journal, work_folder
+from lessonrun.submission.progress import Progress
 
 
 def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:

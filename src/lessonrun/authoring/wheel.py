@@ -20,7 +20,7 @@ def own_wheel() -> tuple[str, bytes]:
     members = {
         path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes()
         for path in files_under(_PACKAGE)
-        if not path.is_relative_to(_PACKAGE / "course")
+        if not path.is_relative_to(_PACKAGE / "starter")
     }
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()

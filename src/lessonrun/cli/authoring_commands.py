@@ -16,7 +16,7 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a course folder that holds the bundled lessons."""
-    from lessonrun.authoring.course import init_course
+    from lessonrun.authoring.starter import init_course
 
     added = init_course(folder)
     print(f"Added {len(added)} files to {folder}. From there, try:\n  lessonrun run lessons")
@@ -68,7 +68,7 @@ def release(
     """Write the learner's copy of a lesson, without solutions or hidden keys."""
     from lessonrun.authoring.release import release, release_each, unlisted_files
     from lessonrun.cli.terminal import say, warn
-    from lessonrun.grading.roster import read_roster
+    from lessonrun.course.roster import read_roster
     from lessonrun.runner.variants import load_variant
 
     if learner and roster:
@@ -90,7 +90,7 @@ def publish(
     lesson: LessonPath, out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file.")]
 ) -> None:
     """Run a lesson, and write it as one read-only HTML page."""
-    from lessonrun.authoring.cases import describe_failure
+    from lessonrun.authoring.check.report import describe_failure
     from lessonrun.authoring.publish import publish
     from lessonrun.cli.terminal import complain
     from lessonrun.lesson.load import load_lesson

@@ -8,9 +8,9 @@ from typing import Self
 import typer
 
 from lessonrun.cli.terminal import INTERRUPTED, count, err, progress_bar, say, warn, wrap
-from lessonrun.grading.spreadsheets import CHANGES, GRADES, NOTES
-from lessonrun.grading.summary import Move, Summary
-from lessonrun.grading.totals import TOTAL
+from lessonrun.grading.gradebook.totals import TOTAL
+from lessonrun.grading.reports.spreadsheets import CHANGES, GRADES, NOTES
+from lessonrun.grading.reports.summary import Move, Summary
 
 _MOST_LISTED = 40
 _GRADED = ("graded", "late", "needs-review")

@@ -43,7 +43,7 @@ def grade(
     """
     from lessonrun.cli.grade_view import GradeView
     from lessonrun.grading.grade import GradeOptions, grade
-    from lessonrun.grading.policy import PolicyChanges
+    from lessonrun.grading.gradebook.policy import PolicyChanges
 
     changes = PolicyChanges(roster, due, late_penalty, timeout)
     with GradeView(out) as view:
@@ -82,7 +82,7 @@ def review(
 def report(folder: Gradebook) -> None:
     """Write a feedback page for each learner, and a report on the class."""
     from lessonrun.cli.terminal import count
-    from lessonrun.grading.report import FEEDBACK, write_feedback, write_report
+    from lessonrun.grading.reports.pages import FEEDBACK, write_feedback, write_report
     from lessonrun.grading.review.decisions import settled_marks
 
     with settled_marks(folder) as marks:
@@ -101,7 +101,7 @@ def export(
 ) -> None:
     """Write the grades for Canvas or Moodle, or an autograder for Gradescope."""
     from lessonrun.cli.terminal import warn
-    from lessonrun.grading.export import export
+    from lessonrun.grading.export.systems import export
 
     path, warnings = export(folder, to, out, sandbox=sandbox)
     for warning in warnings:

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from lessonrun.authoring.cases import LOADS, Case, Report, describe_failure
+from lessonrun.authoring.check.report import LOADS, Case, Report, describe_failure
 from lessonrun.cli.terminal import (
     INTERRUPTED,
     complain,

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 
 def _warm_up(*, cold: bool, sandbox: bool) -> None:
-    from lessonrun.runner.launch import warm_up
+    from lessonrun.runner.kernels.launch import warm_up
 
     if sandbox or not cold:
         warm_up(sandbox=sandbox)
@@ -70,9 +70,9 @@ def check(
 ) -> None:
     """Lint and run lessons, compare them with their references, and try their sample answers."""
     _warm_up(cold=cold, sandbox=False)
-    from lessonrun.authoring.check import check_lessons
-    from lessonrun.authoring.junit import write_junit
-    from lessonrun.authoring.watch import changed_lessons
+    from lessonrun.authoring.check.junit import write_junit
+    from lessonrun.authoring.check.lessons import check_lessons
+    from lessonrun.authoring.check.watch import changed_lessons
     from lessonrun.cli.run_view import CheckView
     from lessonrun.cli.terminal import INTERRUPTED
 

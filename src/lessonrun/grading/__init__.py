@@ -1,1 +1,1 @@
-"""From a pile of submissions to grades: collect, grade, review, report, export."""
+"""Grade a class, and keep, review, report and export its grades."""

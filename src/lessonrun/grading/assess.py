@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from lessonrun.course.roster import Learner
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.edition import Editions, Run
-from lessonrun.grading.examples import Examples
-from lessonrun.grading.marking import Marker
-from lessonrun.grading.roster import Learner
-from lessonrun.grading.rows import Grade, Submission
-from lessonrun.grading.work import Work
+from lessonrun.grading.gradebook.rows import Grade, Submission
 from lessonrun.questions.marks import Broken
+from lessonrun.scoring.answer_key import Editions, Run
+from lessonrun.scoring.examples import Examples
+from lessonrun.scoring.judge import Marker
+from lessonrun.submission.read import Work
 
 
 @dataclass(frozen=True)

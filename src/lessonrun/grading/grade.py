@@ -9,28 +9,28 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from lessonrun.course.roster import Roster, read_roster
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.grading.assess import Assessor
-from lessonrun.grading.choose import choose
-from lessonrun.grading.code_marking import solution_trouble
-from lessonrun.grading.collect import Pile, collect
-from lessonrun.grading.edition import Editions, Snapshot
-from lessonrun.grading.enrolment import enrol, newer, orphans
-from lessonrun.grading.examples import Examples
-from lessonrun.grading.gradebook import Gradebook, open_gradebook, sole_writer
-from lessonrun.grading.policy import PolicyChanges, updated
-from lessonrun.grading.roster import Roster, read_roster
-from lessonrun.grading.rows import Grade, Policy, Submission
-from lessonrun.grading.summary import Summary, summarise
-from lessonrun.grading.totals import Marks
-from lessonrun.grading.uploads import open_uploads
-from lessonrun.grading.work import Work
-from lessonrun.grading.workers import LocalWorkers, Outputs, Workers
+from lessonrun.grading.gradebook.policy import PolicyChanges, updated
+from lessonrun.grading.gradebook.rows import Grade, Policy, Submission
+from lessonrun.grading.gradebook.store import Gradebook, open_gradebook, sole_writer
+from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.intake.choose import choose
+from lessonrun.grading.intake.collect import Pile, collect
+from lessonrun.grading.intake.enrolment import enrol, newer, orphans
+from lessonrun.grading.intake.uploads import open_uploads
+from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.questions.code import Code
+from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Broken
-from lessonrun.runner.program import Stage
+from lessonrun.runner.plan import Stage
+from lessonrun.runner.workers import LocalWorkers, Outputs, Workers
+from lessonrun.scoring.answer_key import Editions, Snapshot
+from lessonrun.scoring.code_marking import solution_trouble
+from lessonrun.scoring.examples import Examples
+from lessonrun.submission.read import Work
 
 _Graded = tuple[Submission, Work | None, dict[str, Grade]]
 
@@ -118,7 +118,7 @@ def _roster(policy: Policy, lesson: Lesson) -> Roster:
 def _workers(stage: Stage, options: GradeOptions) -> Workers:
     if options.cluster is None:
         return LocalWorkers(stage, options.jobs)
-    from lessonrun.grading.cluster import ClusterWorkers
+    from lessonrun.runner.cluster import ClusterWorkers
 
     return ClusterWorkers(stage, options.cluster, options.jobs)
 

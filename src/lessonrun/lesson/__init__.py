@@ -1,1 +1,1 @@
-"""Read a notebook into a frozen `Lesson`, and score answers against it."""
+"""Read a notebook into a frozen `Lesson`."""

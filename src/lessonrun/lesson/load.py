@@ -15,7 +15,7 @@ from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
 from lessonrun.lesson.question_yaml import read_question
 from lessonrun.lesson.variants import vary
 from lessonrun.questions.cell_answer import CellAnswer
-from lessonrun.questions.scoring import Question
+from lessonrun.questions.judging import Question
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION, require_version

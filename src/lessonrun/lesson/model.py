@@ -12,13 +12,13 @@ from pydantic import AfterValidator, Field
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.lesson.variants import Variant, vary
+from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings
 from lessonrun.questions.computed import Resolver
-from lessonrun.questions.scoring import Question
+from lessonrun.questions.judging import Question
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, Text, Texts, Tolerance
-from lessonrun.text.scorers import DEFAULT_SCORER, ScorerSettings
 
 
 def _check_patterns(masks: tuple[str, ...]) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 from lessonrun.questions.computed import Resolver
-from lessonrun.questions.kinds import AnySpec
-from lessonrun.questions.scoring import Question
+from lessonrun.questions.judging import Question
+from lessonrun.questions.registry import AnySpec
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import first_mistake
 

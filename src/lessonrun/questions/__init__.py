@@ -1,1 +1,1 @@
-"""Question kinds. Each is a spec whose `judge` is a pure function of an answer and evidence."""
+"""What every kind of question shares. The kinds themselves are in `kinds`."""

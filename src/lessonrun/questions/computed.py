@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, ValidationInfo
 
 from lessonrun.errors import LessonrunError, brief, suggest
+from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings
 from lessonrun.records.cell import CellRecord
 from lessonrun.settings import Settings, Text, Texts
-from lessonrun.text.scorers import DEFAULT_SCORER, ScorerSettings
 
 PENDING = "(not computed)"
 """Stands in for a computed text until there is a reference record to take it from."""

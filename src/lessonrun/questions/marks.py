@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from lessonrun.records.result import Feedback, Result, ScoredBy, Status, Tone
 
 if TYPE_CHECKING:
-    from lessonrun.questions.code import Code
+    from lessonrun.questions.kinds.code.kind import Code
     from lessonrun.questions.spec import Spec
 
 

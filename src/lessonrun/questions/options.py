@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from lessonrun.errors import brief, suggest
+from lessonrun.plain import label_key
 from lessonrun.questions.marks import Unreadable, is_blank
-from lessonrun.text.plain import label_key
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from lessonrun.questions import probe
+from lessonrun.probe import cases as probe
 from lessonrun.questions.marks import Observation
 from lessonrun.records.capture import Capture
-from lessonrun.runner.kernel import Kernel, call_source
+from lessonrun.runner.kernels.kernel import Kernel, call_source
 
 LOST: Observation = {"raised": [], "shown": "no result, as the kernel stopped"}
 

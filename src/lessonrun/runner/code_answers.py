@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from lessonrun.lesson.model import Lesson
-from lessonrun.questions.code import Code
+from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Broken, Observed
 from lessonrun.runner.cases import LOST
 from lessonrun.runner.outcome import LessonRun, RunOptions

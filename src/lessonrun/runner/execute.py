@@ -11,11 +11,16 @@ from pathlib import Path
 
 from lessonrun.questions.marks import Broken, Observation
 from lessonrun.records.capture import Capture
-from lessonrun.runner import warmth
 from lessonrun.runner.cases import LOST, run_cases
-from lessonrun.runner.kernel import Kernel, KernelStartError, require_sandbox, running_kernel
-from lessonrun.runner.launch import Launch, sandboxed, unconfined
-from lessonrun.runner.program import Output, Stage, Step
+from lessonrun.runner.kernels import cold_start
+from lessonrun.runner.kernels.kernel import (
+    Kernel,
+    KernelStartError,
+    require_sandbox,
+    running_kernel,
+)
+from lessonrun.runner.kernels.launch import Launch, sandboxed, unconfined
+from lessonrun.runner.plan import Output, Stage, Step
 
 _VOLATILE = {"durationMs": 0, "ranAt": "", "html": [], "images": [], "traceback": None}
 
@@ -41,7 +46,7 @@ def prove_sandbox(stage: Stage) -> None:
 
 @contextmanager
 def _launch(stage: Stage, code: str = "") -> Iterator[Launch]:
-    libraries = None if warmth.could_tell(code) else stage.libraries
+    libraries = None if cold_start.could_tell(code) else stage.libraries
     if stage.sandbox:
         yield sandboxed(libraries, stage.folder, stage.files, stage.hidden, stage.most)
         return

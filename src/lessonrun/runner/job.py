@@ -11,14 +11,14 @@ from pathlib import Path
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.questions.code import Code
+from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Observation
 from lessonrun.records.capture import Capture, Captured
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases
-from lessonrun.runner.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
-from lessonrun.runner.launch import Launch
+from lessonrun.runner.kernels.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
+from lessonrun.runner.kernels.launch import Launch
 from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.reads import files_read, watch_reads
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.runner.launch import plan_launch
+from lessonrun.runner.kernels.launch import plan_launch
 from lessonrun.runner.outcome import LessonRun, RunOptions
 
 
@@ -59,7 +59,7 @@ def run_lessons(
         except LessonrunError as error:
             watcher.on_refused(lesson.path, error)
     if jobs:
-        from lessonrun.runner.kernel import require_sandbox
+        from lessonrun.runner.kernels.kernel import require_sandbox
 
         require_sandbox(jobs[0].launch)
     # All are cleared first, so that however this ends, no old record is left to pass for new.

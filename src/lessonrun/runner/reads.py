@@ -4,17 +4,15 @@ import os
 from importlib.util import source_from_cache
 from pathlib import Path
 
-from lessonrun.runner import in_kernel
-from lessonrun.runner.kernel import Kernel
+from lessonrun.probe import process
+from lessonrun.runner.kernels.kernel import Kernel
 
 _LOG = "reads.log"
 _OWN_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def watch_reads(kernel: Kernel, course: Path) -> None:
-    kernel.call(
-        in_kernel.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep
-    )
+    kernel.call(process.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep)
 
 
 def files_read(kernel: Kernel, course: Path) -> frozenset[Path]:

@@ -8,17 +8,17 @@ from pydantic import Field
 
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.grading.assess import Assessor
-from lessonrun.grading.edition import Editions
-from lessonrun.grading.examples import Examples
-from lessonrun.grading.gradebook import open_gradebook, sole_writer
+from lessonrun.grading.gradebook.rows import Override
+from lessonrun.grading.gradebook.store import open_gradebook, sole_writer
+from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.reports.spreadsheets import write_grades
 from lessonrun.grading.review.queue import answer_key
-from lessonrun.grading.rows import Override
-from lessonrun.grading.spreadsheets import write_grades
-from lessonrun.grading.totals import Marks
-from lessonrun.grading.workers import Outputs
-from lessonrun.questions.scoring import Question
+from lessonrun.questions.judging import Question
 from lessonrun.records.cell import timestamp
 from lessonrun.records.formats import Document
+from lessonrun.runner.workers import Outputs
+from lessonrun.scoring.answer_key import Editions
+from lessonrun.scoring.examples import Examples
 
 
 class Decision(Document):

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from lessonrun.grading.answer_text import answer_text, highlighted, likeness
-from lessonrun.grading.totals import Line, Marks, Sheet
-from lessonrun.lesson.markup import markdown
+from lessonrun.grading.gradebook.totals import Line, Marks, Sheet
+from lessonrun.grading.reports.answer_text import answer_text, highlighted, likeness
 from lessonrun.questions.cell_answer import cell_of
-from lessonrun.questions.manual import Manual
-from lessonrun.questions.scoring import Question
-from lessonrun.questions.written import Written
-from lessonrun.runner.program import digest
+from lessonrun.questions.judging import Question
+from lessonrun.questions.kinds.manual import Manual
+from lessonrun.questions.kinds.written import Written
+from lessonrun.render.markdown import markdown
+from lessonrun.runner.plan import digest
 
 _MOST_COMMENTS = 30
 

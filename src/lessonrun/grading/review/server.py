@@ -15,10 +15,10 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import ValidationError
 
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.gradebook import open_gradebook
-from lessonrun.grading.pages import render
+from lessonrun.grading.gradebook.store import open_gradebook
+from lessonrun.grading.gradebook.totals import Marks
 from lessonrun.grading.review import decisions, queue
-from lessonrun.grading.totals import Marks
+from lessonrun.render.pages import render
 from lessonrun.settings import first_mistake
 
 _LOOPBACK = "127.0.0.1"
@@ -90,7 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _route(self, route: str, query: Mapping[str, str]) -> str | dict[str, Any] | None:
         server = self.server
         if route == "GET /":
-            return render("review.html", nonce=self._nonce, hide_names=server.hide_names)
+            return render(
+                __package__, "review.html", nonce=self._nonce, hide_names=server.hide_names
+            )
         if route == "POST /api/relearn":
             server.relearn()
             return {}

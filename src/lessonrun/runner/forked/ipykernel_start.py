@@ -32,7 +32,7 @@ _KERNEL = (
     "psutil",
     "sqlite3",
     "tornado.platform.asyncio",
-    "lessonrun.live",
+    "lessonrun.learner",
 )
 
 

@@ -59,7 +59,7 @@ class Sandbox:
         for path in shown:
             linux.bind(path, self._inside(path))
             linux.make_read_only(self._inside(path))
-        for path in (*map(Path, self.hidden), _PACKAGE / "course"):
+        for path in (*map(Path, self.hidden), _PACKAGE / "starter"):
             is_needed = any(one.is_relative_to(path) for one in (*shown, Path(sys.prefix)))
             if path.is_dir() and not is_needed and any(map(path.is_relative_to, shown)):
                 linux.mount("tmpfs", self._inside(path), "size=4k")

@@ -1,0 +1,1 @@
+"""Check that lessons run, match their references and score their samples."""

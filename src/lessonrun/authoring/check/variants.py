@@ -1,0 +1,47 @@
+"""Check that a lesson works for learners who draw other values than its author."""
+
+from collections.abc import Iterator
+
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.model import Lesson
+from lessonrun.runner.code_answers import CodeRunner
+from lessonrun.runner.outcome import RunOptions, first_failure
+from lessonrun.runner.pool import run_lesson
+from lessonrun.scoring.samples import try_samples
+
+_RUN = 3
+_LOADED = 50
+"""Loading a variant is quick, and finds a rare division by zero or two equal options."""
+
+
+def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
+    """What is wrong with the first variant that has anything wrong."""
+    for number in range(1, _LOADED + 1):
+        learner = f"learner-{number}"
+        try:
+            lesson = load_lesson(common.path, learner)
+            problems = list(_problems(lesson, common, options)) if number <= _RUN else []
+        except LessonrunError as error:
+            yield f"With --learner {learner}: {error}"
+            return
+        if problems and lesson.variant:
+            yield f"With --learner {learner}, who draws {lesson.variant.values}:"
+            yield from problems
+            return
+
+
+def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[str]:
+    run = run_lesson(lesson, RunOptions(timeout=options.timeout, cold=options.cold, run_cases=True))
+    if not run.ok:
+        yield first_failure(run)
+        return
+    lesson = load_lesson(lesson.path, lesson.settings.learner, run.records)
+    varied = {
+        cell.name for cell, usual in zip(lesson.cells, common.cells, strict=True) if cell != usual
+    }
+    # A code sample takes a kernel, so it is tried again only if its own question has changed.
+    trials = try_samples(lesson, CodeRunner(lesson, options, run), sampled=varied)
+    for name, own in trials.items():
+        fault = lesson.questions[name].fault
+        yield from (f"{name}: {p}" for p in [fault, *(trial.problem for trial in own)] if p)

@@ -1,0 +1,1 @@
+"""The class and its rules: the roster and the late policy."""

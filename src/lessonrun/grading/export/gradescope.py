@@ -1,0 +1,122 @@
+"""A Gradescope autograder: the zip that sets one up, and what it runs for each submission.
+
+python -m lessonrun.grading.export.gradescope ROOT SOURCE
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from lessonrun.authoring.wheel import own_wheel, zipped
+from lessonrun.errors import LessonrunError
+from lessonrun.files import file_names, read_text, write_atomic
+from lessonrun.grading.grade import GradeOptions, grade, load_gradable
+from lessonrun.grading.gradebook.policy import PolicyChanges
+from lessonrun.grading.gradebook.store import open_gradebook
+from lessonrun.grading.gradebook.totals import Line, Marks, Sheet
+from lessonrun.grading.reports.spreadsheets import write_csv
+from lessonrun.questions.kinds.code.kind import Code
+from lessonrun.records.formats import GRADEBOOK_VERSION
+
+_SETTINGS = "autograder.json"
+
+
+def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
+    lesson = load_gradable(lesson_path)
+    layout = lesson.layout()
+    source = lesson.path.resolve()
+    members = {f"course/{place.as_posix()}": file.read_bytes() for file, place in layout.items()}
+    course = Path("course", layout[source]).parents[
+        len(source.relative_to(lesson.course).parts) - 1
+    ]
+    for name in sorted(lesson.sources):
+        if (file := lesson.reference.file(name)).exists():
+            members[(course / file.relative_to(lesson.course)).as_posix()] = file.read_bytes()
+    settings = {
+        "formatVersion": GRADEBOOK_VERSION,
+        "lesson": f"course/{layout[source].as_posix()}",
+        "sandbox": sandbox,
+    }
+    members[_SETTINGS] = json.dumps(settings, indent=1).encode()
+    members |= dict([own_wheel()])
+    members["requirements.txt"] = _requirements(lesson.course).encode()
+    for script in ("setup.sh", "run_autograder"):
+        members[script] = (files(__package__) / "templates" / script).read_bytes()
+    write_atomic(out, zipped(members))
+
+
+def _requirements(course: Path) -> str:
+    """The course's own, less those that name a file, as the one for lessonrun does."""
+    listed = course / "requirements.txt"
+    lines = read_text(listed).splitlines() if listed.is_file() else []
+    return "".join(f"{line}\n" for line in lines if line[:1].isalnum())
+
+
+def autograde(root: Path, source: Path) -> dict[str, Any]:
+    """Raises `LessonrunError` where the fault is not the learner's, so that no score is given."""
+    settings = json.loads(read_text(source / _SETTINGS))
+    with tempfile.TemporaryDirectory(prefix="lessonrun-") as name:
+        scratch = Path(name)
+        who = _who(root)
+        shutil.copytree(root / "submission", scratch / "in" / who[0], symlinks=True)
+        write_csv(scratch / "roster.csv", [["learner", "email", "id", "name"], who])
+        changes = PolicyChanges(roster=str(scratch / "roster.csv"))
+        options = GradeOptions(changes, sandbox=settings["sandbox"])
+        grade(source / settings["lesson"], scratch / "in", scratch / "out", options)
+        with open_gradebook(scratch / "out") as book:
+            (sheet,) = Marks(book)
+    if sheet.status == "broken":
+        raise LessonrunError(" ".join(sheet.notes()))
+    return _results(sheet)
+
+
+def _who(root: Path) -> list[str]:
+    """A variant may have been released under any of the learner's names."""
+    path = root / "submission_metadata.json"
+    users = json.loads(read_text(path)).get("users") if path.is_file() else None
+    user = users[0] if users else {}
+    email, number, name = (str(user.get(key) or "") for key in ("email", "sid", "name"))
+    return [next(iter(file_names([email or number or "learner"]).values())), email, number, name]
+
+
+def _results(sheet: Sheet) -> dict[str, Any]:
+    shown = {"output_format": "text", "test_output_format": "text", "stdout_visibility": "hidden"}
+    if sheet.points is None:
+        said = " ".join(sheet.submission.notes)
+        return shown | {"score": 0, "output": f"Nothing could be graded. {said} Submit again."}
+    tests = [_test(line) for line in sheet.lines.values() if line.points is not None]
+    later = [line.question.title for line in sheet.lines.values() if line.points is None]
+    notes = [*sheet.submission.notes, *([f"Marked by hand: {', '.join(later)}."] if later else [])]
+    return shown | {"score": sheet.points, "output": "\n".join(notes), "tests": tests}
+
+
+def _test(line: Line) -> dict[str, Any]:
+    spec = line.question.spec
+    remarks = line.grade.verdict.ai_feedback if line.grade else ()
+    said = [f"{remark.title}: {remark.text}" for remark in remarks]
+    if line.needs_review:
+        said.append("This mark is provisional: an instructor should look at it.")
+    is_secret = spec.feedback == "deferred" or (
+        isinstance(spec, Code) and any(case.hidden for case in spec.cases)
+    )
+    return {
+        "name": line.question.id,
+        "score": line.points,
+        "max_score": spec.points,
+        "output": "\n".join(said),
+        "visibility": "after_published" if is_secret else "visible",
+    }
+
+
+if __name__ == "__main__":
+    root, source = map(Path, sys.argv[1:])
+    try:
+        write_atomic(
+            root / "results" / "results.json", json.dumps(autograde(root, source)).encode()
+        )
+    except LessonrunError as error:
+        sys.exit(f"error: {error}")

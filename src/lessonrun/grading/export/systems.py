@@ -1,0 +1,32 @@
+"""Write the file that a learning management system takes."""
+
+from pathlib import Path
+
+from lessonrun.errors import LessonrunError, suggest
+from lessonrun.grading.gradebook.store import open_gradebook
+from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.reports.spreadsheets import write_canvas, write_moodle
+from lessonrun.grading.review.decisions import settled_marks
+
+_FILES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "gradescope": "autograder.zip"}
+_NO_SANDBOX = (
+    "Gradescope's containers are unlikely to allow the sandbox, and the autograder then gives no "
+    "score. To run submissions without it, export with --no-sandbox."
+)
+
+
+def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tuple[Path, list[str]]:
+    """The file, and warnings. For Gradescope, which grades by itself, `source` may be a lesson."""
+    if (system := system.lower()) not in _FILES:
+        raise LessonrunError(f"--to: there is no export for {system!r}. {suggest(system, _FILES)}")
+    out = out or (source / _FILES[system] if source.is_dir() else Path(_FILES[system]))
+    if system != "gradescope":
+        with settled_marks(source) as marks:
+            return out, (write_canvas if system == "canvas" else write_moodle)(marks, out)
+    from lessonrun.grading.export.gradescope import write_bundle
+
+    if source.is_dir():
+        with open_gradebook(source) as book:
+            source = Marks(book).snapshot.path
+    write_bundle(source, out, sandbox=sandbox)
+    return out, [_NO_SANDBOX] if sandbox else []

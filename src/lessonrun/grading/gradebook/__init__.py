@@ -1,0 +1,1 @@
+"""Store a class's submissions and grades, and total them."""

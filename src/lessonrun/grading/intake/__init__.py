@@ -1,0 +1,1 @@
+"""Find each learner's submission among the uploaded files."""

@@ -1,0 +1,1 @@
+"""Write the spreadsheets and pages that show the grades."""

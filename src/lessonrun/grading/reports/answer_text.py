@@ -1,0 +1,68 @@
+"""An answer as a person reads it, and what makes two answers alike."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from lessonrun.lesson.ids import without_marker
+from lessonrun.numbers.parse import UnreadableNumber, read_number
+from lessonrun.questions.cell_answer import cell_of
+from lessonrun.questions.marks import is_blank
+from lessonrun.questions.spec import Spec
+from lessonrun.records.result import VERDICT_KEYS
+from lessonrun.submission.cells.outline import code_gist
+
+_LONGEST = 25_000
+
+
+def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
+    given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
+    value = given.get(spec.answer_field, given) if spec.answer_field else given
+    if cell_of(spec) and isinstance(value, str):
+        value = without_marker(value)
+    text = "\n".join(_lines(value, spec.view())).rstrip()
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}\n[cut short]"
+
+
+def likeness(spec: Spec, text: str) -> str:
+    """The same for answers that differ only in spacing, case, comments or a number's spelling."""
+    if cell_of(spec):
+        return code_gist(text)
+    if spec.kind == "number":
+        with suppress(UnreadableNumber):
+            typed = read_number(text, spec.view()["decimal"])
+            return f"{typed.value.normalize():f} {typed.unit} {typed.grouped}"
+    return " ".join(text.casefold().split()).rstrip(".!")
+
+
+def highlighted(text: str, quotes: Iterable[str]) -> list[tuple[str, bool]]:
+    """The text in stretches, each with whether it is among the quotes."""
+    marked = bytearray(len(text))
+    for quote in quotes:
+        if (start := text.find(quote)) >= 0:
+            marked[start : start + len(quote)] = b"\1" * len(quote)
+    return [(text[slice(*run.span())], bool(run[0][0])) for run in re.finditer(b"\0+|\1+", marked)]
+
+
+def _lines(value: Any, view: Mapping[str, Any]) -> Iterator[str]:
+    if is_blank(value):
+        return
+    if isinstance(value, Mapping):
+        if value.keys() >= {"speaker", "text"}:
+            yield f"{value['speaker']}: {value['text']}"
+            return
+        parts = {part["name"]: part for part in view.get("parts", ())}
+        for key, item in value.items():
+            part = parts.get(key, {})
+            label, inner = part.get("title") or key, list(_lines(item, part))
+            if inner:
+                yield from [f"{label}: {inner[0]}"] if len(inner) == 1 else [f"{label}:", *inner]
+    elif isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
+        yield from ("; ".join(_lines(item, view)) for item in value if not is_blank(item))
+    elif isinstance(value, list):
+        yield ", ".join(sorted(line for item in value for line in _lines(item, view)))
+    else:
+        names = {one["name"]: one["text"] for one in view.get("options", ())}
+        names |= {one["id"]: one["name"] for one in view.get("items", ())}
+        yield names.get(str(value), str(value))

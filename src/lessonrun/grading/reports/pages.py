@@ -1,0 +1,69 @@
+"""Write a feedback page for each learner, and a report on the class."""
+
+import statistics
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from lessonrun.files import file_names, write_atomic
+from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.reports import plots
+from lessonrun.grading.reports.answer_text import answer_text
+from lessonrun.grading.reports.statistics import analyse, mean
+from lessonrun.render.pages import render
+
+FEEDBACK, REPORT = "feedback", "report.html"
+
+
+def write_feedback(marks: Marks) -> list[Path]:
+    """The pages hold only what the results say to a learner, which quotes no hidden case."""
+    folder = marks.book.folder / FEEDBACK
+    names = file_names(marks.book.learners())
+    pages = []
+    for sheet in marks:
+        page = render(
+            __package__, "feedback.html", title=marks.lesson.title, sheet=sheet, text=answer_text
+        )
+        pages.append(folder / f"{names[sheet.key]}.html")
+        write_atomic(pages[-1], page.encode())
+    for stale in set(folder.glob("*.html")) - set(pages):
+        if b'name="generator" content="lessonrun"' in stale.read_bytes():
+            stale.unlink()
+    return pages
+
+
+def write_report(marks: Marks) -> Path:
+    questions, names = marks.lesson.questions.values(), file_names(marks.book.learners())
+    rows: list[dict[str, Any]] = [
+        {
+            "key": sheet.key,
+            "page": f"{FEEDBACK}/{names[sheet.key]}.html",
+            "status": sheet.status,
+            "points": sheet.points,
+            "scaled": sheet.scaled_points,
+            "notes": sheet.notes(),
+        }
+        for sheet in marks
+    ]
+    points = [row["scaled"] for row in rows if row["scaled"] is not None]
+    items = analyse(questions, marks)
+    max_points = marks.lesson.max_points
+    page = render(
+        __package__,
+        "report.html",
+        title=marks.lesson.title,
+        rows=rows,
+        statuses=Counter(row["status"] for row in rows).most_common(),
+        max_points=max_points,
+        mean=mean(points),
+        median=statistics.median(points) if points else None,
+        items=items,
+        plots=points
+        and {
+            "distribution": plots.distribution(points, max_points),
+            "questions": plots.questions(items),
+            "effort": plots.effort(items),
+        },
+    )
+    write_atomic(marks.book.folder / REPORT, page.encode())
+    return marks.book.folder / REPORT

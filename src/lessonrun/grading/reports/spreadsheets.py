@@ -1,0 +1,119 @@
+"""The class's marks as CSV: our own, and the import files of Canvas and Moodle."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from lessonrun.errors import LessonrunError
+from lessonrun.files import write_atomic
+from lessonrun.grading.gradebook.totals import TOTAL, Marks, Sheet
+
+GRADES, NOTES, CHANGES = "grades.csv", "notes.csv", "changes.csv"
+
+Row = Sequence[str | float | None]
+
+_EXCUSED = "EX"
+_MOODLE_COLUMNS = {"email": "Email address", "login": "Username", "number": "ID number"}
+
+
+def write_csv(path: Path, rows: Iterable[Row]) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+    write_atomic(path, text.getvalue().encode(errors="replace"))
+
+
+def _cell(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+    # A spreadsheet would run this as a formula.
+    is_live = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
+    return f"'{value}" if is_live else value
+
+
+def write_grades(marks: Marks) -> None:
+    folder, notes = marks.book.folder, list[Row]()
+
+    def rows() -> Iterator[Row]:
+        yield ["learner", "status", "points", "max_points", *marks.lesson.questions]
+        for sheet in marks:
+            notes.extend([sheet.key, sheet.status, sheet.submission.file, n] for n in sheet.notes())
+            points = [line.points for line in sheet.lines.values()]
+            yield [sheet.key, sheet.status, sheet.points, sheet.max_points, *points]
+
+    write_csv(folder / GRADES, rows())
+    write_csv(folder / NOTES, [["learner", "status", "file", "note"], *notes])
+
+
+def changes(marks: Marks, sheet: Sheet) -> dict[str, tuple[float | None, float | None]]:
+    """By question, and for the total, the points that the latest run has moved."""
+    before, now = marks.book.previous(sheet.key), sheet.as_points()
+    if before is None:
+        return {}
+    pairs = {name: (before.get(name), now.get(name)) for name in {TOTAL: 0, **before, **now}}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def write_canvas(marks: Marks, path: Path) -> list[str]:
+    """Returns a warning for each learner who is left out or left blank."""
+    warnings: list[str] = []
+    rows: list[Row] = []
+    for sheet in marks:
+        who = sheet.submission.learner
+        if not (who.canvas_id or (who.on_roster and (who.number or who.login))):
+            warnings.append(f"{sheet.key} is left out: Canvas would not know who that is.")
+            continue
+        points = _EXCUSED if sheet.status == "excused" else _exported(sheet, warnings)
+        rows.append(
+            [who.name or who.key, who.canvas_id, who.number, who.login, who.section, points]
+        )
+    if not rows:
+        raise LessonrunError(
+            "Canvas would know none of these learners. Grade again with --roster and the CSV "
+            "that Canvas's gradebook exports."
+        )
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", marks.lesson.title]
+    write_csv(path, [header, ["Points Possible", "", "", "", "", marks.lesson.max_points], *rows])
+    return warnings
+
+
+def write_moodle(marks: Marks, path: Path) -> list[str]:
+    """One unknown user fails Moodle's whole import, so only those on the roster are in it."""
+    learners = [sheet.submission.learner for sheet in marks]
+    if marks.policy.roster:
+        known = {f: sum(bool(getattr(one, f)) for one in learners) for f in _MOODLE_COLUMNS}
+        field = max(known, key=known.__getitem__) if any(known.values()) else "key"
+    else:
+        field = "key"
+    warnings: list[str] = []
+    rows: list[Row] = []
+    for sheet in marks:
+        who = sheet.submission.learner
+        name: str = getattr(who, field)
+        is_stranger = marks.policy.roster and not who.on_roster
+        if not name or is_stranger or (field == "key" and " " in name):
+            warnings.append(f"{sheet.key} is left out: Moodle would not know who that is.")
+        else:
+            rows.append([name, _exported(sheet, warnings)])
+    if not rows:
+        raise LessonrunError(
+            "Moodle would know none of these learners. Grade again with --roster and a CSV "
+            "that has their email addresses or user names, such as Moodle's grading worksheet."
+        )
+    if field == "key":
+        field = "email" if all("@" in str(row[0]) for row in rows) else "login"
+        warnings.append(f"No roster gives their {_MOODLE_COLUMNS[field]}, so their names are used.")
+    write_csv(path, [[_MOODLE_COLUMNS[field], marks.lesson.title], *rows])
+    return warnings
+
+
+def _exported(sheet: Sheet, warnings: list[str]) -> float | None:
+    if sheet.status == "excused":
+        return None
+    if sheet.points is None or not sheet.is_whole:
+        cause = sheet.status if sheet.points is None else "an answer is not marked yet"
+        warnings.append(f"{sheet.key} is left blank: {cause}.")
+        return None
+    if sheet.status == "needs-review":
+        warnings.append(f"{sheet.key} has a mark that is still in the review queue.")
+    return round(sheet.scaled_points or 0, 2)

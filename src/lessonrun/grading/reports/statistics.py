@@ -1,0 +1,87 @@
+"""How a class did on each question."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from lessonrun.grading.gradebook.totals import Line, Sheet
+from lessonrun.grading.reports.answer_text import answer_text, likeness
+from lessonrun.questions.judging import Question
+from lessonrun.records.result import JUDGED
+
+_FEWEST_FOR_CORRELATION = 5
+_COMMON = 3
+_LONGEST_SHOWN = 400
+
+
+@dataclass
+class Item:
+    question: Question
+    shares: list[float] = field(default_factory=list)
+    """Each learner's share of its points."""
+    rests: list[float] = field(default_factory=list)
+    """The same learners' share of the other questions' points."""
+    attempts: list[int] = field(default_factory=list)
+    """Of those who answered."""
+    hinted: int = 0
+    unanswered: int = 0
+    waiting: int = 0
+    _wrong: Counter[str] = field(default_factory=Counter)
+    _spelt: dict[str, str] = field(default_factory=dict)
+
+    def add(self, line: Line, sheet: Sheet) -> None:
+        spec, grade = self.question.spec, line.grade
+        self.waiting += line.needs_review
+        if line.points is None or grade is None:
+            return
+        self.hinted += grade.hints > 0
+        self.unanswered += grade.result["status"] == "unanswered"
+        self.attempts += [grade.attempts] if grade.attempts else []
+        if not spec.points:
+            return
+        others = [one for one in sheet.lines.values() if one is not line and one.points is not None]
+        worth = sum(one.question.spec.points for one in others)
+        self.shares.append(line.points / spec.points)
+        self.rests.append(sum(one.points or 0 for one in others) / worth if worth else 0)
+        if line.points < spec.points and grade.result["status"] in JUDGED:
+            text = answer_text(spec, grade.answer)[:_LONGEST_SHOWN]
+            self._wrong[key := likeness(spec, text)] += 1
+            self._spelt.setdefault(key, text)
+
+    @property
+    def difficulty(self) -> float | None:
+        """The mean share of its points: the lower, the harder."""
+        return mean(self.shares)
+
+    @property
+    def discrimination(self) -> float | None:
+        """Its correlation with the rest of the lesson."""
+        varies = len(set(self.shares)) > 1 and len(set(self.rests)) > 1
+        if not varies or len(self.shares) < _FEWEST_FOR_CORRELATION:
+            return None
+        return statistics.correlation(self.shares, self.rests)
+
+    @property
+    def mean_attempts(self) -> float | None:
+        return mean(self.attempts)
+
+    @property
+    def hinted_share(self) -> float | None:
+        return self.hinted / len(self.shares) if self.shares and self.question.spec.hints else None
+
+    @property
+    def common_wrong(self) -> list[tuple[str, int]]:
+        return [(self._spelt[key], count) for key, count in self._wrong.most_common(_COMMON)]
+
+
+def analyse(questions: Iterable[Question], sheets: Iterable[Sheet]) -> list[Item]:
+    items = [Item(question) for question in questions]
+    for sheet in sheets:
+        for item in items:
+            item.add(sheet.lines[item.question.id], sheet)
+    return items
+
+
+def mean(values: Sequence[float]) -> float | None:
+    return statistics.fmean(values) if values else None

@@ -1,0 +1,1 @@
+"""Read numbers and units as people type them."""

@@ -1,0 +1,1 @@
+"""Judge text against criteria."""

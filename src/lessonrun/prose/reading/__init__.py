@@ -1,0 +1,1 @@
+"""Break English text into words, figures and offers, and match one text with another."""

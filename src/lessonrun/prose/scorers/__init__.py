@@ -1,0 +1,1 @@
+"""The scorers, which decide whether a text expresses an idea."""

@@ -1,0 +1,31 @@
+"""The fitted part of the local scorers: a weighted sum, and the band in which it is doubted."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+Features = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Logistic:
+    bias: float
+    weights: Features
+    sure_below: float
+    sure_above: float
+
+    def logit(self, features: Features) -> float:
+        """Above 0, the idea is more likely there than not."""
+        return self.bias + sum(weight * features[name] for name, weight in self.weights.items())
+
+    def is_doubtful(self, logit: float) -> bool:
+        return self.sure_below < logit < self.sure_above
+
+
+@cache
+def fitted(name: str) -> Logistic:
+    """A model that benchmarks/prose/fit.py wrote."""
+    text = (files("lessonrun.prose") / "data" / "weights.json").read_text(encoding="utf-8")
+    return Logistic(**json.loads(text)[name])

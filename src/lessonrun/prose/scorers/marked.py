@@ -1,0 +1,78 @@
+"""Learn from an instructor's marks on other answers to the same question.
+
+A Gaussian process models how far the unaided scorer is from those marks. With none it changes
+nothing, with a few it shifts the question's threshold, and with many it learns the wording.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lessonrun.prose.reading.passage import Passage
+from lessonrun.prose.scorers.logistic import Features
+
+Sparse = Mapping[str, float]
+
+_NOISE = 0.25
+_SHARED = 0.3
+"""How alike any two answers to one question count, which lets the threshold move."""
+
+
+def wording(passage: Passage) -> dict[str, float]:
+    """A unit vector of the passage's stems, their pairs and their triples, with their polarity."""
+    stems = [f"!{word.stem}" if word.negation else word.stem for word in passage.words]
+    counts = Counter(
+        " ".join(stems[at : at + n]) for n in (1, 2, 3) for at in range(len(stems) - n + 1)
+    )
+    counts.update(f"_{token}" for word in passage.words for token in word.gap)
+    shares = {
+        term: (1 + math.log(count)) * (0.5 if term[0] == "_" else 0.7 ** term.count(" "))
+        for term, count in counts.items()
+    }
+    norm = math.hypot(*shares.values())
+    return {term: share / norm for term, share in shares.items()}
+
+
+class MarkedAnswers:
+    def __init__(
+        self, vectors: Sequence[Sparse], logits: Sequence[float], marks: Sequence[bool]
+    ) -> None:
+        postings = defaultdict(list)
+        for row, vector in enumerate(vectors):
+            for term, value in vector.items():
+                postings[term].append((row, value))
+        self._postings = {
+            term: (np.array([row for row, _ in rows]), np.array([value for _, value in rows]))
+            for term, rows in postings.items()
+        }
+        self._marks = np.array(marks)
+        kernel = _kernel(np.array([self._cosines(vector) for vector in vectors]))
+        errors = self._marks - np.array([_probability(logit) for logit in logits])
+        self._dual = np.linalg.solve(kernel + _NOISE * np.eye(len(marks)), errors)
+
+    def features(self, vector: Sparse, logit: float) -> Features:
+        cosines = self._cosines(vector)
+        right, wrong = (cosines[self._marks == mark].max(initial=0) for mark in (True, False))
+        return {
+            "corrected": _probability(logit) + float(_kernel(cosines) @ self._dual),
+            "nearest": float(right**2 - wrong**2),
+        }
+
+    def _cosines(self, vector: Sparse) -> NDArray[np.float64]:
+        cosines = np.zeros(len(self._marks))
+        for term, value in vector.items():
+            if term in self._postings:
+                rows, values = self._postings[term]
+                cosines[rows] += value * values
+        return cosines
+
+
+def _kernel(cosines: NDArray[np.float64]) -> NDArray[np.float64]:
+    return _SHARED + (cosines + cosines**2) / 2
+
+
+def _probability(logit: float) -> float:
+    return 1 / (1 + math.exp(-logit))

@@ -1,0 +1,1 @@
+"""The built-in kinds of question, each a module or a folder."""

@@ -1,0 +1,1 @@
+"""The `code` kind: a cell that the learner writes, judged by cases."""

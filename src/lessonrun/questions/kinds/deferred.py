@@ -1,0 +1,37 @@
+"""What stands in for a question in a learner's copy that must not hold its key."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from lessonrun.numbers.parse import UnreadableNumber, read_number
+from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable
+from lessonrun.questions.spec import Spec
+
+
+class Deferred(Spec):
+    """Written by `release`: the question's form, and nothing to judge by."""
+
+    default_field = None
+    can_be_part = False
+
+    kind: Literal["deferred"]
+    feedback: Literal["deferred"] = "deferred"
+    form: dict[str, Any]
+
+    def view(self) -> dict[str, Any]:
+        return self.form
+
+    def judge(self, value: Any, evidence: Evidence) -> Mark:
+        raise Broken("This copy of the lesson has no key for the question. Use the instructor's.")
+
+
+def require_readable(view: Mapping[str, Any], value: Any) -> None:
+    """Catch, without the key, a number that would turn out unreadable when it is too late."""
+    if view["kind"] == "number" and isinstance(value, str) and value.strip():
+        try:
+            read_number(value, view["decimal"])
+        except UnreadableNumber as error:
+            raise Unreadable(str(error)) from error
+    for row in value if isinstance(value, list) else [value]:
+        for part in view.get("parts", ()) if isinstance(row, Mapping) else ():
+            require_readable(part, row.get(part["name"]))

@@ -1,0 +1,1 @@
+"""The `roleplay` kind: a conversation with a scripted persona."""

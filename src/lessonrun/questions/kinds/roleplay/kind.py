@@ -1,0 +1,122 @@
+"""The `roleplay` kind: a transcript is scored by playing it again."""
+
+from typing import Any, ClassVar, Literal
+
+from lessonrun.questions.kinds.roleplay.conversation import Conversation
+from lessonrun.questions.kinds.roleplay.scenario import Ending, Scenario
+from lessonrun.questions.kinds.roleplay.transcript import learner_turns
+from lessonrun.questions.marks import Evidence, Mark, note, status_of
+from lessonrun.records.result import Feedback
+
+_WITHOUT_A_DEAL = 0.5
+"""The most credit for winning the persona round without closing."""
+
+
+class Roleplay(Scenario):
+    """A conversation with a persona, which may end in a deal."""
+
+    default_field: ClassVar[str] = "transcript"
+    facts: ClassVar[tuple[str, ...]] = ("finalSentiment", "dealSecured", "finalOffer")
+    can_be_part: ClassVar[bool] = False
+
+    kind: Literal["roleplay"]
+    feedback: Literal["instant"] = "instant"
+    """The persona cannot reply without the key, so this cannot be deferred."""
+
+    def view(self) -> dict[str, Any]:
+        own = self.model_dump(include={"persona", "opening", "turns"})
+        return super().view() | own | {"start": self.sentiment.start}
+
+    def replay(self, transcript: Any, evidence: Evidence) -> Conversation:
+        """The conversation that the learner's turns lead to. Turns after its end are ignored."""
+        broke = evidence.fields.get("endedReason") == "connection"
+        conversation = Conversation(self, evidence)
+        for turn in learner_turns(transcript, self.persona.name, ended_on_connection=broke):
+            if not (turn.cut or conversation.ending):
+                conversation.hear(turn.text)
+        return conversation
+
+    def judge(self, value: Any, evidence: Evidence) -> Mark:
+        talk = self.replay(value, evidence)
+        ending = talk.ending or _claimed(evidence.fields.get("endedReason"))
+        facts = {
+            "finalSentiment": talk.sentiment,
+            "dealSecured": ending == "deal",
+            "finalOffer": None if talk.offer is None else float(talk.offer),
+            "endedReason": ending,
+        }
+        if ending in (None, "connection"):
+            cause = "The connection broke." if ending else "The conversation is not over."
+            resume = note("warning", "Unfinished", cause, "Nothing is lost: go on from here.")
+            return Mark("incomplete", feedback=(resume,), facts=facts)
+        mood = self.sentiment
+        progress = min(1, max(0, (talk.sentiment - mood.start) / (mood.deal - mood.start)))
+        credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * progress
+        return Mark(
+            status_of(ending == "deal", credit),
+            credit,
+            self._debrief(talk, ending),
+            value=[exchange.said for exchange in talk.exchanges],
+            facts=facts,
+            parts={
+                move.id: talk.made.get(move.id)
+                or Mark("wrong", criterion=move.name, doubtful=move in talk.doubts)
+                for move in self.moves
+            },
+            doubtful=self._could_go_either_way(talk),
+            scored_by=self.scorer.scored_by,
+        )
+
+    def _could_go_either_way(self, talk: Conversation) -> bool:
+        """Whether reading the doubtful moves the other way would cross the line for a deal."""
+        swings = [
+            -move.sentiment if move.id in talk.made else move.sentiment
+            for move in dict.fromkeys(talk.doubts)
+        ]
+        if talk.ending == "deal":
+            return talk.sentiment + sum(min(0, swing) for swing in swings) < self.sentiment.deal
+        return (
+            talk.sentiment < self.sentiment.deal <= talk.sentiment + sum(max(0, s) for s in swings)
+        )
+
+    def _debrief(self, talk: Conversation, ending: Ending) -> tuple[Feedback, ...]:
+        name = self.persona.name
+        mood = f"{name}'s sentiment went from {self.sentiment.start} to {talk.sentiment}."
+        if ending == "deal":
+            remarks = [note("success", "Deal", self._terms(talk), mood, self.explanation)]
+        else:
+            cause = "The talks broke down." if ending == "walk-away" else "Time ran out."
+            remarks = [note("error", "No deal", cause, mood)]
+            if self.offers and not (talk.offer and self.offers.allows(talk.offer)):
+                price = (
+                    f"{talk.amount(talk.offer)} could not work."
+                    if talk.offer
+                    else "You named no figure."
+                )
+                remarks.append(note("warning", "The offer", price))
+        for move in self.moves:
+            if move.id in talk.made and move.sentiment:
+                quote = f"You said: “{talk.made[move.id].quote}”"
+                remarks.append(
+                    note("success" if move.sentiment > 0 else "warning", move.name, move.met, quote)
+                )
+            elif move.unmet and move.sentiment > 0:
+                remarks.append(note("warning", move.name, move.unmet))
+        if talk.repeats:
+            remarks.append(
+                note("warning", "Repetition", "Saying it again did not make it stronger.")
+            )
+        return tuple(remarks)
+
+    def _terms(self, talk: Conversation) -> str | None:
+        if not self.offers:
+            return None
+        low, high = map(talk.amount, self.offers.zone)
+        return f"You agreed on {talk.amount(talk.offer)}; {low} to {high} was possible."
+
+
+def _claimed(reason: Any) -> Ending | None:
+    """An answer can say that it stopped early. Only the replay can say that there was a deal."""
+    if reason in ("connection", "walk-away"):
+        return "connection" if reason == "connection" else "walk-away"
+    return "turns" if reason else None

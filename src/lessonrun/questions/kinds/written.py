@@ -1,0 +1,231 @@
+"""The `written` kind."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lessonrun import limits
+from lessonrun.prose.reading.gaming import is_paste, screen
+from lessonrun.prose.scorers.finding import Finding
+from lessonrun.questions.kinds.criteria import Criterion, Prose, Reader, criterion_mark
+from lessonrun.questions.marks import Evidence, Example, Mark, Unreadable, join, note, status_of
+from lessonrun.questions.options import require_among, require_distinct
+from lessonrun.records.result import Feedback
+from lessonrun.settings import Settings, Share, Text
+
+_SELF_CHECK = "selfCheck"
+_OUT_OF_RANGE = 0.75
+"""The share of its credit that an answer keeps when it is too short or too long."""
+
+
+class WordRange(Settings):
+    min: int = Field(default=0, ge=0)
+    max: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.max is not None and self.min > self.max:
+            raise ValueError("min is more than max.")
+        return self
+
+
+class Marked(Settings):
+    """An answer that an instructor has marked. The scorers learn from it."""
+
+    answer: Text
+    passed: bool | None = None
+    met: dict[Text, bool] = Field(default_factory=dict)
+    """By criterion. Without it, `passed` is used wherever it settles a criterion."""
+
+
+class Written(Prose):
+    """Prose, judged against a rubric."""
+
+    default_field: ClassVar[str] = "answer"
+    facts: ClassVar[tuple[str, ...]] = ("wordCount", "selfCheckDisagrees")
+
+    kind: Literal["written"]
+    criteria: tuple[Criterion, ...] = Field(min_length=1)
+    pass_mark: Share = Field(default=1, gt=0)
+    """The share of the criteria's weight that a pass needs."""
+    words: WordRange = WordRange()
+    self_check: bool = False
+    """Let the learner tick the criteria that they believe they have met. Ticks earn nothing."""
+    reusable: bool = False
+    """In `rows`: the same text may serve in several rows."""
+    marked: tuple[Marked, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_rubric(self) -> Self:
+        ids = [criterion.id for criterion in self.criteria]
+        require_distinct(ids, "criteria")
+        for criterion in self.criteria:
+            require_among(criterion.before, ids, "criteria")
+        for marked in self.marked:
+            require_among(marked.met, ids, "criteria")
+        if not self._total_weight:
+            raise ValueError("criteria: at least one must have weight, and not be `absent`.")
+        return self
+
+    @property
+    def _total_weight(self) -> float:
+        return sum(criterion.weight for criterion in self.criteria if not criterion.absent)
+
+    def view(self) -> dict[str, Any]:
+        ticks = [{"id": c.id, "text": c.description or c.name} for c in self.criteria if c.weight]
+        return super().view() | {"words": self.words.model_dump(), "ticks": ticks * self.self_check}
+
+    def claims(self) -> tuple[Criterion, ...]:
+        return self.criteria
+
+    def taught(self, examples: Sequence[Example]) -> Self:
+        marked = [
+            Marked(answer=one.value, met=met)
+            for one in examples
+            if isinstance(one.value, str) and one.value.strip() and (met := self._settled(one))
+        ]
+        return self.model_copy(update={"marked": (*self.marked, *marked)}) if marked else self
+
+    def _settled(self, example: Example) -> dict[str, bool]:
+        """Full marks and no marks speak for every criterion that earns any; others for none."""
+        earning = [c.id for c in self.criteria if c.weight and not c.absent]
+        implied = dict.fromkeys(earning, example.credit == 1) if example.credit in (0, 1) else {}
+        return implied | {c.id: example.met[c.id] for c in self.criteria if c.id in example.met}
+
+    def judge(self, value: Any, evidence: Evidence) -> Mark:
+        text = require_text(value)
+        facts: dict[str, Any] = {"wordCount": len(text.split())}
+        base = Mark("wrong", value=text, facts=facts, prose=((self, text),))
+        if lacking := self._lacking(evidence):
+            first = note("warning", "Not unlocked yet", f"First answer {lacking}.")
+            return replace(base, status="incomplete", feedback=(first,))
+        if original := self._pasted_from(text, evidence):
+            again = (
+                f"This is a paste of what you wrote for “{original}”. Each needs its own answer."
+            )
+            return replace(base, feedback=(note("warning", "Pasted", again),))
+        screened = screen(text, self.prompt, self.examples())
+        reader = Reader(self, screened, evidence, self.prompt)
+        findings = {c.id: reader.find(c, self._marks(c), leads=c.leads) for c in self.criteria}
+        parts = {}
+        for criterion in self.criteria:
+            finding = _in_order(criterion, findings)
+            parts[criterion.id] = criterion_mark(
+                criterion, finding, text, met=finding.found != criterion.absent
+            )
+
+        earned = sum(c.weight * (parts[c.id].passed - c.absent) for c in self.criteria)
+        credit = max(0, earned / self._total_weight)
+        passed = credit >= self.pass_mark - 1e-9 and all(
+            parts[criterion.id].passed for criterion in self.criteria if criterion.required
+        )
+        remarks = [remark for c in self.criteria if (remark := _remark(c, parts[c.id]))]
+        if screened.reason and not passed:
+            remarks = remarks if screened.text.strip() else []
+            remarks.insert(0, note("warning", "Not counted", screened.reason))
+        if misfit := self._length_remark(facts["wordCount"]):
+            passed, credit = False, credit * _OUT_OF_RANGE
+            remarks.append(misfit)
+        if self.self_check:
+            facts["selfCheckDisagrees"] = disputed = self._disputed(parts, evidence)
+            remarks += _self_check_remarks([parts[name] for name in disputed])
+        if passed and self.explanation:
+            remarks.append(note("success", self.title or "Correct", self.explanation))
+        # A terse but honest sentence can be taken for a list, so that never fails it unseen.
+        may_be_honest = bool(screened.reason and (screened.suspect or screened.text.strip()))
+        return replace(
+            base,
+            status=status_of(passed, credit),
+            credit=credit,
+            feedback=tuple(remarks),
+            parts=parts,
+            doubtful=(may_be_honest and not passed)
+            or any(part.doubtful for part in parts.values()),
+            scored_by=self.scorer.scored_by,
+        )
+
+    def _lacking(self, evidence: Evidence) -> str | None:
+        """An unanswered question that some criterion has nothing else to go on without."""
+        for criterion in self.criteria:
+            sources = [source.question for source in criterion.draws_on]
+            has_own = criterion.examples or criterion.mentions or criterion.figures
+            if not (has_own or None in sources or evidence.results.keys() & set(sources)):
+                return sources[0]
+        return None
+
+    def _pasted_from(self, text: str, evidence: Evidence) -> str | None:
+        for spec, earlier in evidence.prose:
+            if not (spec is self and self.reusable) and is_paste(text, earlier):
+                return spec.title or spec.prompt or "another field"
+        return None
+
+    def _marks(self, criterion: Criterion) -> tuple[tuple[str, bool], ...]:
+        """What the marked answers say about whether this criterion's idea is there."""
+        is_needed = criterion.required or (self.pass_mark == 1 and criterion.weight > 0)
+        found = []
+        for marked in self.marked:
+            settles = (marked.passed and is_needed) or len(self.criteria) == 1
+            met = marked.met.get(criterion.id, marked.passed if settles else None)
+            if met is not None:
+                found.append((marked.answer, met != criterion.absent))
+        return tuple(found)
+
+    def _length_remark(self, count: int) -> Feedback | None:
+        if count < self.words.min:
+            return note(
+                "warning", "Too short", f"Write at least {self.words.min} words; this has {count}."
+            )
+        if self.words.max and count > self.words.max:
+            return note(
+                "warning", "Too long", f"Write at most {self.words.max} words; this has {count}."
+            )
+        return None
+
+    def _disputed(self, parts: Mapping[str, Mark], evidence: Evidence) -> list[str]:
+        ticks = evidence.fields.get(_SELF_CHECK)
+        if not isinstance(ticks, Mapping):
+            return []
+        return [name for name, part in parts.items() if (ticks.get(name) is True) != part.passed]
+
+
+def require_text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise Unreadable("The answer must be text.")
+    text, most = str(value), int(limits.answer_characters())
+    if len(text) > most:
+        raise Unreadable(f"The answer has {len(text):,} characters, and the limit is {most:,}.")
+    return text
+
+
+def _in_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:
+    own = findings[criterion.id]
+    ahead = [
+        other
+        for other in map(findings.__getitem__, criterion.before)
+        if own.found and other.found and other.position < own.position
+    ]
+    return Finding(False, all(other.doubtful for other in ahead), own.span) if ahead else own
+
+
+def _remark(criterion: Criterion, mark: Mark) -> Feedback | None:
+    """Nothing for a criterion that is only there for a rule, or for a pitfall that was avoided."""
+    if not (criterion.weight or criterion.required) or (criterion.absent and mark.passed):
+        return None
+    if mark.passed:
+        return note("success", criterion.name, criterion.met or "You make this point.")
+    fallback = (
+        "Think again about this." if criterion.absent else "This point is missing, or unclear."
+    )
+    return note("warning", criterion.name, criterion.unmet or fallback)
+
+
+def _self_check_remarks(disputed: list[Mark]) -> Iterator[Feedback]:
+    found, missing = (
+        [f"“{m.criterion}”" for m in disputed if m.passed == met] for met in (True, False)
+    )
+    if missing:
+        yield note("warning", "Self-check", f"You ticked {join(missing)}, which was not found.")
+    if found:
+        yield note("success", "Self-check", f"You did not tick {join(found)}, which is there.")

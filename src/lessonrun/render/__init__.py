@@ -1,0 +1,1 @@
+"""Turn Markdown, maths and templates into safe HTML."""

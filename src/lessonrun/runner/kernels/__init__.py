@@ -1,0 +1,1 @@
+"""Start a kernel, run cells on it against a deadline, and end it."""

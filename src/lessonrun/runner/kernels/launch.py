@@ -1,0 +1,160 @@
+"""How a kernel comes to be: cold or warm, in the open or in a sandbox."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lessonrun import limits
+from lessonrun.errors import LessonrunError
+from lessonrun.runner.kernels import cold_start, templates
+
+if TYPE_CHECKING:
+    from jupyter_client.kernelspec import KernelSpec
+
+    from lessonrun.lesson.model import Lesson
+
+_LONGEST_TEMP_PATH = 70
+"""A socket's whole path must fit in about 100 bytes."""
+_HARMLESS = (
+    "LANG",
+    "LC_",
+    "TZ",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_",
+    "PYTHONHASHSEED",
+    "LD_LIBRARY_PATH",
+)
+
+
+def has_local_sockets() -> bool:
+    return os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) < _LONGEST_TEMP_PATH
+
+
+@dataclass(frozen=True)
+class Launch:
+    spec: "KernelSpec | None"
+    """None for the Python that runs lessonrun."""
+    cwd: str
+    environment: dict[str, str]
+    libraries: tuple[str, ...] | None
+    """What a warm kernel has imported; None for a cold one."""
+    sandbox: dict[str, Any] | None = None
+
+    @property
+    def is_forked(self) -> bool:
+        return self.libraries is not None or self.sandbox is not None
+
+    def template_address(self) -> str:
+        """Starts the template if it is not running, without waiting for it."""
+        return templates.template(self.libraries or (), self.environment).address
+
+
+def warm_up(*, sandbox: bool) -> None:
+    """Have a template import ipykernel while the caller is still reading its lessons."""
+    if sys.platform == "linux" and has_local_sockets():
+        templates.start_spare(_bare_environment() if sandbox else _environment(own_python=True))
+
+
+def plan_launch(lesson: "Lesson", *, cold: bool, sandbox: bool) -> Launch:
+    spec = None
+    # jupyter_client is slow to import, and the template can be starting meanwhile.
+    if lesson.names_a_kernel or not lesson.is_python:
+        from lessonrun.runner.kernels.kernelspec import choose_kernel
+
+        spec = choose_kernel(lesson)
+    folder = lesson.path.resolve().parent
+    is_cold = cold or spec or cold_start.reason_for_cold(lesson.code, folder)
+    libraries = None if is_cold else cold_start.libraries(lesson.code)
+    if not sandbox:
+        return unconfined(libraries, folder, spec)
+    if spec:
+        raise LessonrunError(f"{lesson.path}: the sandbox can only run lessonrun's own Python.")
+    return sandboxed(
+        libraries, lesson.folder_in_copy, lesson.materials(), [str(lesson.course)], sandbox_limits()
+    )
+
+
+def unconfined(
+    libraries: tuple[str, ...] | None, folder: Path, spec: "KernelSpec | None" = None
+) -> Launch:
+    environment = _environment(own_python=spec is None)
+    entries = environment.get("PYTHONPATH", os.sep).split(os.pathsep)
+    can_fork = has_local_sockets() and all(Path(entry).is_absolute() for entry in entries)
+    return Launch(spec, str(folder), environment, libraries if can_fork else None)
+
+
+def sandboxed(
+    libraries: tuple[str, ...] | None,
+    folder: str,
+    files: Mapping[str, Path],
+    hidden: Sequence[str],
+    most: Mapping[str, float],
+) -> Launch:
+    """`folder` and the keys of `files` are places in a copy of the course."""
+    if sys.platform != "linux" or not has_local_sockets():
+        raise unavailable("it needs Linux, and a temporary folder with a short path")
+    from lessonrun.runner.forked.sandbox import WORK
+
+    cwd = str(Path(WORK, folder))
+    sandbox = {
+        "files": {str(Path(WORK, place)): str(file) for place, file in files.items()},
+        "folder": cwd,
+        "hidden": [*hidden, str(Path.cwd())],
+        **most,
+    }
+    return Launch(None, cwd, _bare_environment(), libraries, sandbox)
+
+
+def sandbox_limits() -> dict[str, float]:
+    return {
+        "seconds": limits.notebook_seconds(),
+        "memory": int(limits.memory_mb() * limits.MB),
+        "disk": int(limits.disk_mb() * limits.MB),
+        "tasks": int(limits.tasks()),
+    }
+
+
+def unavailable(reason: str) -> LessonrunError:
+    return LessonrunError(
+        f"This system cannot provide the sandbox ({reason}), so nothing was run. "
+        "If you trust the code, run it with your own rights: --no-sandbox."
+    )
+
+
+def _environment(*, own_python: bool) -> dict[str, str]:
+    environment = {"PYTHONHASHSEED": "0", **os.environ, limits.HEADLESS: "1"}
+    # With an inherited backend such as Agg, plots vanish without a word.
+    environment.pop("MPLBACKEND", None)
+    # Under pytest, ipykernel would stop capturing the output of subprocesses.
+    environment.pop("PYTEST_CURRENT_TEST", None)
+    if own_python:
+        environment["PATH"] = _path(environment.get("PATH", os.defpath))
+    return _shared(tuple(environment.items()))
+
+
+@lru_cache(maxsize=2)
+def _shared(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """A copy for each waiting lesson would take more memory than the lesson does."""
+    return dict(items)
+
+
+def _bare_environment() -> dict[str, str]:
+    """The template gets this too: its memory is every kernel's to read."""
+    return {
+        "PYTHONHASHSEED": "0",
+        **{name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)},
+        limits.HEADLESS: "1",
+        "PATH": _path("/usr/local/bin:/usr/bin:/bin"),
+        "HOME": str(Path.home()),
+        "PIP_NO_INDEX": "1",  # Or `!pip install` would spend a cell's time looking for a network.
+    }
+
+
+def _path(rest: str) -> str:
+    """So that `!python` and `!pip` mean this environment's."""
+    return os.pathsep.join([str(Path(sys.executable).parent), rest])

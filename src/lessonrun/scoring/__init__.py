@@ -1,0 +1,1 @@
+"""The path from a submission to its grades: plan, execute, judge."""

@@ -1,1 +1,0 @@
-"""Read what people type: numbers, units and prose."""
