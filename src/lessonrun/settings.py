@@ -1,7 +1,9 @@
 """The base of everything that an author writes: frozen, and strict about unknown keys."""
 
+import math
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
+from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import (
@@ -69,14 +71,39 @@ def shorthand(key: str, written_as: Any) -> BeforeValidator:
     )
 
 
+def float_error(number: Decimal | Fraction) -> Fraction:
+    """How far `number` may be from what was meant, if it was computed in floats; else 0.
+
+    Such a number gives itself away: it is spelt as Python prints a float, and uses all of a
+    float's digits, like 0.30000000000000004. An integer is never taken for one.
+    """
+    if isinstance(number, Fraction):
+        return Fraction(0)
+    _, digits, exponent = number.as_tuple()
+    fills_a_float = len(bytes(digits).rstrip(b"\0")) >= 15
+    is_integer = int(exponent) <= 0 and number == number.to_integral_value()
+    nearest = float(number)
+    if is_integer or not fills_a_float or Decimal(repr(nearest)) != number:
+        return Fraction(0)
+    # A long sum drifts by about 1e-14 of its size, but in a large number that would be whole cents.
+    drift = min(abs(nearest) * 1e-14, 1e-6)
+    return Fraction(max(drift, 4 * math.ulp(nearest)))
+
+
 class _Tolerance(Settings):
     amount: Decimal = Decimal(0)
     relative: bool = False
 
-    def allows(self, value: Decimal, target: Decimal) -> bool:
-        margin = self.amount * abs(target) if self.relative else self.amount
-        # Binary floats such as 0.1 + 0.2 are a hair off the decimal that they stand for.
-        return abs(value - target) <= margin + abs(target) * Decimal("1e-14")
+    def allows(self, value: Decimal | Fraction, target: Decimal) -> bool:
+        """Whether `value` is within the margin of `target`, the boundary included.
+
+        The comparison is exact, except for the `float_error` of either number.
+        """
+        if not target.is_finite() or (isinstance(value, Decimal) and not value.is_finite()):
+            return value == target
+        margin = Fraction(self.amount) * (abs(Fraction(target)) if self.relative else 1)
+        error = max(float_error(value), float_error(target))
+        return abs(Fraction(value) - Fraction(target)) <= margin + error
 
 
 def _read_tolerance(value: Any) -> Any:
@@ -87,7 +114,7 @@ def _read_tolerance(value: Any) -> Any:
         amount = Decimal(text.removesuffix("%"))
     except InvalidOperation:
         amount = Decimal("NaN")
-    if not amount.is_finite() or amount < 0:
+    if not amount.is_finite() or amount < 0 or abs(amount.adjusted()) > 1000:
         raise ValueError(f"{brief(value)} is not a tolerance. Write one like 0.05 or 2%.")
     relative = text.endswith("%")
     return {"amount": amount / 100 if relative else amount, "relative": relative}

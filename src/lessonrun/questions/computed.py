@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, ValidationInfo
 
 from lessonrun.errors import LessonrunError, brief, suggest
+from lessonrun.numbers.exact import as_json, multiply
 from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings
 from lessonrun.records.cell import CellRecord
 from lessonrun.settings import Settings, Text, Texts
@@ -19,7 +20,7 @@ PENDING = "(not computed)"
 """Stands in for a computed text until there is a reference record to take it from."""
 
 _PRINTED_NUMBER = re.compile(
-    r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{1,3})?"
+    r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
 )
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 
@@ -50,10 +51,9 @@ class Computed(Settings):
         return value
 
     def numbers(self, record: CellRecord) -> list[Decimal]:
+        text = "\n".join([record.stdout, *record.displays, record.result or ""])
         if self.path:
-            text = json.dumps(self.data(record), default=str)
-        else:
-            text = "\n".join([record.stdout, *record.displays, record.result or ""])
+            text = _with_printed_digits(json.dumps(self.data(record), default=str), text)
         for anchor in self.after:
             _, found, text = text.partition(anchor)
             if not found:
@@ -65,7 +65,7 @@ class Computed(Settings):
             numbers = numbers[self.nth - 1 : self.nth]
         if not numbers:
             raise LookupError(f"there is no such number in {brief(text.strip())}.")
-        return [number * self.times for number in numbers]
+        return [multiply(number, self.times) for number in numbers]
 
     def number(self, record: CellRecord) -> Decimal:
         first, *others = self.numbers(record)
@@ -76,8 +76,23 @@ class Computed(Settings):
     def value(self, record: CellRecord) -> Any:
         """A number if this picks one, else the data at `path` as JSON would hold it."""
         if self.after or self.nth or self.times != 1:
-            return float(self.number(record))
+            number = self.number(record)
+            return as_json(number, like=number)
         return json.loads(json.dumps(self.data(record), default=str), parse_constant=str)
+
+
+def _with_printed_digits(data: str, output: str) -> str:
+    """Restore the decimals in `data` that were cut to a float's length when `output` was parsed."""
+    spellings: dict[str, set[str]] = {}
+    for printed in re.findall(r"-?\d+\.\d+(?:[eE][-+]?\d{1,3})?", output):
+        spellings.setdefault(repr(float(printed)), set()).add(printed)
+
+    def restore(number: re.Match[str]) -> str:
+        printed, *others = spellings.get(number[0], {number[0]})
+        # Other languages print a float with up to 17 digits, and mean no more than the float.
+        return printed if not others and len(Decimal(printed).as_tuple().digits) > 17 else number[0]
+
+    return _PRINTED_NUMBER.sub(restore, data)
 
 
 def _structure(record: CellRecord) -> Any:
