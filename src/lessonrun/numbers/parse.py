@@ -4,20 +4,17 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal
 
 from lessonrun.errors import brief
+from lessonrun.numbers.exact import UNROUNDED
+from lessonrun.numbers.words import SMALL, with_digits
 from lessonrun.plain import plain
 
 DecimalMark = Literal[".", ","]
 
-NUMBER_WORDS = {
-    word: Decimal(value)
-    for value, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen "  # noqa: SIM905
-        "fourteen fifteen sixteen seventeen eighteen nineteen twenty".split()
-    )
-}
+NUMBER_WORDS = {word: Decimal(value) for word, value in SMALL.items() if value <= 20}
 
 _HEDGE = re.compile(
     r"^(?:[=~≈]|(?:about|approx\.?|approximately|around|roughly|ca\.)(?= |\d)) ?", re.I
@@ -28,11 +25,14 @@ _TYPED = re.compile(
     rf"(?P<inner_sign>[-+]?)(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10 ?(?:\^|\*\*) ?)(?P<exponent>[-+]?\d{1,3})(?!\d))?"
     rf"(?: ?/ ?(?P<divisor>{_DIGITS}))?"
-    r" ?(?P<after>(?:[^\d\s.,+-](?:\D|(?:(?<=[a-z^])|(?<=[a-z^]-))[1-4](?!\d))*)?)",
+    r" ?(?P<after>(?:[^\d\s.,+*^!×÷=<>±-](?:\D|(?:(?<=[a-z^])|(?<=[a-z^]-))[1-4](?!\d))*)?)",
     re.I,
 )
-_SUPERSCRIPT = re.compile(r"(?<=\d)(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")
-_LONGEST = 100
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUPERSCRIPT = re.compile(rf"(?<=\d)(?=[⁻{_RAISED}])")
+# Flattened to ordinary digits, these would join their neighbours: 101₂ would be 1012, and 2e² 200.
+_MISLEADING = re.compile(rf"\d[₀-₉①-⓿]|(?:^|\d[eE]|[\s.,/])⁻?[{_RAISED}]|[{_RAISED}¼-¾⅐-⅞]\d")
+_LONGEST = 500
 
 
 class UnreadableNumber(ValueError):
@@ -41,38 +41,54 @@ class UnreadableNumber(ValueError):
 
 @dataclass(frozen=True)
 class TypedNumber:
+    """A number and the text around it."""
+
     value: Decimal
+    """Every digit that was typed. Only the quotient of a fraction is rounded."""
     unit: str = ""
     """Whatever stood around the digits: `€ m` for `€336m`."""
     grouped: Decimal | None = None
     """The other reading of `1.250`, whose point some countries use for thousands."""
+    fraction: Fraction | None = None
+    """The exact value, if it was typed as a fraction."""
+
+    @property
+    def exact(self) -> Fraction:
+        return Fraction(self.value) if self.fraction is None else self.fraction
 
 
 def read_number(text: str, mark: DecimalMark | None = None) -> TypedNumber:
-    """Read `text`. `mark` is the decimal mark to assume where the digits leave it open."""
-    typed = _tidy(text)
-    word, _, rest = typed.partition(" ")
-    if word.lower() in NUMBER_WORDS:
-        typed = f"{NUMBER_WORDS[word.lower()]} {rest}".strip()
-    match = _TYPED.fullmatch(typed) if len(typed) <= _LONGEST else None
+    """Read `text` as one number, or raise `UnreadableNumber`. Arithmetic is not worked out.
+
+    `mark` is the decimal mark to assume where the digits leave it open.
+    """
+    if len(text.strip()) > _LONGEST:
+        raise UnreadableNumber(f"That is too long for a number. Use at most {_LONGEST} characters.")
+    match = None if _MISLEADING.search(text) else _TYPED.fullmatch(with_digits(_tidy(text)))
     if match is None or (match["sign"] and match["inner_sign"]):
         raise UnreadableNumber(f"{brief(text)} is not one number. Type it like 12.5.")
     value, grouped = _read_digits(match["digits"], mark)
-    factor = Decimal(10) ** int(match["exponent"] or 0)
+    factor = UNROUNDED.power(10, int(match["exponent"] or 0))
     if "-" in (match["sign"], match["inner_sign"]):
-        factor = -factor
-    value *= factor
-    if match["divisor"]:
-        divisor, _ = _read_digits(match["divisor"], mark)
-        if not divisor:
-            raise UnreadableNumber(f"{brief(text)} divides by zero.")
-        value, grouped = value / divisor, None
+        factor = factor.copy_negate()
+    value = UNROUNDED.multiply(value, factor)
     unit = f"{match['before']} {match['after']}".strip()
-    return TypedNumber(value, unit, grouped and grouped * factor)
+    if not match["divisor"]:
+        return TypedNumber(value, unit, grouped and UNROUNDED.multiply(grouped, factor))
+    divisor, other_divisor = _read_digits(match["divisor"], mark)
+    if not divisor:
+        raise UnreadableNumber(f"{brief(text)} divides by zero.")
+    # 1 100/200 may be one and a half, and 1/1.000 a thousandth.
+    may_be_mixed = re.fullmatch(r".* (\d+)", match["digits"])
+    if (may_be_mixed and 0 < int(may_be_mixed[1]) < divisor) or (
+        other_divisor and divisor % 1 == 0
+    ):
+        raise UnreadableNumber(f"{brief(text)} can be read in two ways. Type it like 12.5.")
+    return TypedNumber(value / divisor, unit, fraction=Fraction(value) / Fraction(divisor))
 
 
 def readings(digits: str) -> dict[DecimalMark, Decimal]:
-    """What `digits` means with a point, and with a comma, as its decimal mark, where it can."""
+    """The value of `digits` under each decimal mark, point or comma, that makes sense of it."""
     found: dict[DecimalMark, Decimal] = {}
     marks: tuple[tuple[DecimalMark, str], ...] = ((".", ","), (",", "."))
     for mark, other in marks:
@@ -83,10 +99,12 @@ def readings(digits: str) -> dict[DecimalMark, Decimal]:
 
 
 def show(value: Decimal) -> str:
-    return f"{value.normalize():f}"
+    """Write `value` in full, with no exponent and no trailing zeros."""
+    return f"{value.normalize(UNROUNDED):f}"
 
 
 def ambiguity(digits: str, one: Decimal, other: Decimal) -> UnreadableNumber:
+    """The error for `digits` that could mean either of two numbers."""
     low, high = (show(value) for value in sorted((one, other), key=abs))
     return UnreadableNumber(
         f"{digits} is ambiguous: it could mean {high} or {low}. "
@@ -96,7 +114,7 @@ def ambiguity(digits: str, one: Decimal, other: Decimal) -> UnreadableNumber:
 
 
 def _tidy(text: str) -> str:
-    text = _SUPERSCRIPT.sub("^", text)
+    text = _SUPERSCRIPT.sub("^", re.sub("[º˚]", "°", text))
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # Or 1½ would become 11/2.
     text = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), plain(text))
     return _HEDGE.sub("", " ".join(text.split())).removesuffix(".")
@@ -113,6 +131,7 @@ def _is_whole(digits: str, separator: str) -> bool:
 
 
 def _read_digits(digits: str, mark: DecimalMark | None) -> tuple[Decimal, Decimal | None]:
+    """The value of `digits`, and its other reading if the decimal mark is left open."""
     found = readings(digits)
     if not found:
         raise UnreadableNumber(f"{brief(digits)} is not one number. Type it like 1250.5.")
