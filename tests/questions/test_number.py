@@ -152,3 +152,87 @@ def test_a_common_mistake_gets_its_own_feedback_and_the_key_stays_hidden():
 )
 def test_units_as_scientists_write_them(unit, typed, status):
     assert score_one({"kind": "number", "answer": 7.5, "unit": unit}, typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "typed", "expected"),
+    [
+        ("What percentage fails?", 0.8, "0.8%", "correct"),
+        ("What percentage fails?", 0.8, "8‰", "correct"),
+        ("What percentage fails?", 0.8, "80%", "unreadable"),
+        ("What percentage fails?", 0.8, "3%", "wrong"),
+        ("What percentage fails?", 12, "12 pp", "unreadable"),
+        ("What is the chance, in %?", 0.8, "0.8%", "correct"),
+        ("By how many percentage points?", 4, "4 percentage points", "correct"),
+        ("By how many percentage points?", 4, "4%", "unreadable"),
+        ("30% are red. What is the probability of blue?", 0.7, "70%", "correct"),
+        ("30% are red. What is the probability of blue?", 0.7, "0.7%", "unreadable"),
+        ("The percentage of red is 30. What is the chance of blue?", 0.7, "0.7%", "unreadable"),
+        ("Give a fraction or a percentage.", 0.7, "70%", "correct"),
+        ("A fee of 1.6% is halved. What is it now?", 0.8, "80%", "unreadable"),
+        ("What is 10% of 70?", 7, "7%", "unreadable"),
+        ("It gains 10% twice. What is the growth?", 21, "21%", "correct"),
+        ("How many, in thousands?", 4000, "4 thousand", "unreadable"),
+        ("How many, in thousands?", 4000, "4 million", "correct"),
+        ("Sales of €30m double. What do they reach?", 60, "€60m", "correct"),
+        ("Sales of €30m double. What do they reach?", 60, "$60m", "unreadable"),
+        ("Choose k.", 4, "4k", "unreadable"),
+        ("A 2 m pole doubles. How many metres is it?", 4, "4 m", "correct"),
+        ("Name one.", 40, "forty one", "wrong"),
+        ("Name one.", 41, "forty-one", "correct"),
+        ("Name one.", 1, "one hundred", "wrong"),
+        ("A thousand or a million?", 3000, "3 thousand million", "unreadable"),
+        ("How many minutes are in 3 hours?", 180, "180 Minutes", "correct"),
+        ("How many minutes are in 3 hours?", 180, "180 min", "correct"),
+        ("How many minutes are in 3 hours?", 180, "180 hours", "unreadable"),
+        ("How many legs do 2 cats have?", 8, "8 cats", "unreadable"),
+        ("How many times does it run?", 6, "6 times", "correct"),
+        ("How many more pears has Ann?", 6, "6 more pears", "correct"),
+        ("Count the false positives.", 6, "6 false positives", "correct"),
+        ("They score 2 points, then 4. What is the total?", 6, "6 points", "correct"),
+        ("What is the profit or loss?", 6, "6 loss", "unreadable"),
+        ("How fast, in miles per hour?", 6, "6 miles per hour", "correct"),
+        ("How fast, in GB/s?", 6, "6 Gb/s", "unreadable"),
+    ],
+)
+def test_without_a_unit_the_prompt_says_what_the_key_counts(prompt, answer, typed, expected):
+    assert status(typed, answer, prompt=prompt) == expected
+
+
+@pytest.mark.parametrize(
+    "words", ["less", "not", "squared", "times", "dozen", "thirds", "half", "and more", "pi"]
+)
+def test_a_word_that_changes_the_number_is_not_excused_by_the_prompt(words):
+    assert status(f"6 {words}", 6, prompt=f"It is 2 {words}. Give the total.") == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("unit", "typed", "expected"),
+    [
+        ("N", "4000 mN", "correct"),
+        ("mN", "4 MN", "wrong"),
+        ("kg", "4 kg kg", "unreadable"),
+        ("mm", "4 mil", "unreadable"),
+        ("€", "€4 euros", "correct"),
+        ("%", "400%", "wrong"),
+        ("%", "400 basis points", "correct"),
+        ("%", "4 degrees", "unreadable"),
+        ("%", "0.04 turns", "unreadable"),
+        ("ppm", "4 mg/kg", "correct"),
+        ("mg/kg", "4 ppm", "correct"),
+        ("km/h", "4%", "unreadable"),
+        ("per thousand", "4000", "wrong"),
+    ],
+)
+def test_every_word_of_a_unit_is_read(unit, typed, expected):
+    assert status(typed, 4, unit=unit) == expected
+
+
+def test_a_rise_in_degrees_is_not_called_wrong_for_want_of_a_delta():
+    assert status("4 °C", 4, unit="K", prompt="What is the rise?") == "unreadable"
+
+
+def test_a_listed_mistake_is_not_taken_for_the_key_written_in_full():
+    mistakes = [{"value": 4000, "feedback": "That is in euros."}]
+    assert status("4000", 4, unit="€k") == "correct"
+    assert status("4000", 4, unit="€k", mistakes=mistakes) == "wrong"

@@ -1,18 +1,20 @@
 """The `number` kind."""
 
-import re
 from decimal import Decimal
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from lessonrun.errors import brief
-from lessonrun.numbers.parse import DecimalMark, UnreadableNumber, ambiguity, read_number, show
-from lessonrun.numbers.units import PERCENT, Unit, convert, is_physical, read_unit
+from lessonrun.numbers.answer import Reading, read_answer
+from lessonrun.numbers.exact import as_json
+from lessonrun.numbers.parse import DecimalMark, UnreadableNumber
+from lessonrun.numbers.prompt import Prompt
 from lessonrun.questions.computed import KeyNumber
 from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import EXACT, Settings, Share, Text, Tolerance
+
+_MOST_PLACES = 1000
 
 
 class Mistake(Settings):
@@ -40,96 +42,50 @@ class Number(Spec):
     """Feedback on any other wrong value."""
 
     @model_validator(mode="after")
-    def _check_credit(self) -> Self:
+    def _check_keys(self) -> Self:
         if any(mistake.credit == 1 for mistake in self.mistakes):
             raise ValueError("a mistake's credit must be below 1.")
+        for key in (self.answer, *(mistake.value for mistake in self.mistakes)):
+            if abs(key.adjusted()) > _MOST_PLACES:
+                raise ValueError(f"{key:.3e} is too large or too small to be an answer.")
         return self
 
     def view(self) -> dict[str, Any]:
         return super().view() | {"unit": self.unit, "decimal": self.decimal}
 
     def key_answer(self) -> Any:
-        return float(self.answer)
+        number = as_json(self.answer, like=self.answer)
+        return number if Decimal(repr(number)) == self.answer else str(self.answer)
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
-        try:
-            number = self._read(value)
-        except UnreadableNumber as error:
-            raise Unreadable(str(error)) from error
-        if self.tolerance.allows(number, self.answer):
+        reading = self._read(value)
+        number = as_json(reading.value, like=self.answer)
+        if reading.matches(self.answer, self.tolerance):
             praise = note("success", "Correct", self.explanation or "That is the value.")
-            return Mark("correct", 1, (praise,), float(number))
-        known = (
-            m for m in self.mistakes if (m.tolerance or self.tolerance).allows(number, m.value)
-        )
-        mistake = next(known, None)
+            return Mark("correct", 1, (praise,), number)
+        mistake = self._find_mistake(reading)
         credit = mistake.credit if mistake else 0
         advice = mistake.feedback if mistake else self.otherwise
         remark = note("warning" if credit else "error", "Not yet", advice)
-        return Mark(status_of(False, credit), credit, (remark,), float(number))
+        return Mark(status_of(False, credit), credit, (remark,), number)
 
-    def _read(self, value: Any) -> Decimal:
-        """The answer as a number in the key's unit."""
-        if isinstance(value, bool) or not isinstance(value, int | float | str):
-            raise UnreadableNumber(f"{brief(value)} is not a number.")
-        if isinstance(value, str):
-            typed = read_number(value, self.decimal)
-            number = self._in_key_unit(typed.value, typed.unit)
-            if typed.grouped and self._nearer(self._in_key_unit(typed.grouped, typed.unit), number):
-                raise ambiguity(value.strip(), typed.value, typed.grouped)
-        else:
-            number = Decimal(value if isinstance(value, int) else repr(value))
-        if not number.is_finite() or number.adjusted() > 300:
-            raise UnreadableNumber(f"{brief(value)} is not a number of any usable size.")
-        return number
+    def _read(self, value: Any) -> Reading:
+        """Read the answer in the key's unit. Raise `Unreadable` if its grade would be a guess."""
+        prompt = Prompt(f"{self.title or ''}. {self.prompt}")
+        try:
+            answer = read_answer(value, self.answer, self.unit, prompt, self.decimal)
+        except UnreadableNumber as error:
+            raise Unreadable(str(error)) from error
+        if answer.literal and self._find_mistake(answer.literal):
+            return answer.literal
+        if answer.reading.matches(self.answer, self.tolerance):
+            return answer.reading
+        if any(other.matches(self.answer, self.tolerance) for other in answer.doubtful):
+            raise Unreadable(answer.advice)
+        return answer.reading
 
-    def _nearer(self, one: Decimal, other: Decimal) -> bool:
-        """Whether `one` is nearer than `other` to the key's order of magnitude."""
-        if not (self.answer and one and other):
-            return False
-        return abs(abs(one / self.answer).ln()) < abs(abs(other / self.answer).ln())
-
-    def _in_key_unit(self, number: Decimal, written: str) -> Decimal:
-        if not self.unit:
-            return self._without_unit(number, written)
-        physical = is_physical(self.unit)
-        wanted = read_unit(self.unit, physical=physical)
-        given = read_unit(written, physical=physical)
-        if given.scale and (given.scale == PERCENT) != (wanted.scale == PERCENT):
-            raise UnreadableNumber(f"Give the answer in {self.unit}, not in {written}.")
-        if given.scale:
-            number = number * given.scale / (wanted.scale or 1)
-        elif wanted.scale and wanted.scale > 1 and self._nearer(number / wanted.scale, number):
-            number /= wanted.scale  # Written out in full: 336000000, where the unit is millions.
-        if not given.name or (not wanted.name and self._is_named_in_prompt(given.name)):
-            return number
-        converted = convert(number, given.name, wanted.name)
-        if converted is None:
-            raise UnreadableNumber(f"Give the answer in {self.unit}, not in {written}.")
-        return converted
-
-    def _without_unit(self, number: Decimal, written: str) -> Decimal:
-        """With no `unit`, only the prompt says what the key counts."""
-        given = read_unit(written)
-        if given.name and not (given.is_currency or self._is_named_in_prompt(given.name)):
-            raise UnreadableNumber(f"Give a plain number, without {brief(given.name)}.")
-        if not given.scale:
-            return number
-        if not self._nearer(number, number * given.scale):
-            return number * given.scale
-        if given.scale in (unit.scale for unit in self._prompt_units()):
-            return number
-        raise UnreadableNumber(
-            f"This could mean {show(number)} or {show(number * given.scale)}. Give a plain number."
+    def _find_mistake(self, reading: Reading) -> Mistake | None:
+        known = (
+            m for m in self.mistakes if reading.matches(m.value, m.tolerance or self.tolerance)
         )
-
-    def _prompt_units(self) -> list[Unit]:
-        words = re.findall(r"%|per cent|(?<!')[^\W\d]+", self.prompt)
-        return [read_unit(word) for word in words]
-
-    def _is_named_in_prompt(self, name: str) -> bool:
-        prompt = self.prompt.lower()
-        return all(
-            len(word) > 2 and re.search(rf"\b{re.escape(word.removesuffix('s'))}", prompt)
-            for word in name.lower().split()
-        )
+        return next(known, None)
