@@ -1,142 +1,100 @@
-"""Compare two values as `probe` describes them, and say where they first differ."""
+"""Compare two values as `probe` describes them, and say where they differ."""
 
-from decimal import Decimal
+from dataclasses import dataclass
 from typing import Any
 
-from lessonrun.errors import brief
-from lessonrun.settings import ROUNDING, Tolerance
+from lessonrun.questions.kinds.code.closeness import Margin
+from lessonrun.questions.kinds.code.descriptions import link, walk
+from lessonrun.questions.kinds.code.from_text import hides_something
+from lessonrun.questions.kinds.code.rules import judge
+from lessonrun.questions.kinds.code.steps import Context, Finding, Pair, Steps, doubt
+from lessonrun.settings import Tolerance
 
-_NOISE = Decimal("1e-12")
-_NAMES = {
-    "none": "None",
-    "bool": "True or False",
-    "number": "a number",
-    "text": "text",
-    "list": "a list or an array",
-    "mapping": "a dict",
-    "series": "a Series",
-    "set": "a set",
-    "table": "a DataFrame",
-    "other": "another kind of value",
-}
+_MOST_STEPS = 1_500_000
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
-def difference(got: Any, expected: Any, tolerance: Tolerance, *, written: bool) -> str | None:
-    """None if they agree. A `written` value came from YAML, which has only lists and mappings."""
-    return _Comparison(tolerance, written, _largest(expected)).differ(got, expected, "")
+@dataclass(frozen=True)
+class Difference:
+    text: str
+    unsure: bool = False
+    """The values could not be shown to agree or to differ, so a person must look."""
 
 
-class _Comparison:
-    def __init__(self, tolerance: Tolerance, written: bool, largest: Decimal) -> None:
-        self._tolerance = tolerance
-        self._written = written
-        # Rounding leaves a residue where 0 is meant, in proportion to the numbers around it.
-        self._noise = _NOISE * min(largest or 1, 1)
+def compare(
+    got: Any, expected: Any, tolerance: Tolerance | None, *, written: bool
+) -> Difference | None:
+    """Say how two described values differ, or give None if they agree.
 
-    def differ(self, got: Any, expected: Any, at: str) -> str | None:
-        if self._written:
-            got, expected = _as_yaml_would_have_it(got, expected)
-        kind = _kind(expected)
-        if _kind(got) != kind:
-            return _say(at, f"expected {_NAMES[kind]}, got {_NAMES[_kind(got)]}")
-        if kind == "list":
-            return self._lists(got, expected, at)
-        if kind == "table":
-            return self._tables(got, expected, at)
-        if kind in ("mapping", "series"):
-            return self._mappings(got["items"], expected["items"], at, ordered=kind == "series")
-        if kind == "set":
-            got, expected = (sorted(one["items"], key=_order) for one in (got, expected))
-            return self._lists(got, expected, at)
-        # Whole numbers are exact unless the author gives a margin, however large they are.
-        if kind == "number" and not (type(got) is type(expected) is int and self._is_default):
-            same = self._tolerance.allows(Decimal(repr(got)), Decimal(repr(expected)))
-            same = same or (
-                self._is_default and abs(Decimal(got) - Decimal(expected)) < self._noise
-            )
+    Without a tolerance, numbers may differ by rounding error. A `written` value came from YAML,
+    where lists, mappings and text must stand for everything else.
+    """
+    try:
+        got, expected = link(got), link(expected)
+        context = Context(Margin(tolerance, _largest_float(expected)), written)
+        found = _run(Pair(got, expected, context))
+        return Difference(found.sentence(), found.unsure) if found else None
+    except _MALFORMED:
+        return Difference("the value's description could not be read", unsure=True)
+
+
+def incomparable(described: Any) -> str | None:
+    """Name the first part of a described value that would send answers to review."""
+    for node in walk(link(described)):
+        match node:
+            case {"type": "opaque", "text": str(what)} | {"type": "object", "broken": str(what)}:
+                return what
+            case {"type": "unfinished"}:
+                return "an iterator that is endless, very long or slow"
+            case {"type": "large"}:
+                return "a value that is too large to compare in full"
+            case {"type": "expression", "samples": samples} if not any(samples or ()):
+                return f"the expression {node['text'][:60]}, which cannot be evaluated"
+            case {"type": "other", "text": str(text)} if hides_something(text):
+                return f"a value that is known only as {text[:60]}"
+    return None
+
+
+def _largest_float(root: Any) -> float:
+    """Give the magnitude of the largest float in it. Whole numbers are often just labels."""
+    groups = (holder.values() if isinstance(holder, dict) else holder for holder in walk([root]))
+    return max((abs(x) for group in groups for x in group if isinstance(x, float)), default=0.0)
+
+
+def _run(first: Pair) -> Finding | None:
+    """Drive the rules with a stack of our own, since values may be deeper than Python's.
+
+    A pair that is met again while it is being compared is taken to agree, which ends cycles.
+    """
+    known: dict[tuple[int, ...], tuple[Pair, Finding | None]] = {_key(first): (first, None)}
+    agreed: list[tuple[int, ...]] = []
+    stack: list[tuple[Steps, Pair, int]] = [(judge(*first), first, 0)]
+    found: Finding | None = None
+    for _ in range(_MOST_STEPS):
+        steps, pair, agreed_before = stack[-1]
+        try:
+            inner = steps.send(found)
+        except StopIteration as finished:
+            stack.pop()
+            found = finished.value
+            if not stack:
+                break
+            if found:
+                # What agreed meanwhile may have rested on this pair's agreeing.
+                while len(agreed) > agreed_before:
+                    known.pop(agreed.pop(), None)
+                known[_key(pair)] = pair, found
+            else:
+                agreed.append(_key(pair))
+            continue
+        if _key(inner) in known:
+            found = known[_key(inner)][1]
         else:
-            same = got == expected
-        return None if same else _say(at, f"expected {_show(expected)}, got {_show(got)}")
-
-    @property
-    def _is_default(self) -> bool:
-        return self._tolerance == ROUNDING
-
-    def _lists(self, got: list[Any], expected: list[Any], at: str) -> str | None:
-        if len(got) != len(expected):
-            return _say(at, f"expected {len(expected)} items, got {len(got)}")
-        pairs = enumerate(zip(got, expected, strict=True))
-        return next(filter(None, (self.differ(a, b, f"{at}[{n}]") for n, (a, b) in pairs)), None)
-
-    def _mappings(
-        self, got: list[Any], expected: list[Any], at: str, *, ordered: bool
-    ) -> str | None:
-        if not ordered:
-            got, expected = (
-                sorted(one, key=lambda item: _order(item[0])) for one in (got, expected)
-            )
-        keys = [[key for key, _ in one] for one in (got, expected)]
-        if keys[0] != keys[1]:
-            return _say(at, f"expected the keys {brief(keys[1], 200)}, got {brief(keys[0], 200)}")
-        pairs = zip(got, expected, strict=True)
-        return next(
-            filter(None, (self.differ(a, b, f"{at}[{k!r}]") for (k, a), (_, b) in pairs)), None
-        )
-
-    def _tables(self, got: dict[str, Any], expected: dict[str, Any], at: str) -> str | None:
-        if len(got["rows"]) != len(expected["rows"]):
-            return _say(at, f"expected {len(expected['rows'])} rows, got {len(got['rows'])}")
-        for part in ("columns", "index"):
-            if got[part] != expected[part]:
-                wanted, found = brief(expected[part], 200), brief(got[part], 200)
-                return _say(at, f"expected the {part} {wanted}, got {found}")
-        for label, row, wanted_row in zip(got["index"], got["rows"], expected["rows"], strict=True):
-            for column, a, b in zip(got["columns"], row, wanted_row, strict=True):
-                if found_difference := self.differ(a, b, f"{at} row {label!r}, column {column!r}"):
-                    return found_difference
-        return None
+            known[_key(inner)], found = (inner, None), None
+            stack.append((judge(*inner), inner, len(agreed)))
+    return doubt("the value is too intricate to compare") if stack else found
 
 
-def _largest(value: Any) -> Decimal:
-    """The magnitude of the largest float in it. Whole numbers are often just labels."""
-    if isinstance(value, dict | list):
-        inner = value.values() if isinstance(value, dict) else value
-        return max(map(_largest, inner), default=Decimal(0))
-    return abs(Decimal(value)) if isinstance(value, float) else Decimal(0)
-
-
-def _kind(value: Any) -> str:
-    if isinstance(value, dict):
-        return str(value["type"])
-    kinds = {type(None): "none", bool: "bool", str: "text", list: "list"}
-    return kinds.get(type(value), "number")
-
-
-def _as_yaml_would_have_it(got: Any, expected: Any) -> tuple[Any, Any]:
-    match _kind(got), _kind(expected):
-        case "set", "list":
-            return got, {"type": "set", "items": expected}
-        case "series", "list":
-            return [value for _, value in got["items"]], expected
-        case "series", "mapping":
-            return got | {"type": "mapping"}, expected
-        case "table", "mapping":
-            columns = [
-                [name, [row[n] for row in got["rows"]]] for n, name in enumerate(got["columns"])
-            ]
-            return {"type": "mapping", "items": columns}, expected
-        case "other", "text":  # A date
-            return got["text"], expected
-    return got, expected
-
-
-def _order(value: Any) -> tuple[str, Any]:
-    return _kind(value), value if _kind(value) == "number" else repr(value)
-
-
-def _show(value: Any) -> str:
-    return str(value["text"])[:200] if isinstance(value, dict) else brief(value, 200)
-
-
-def _say(at: str, what: str) -> str:
-    return f"at {at.strip()}: {what}" if at else what
+def _key(pair: Pair) -> tuple[int, ...]:
+    got, expected, context = pair
+    return id(got), id(expected), context.margin.bits, context.in_column, context.in_label
