@@ -12,6 +12,9 @@ import pytest
 
 import lessonrun
 from lessonrun.lesson.load import lesson_from
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.local import LocalExecutor
+from lessonrun.scoring.samples import try_samples
 
 ROOT = Path(__file__).parents[1]
 LESSONS = ROOT / "lessons"
@@ -80,6 +83,12 @@ def score_one(spec, value):
     answer = lesson.questions["q"].spec.answer_from(value)
     (result,) = lessonrun.score(lesson, [{"checkpointId": "q", **answer}], sandbox=False)
     return result
+
+
+def trials_of(lesson):
+    """By question, how each of its samples scores."""
+    execute = LocalExecutor(lesson, sandbox=False)
+    return try_samples(AnswerKey(lesson, execute), execute)
 
 
 def said(result):

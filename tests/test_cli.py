@@ -89,7 +89,7 @@ def test_the_wheel_carries_a_course_that_checks(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    assert (tmp_path / "site/lessonrun/course/lessons").is_dir()
+    assert (tmp_path / "site/lessonrun/starter/lessons").is_dir()
     unpacked = {"PYTHONPATH": str(tmp_path / "site")}
     assert cli("init", "c", cwd=tmp_path, env=unpacked).returncode == 0
     copied = {path.name for path in (tmp_path / "c/lessons").iterdir()}

@@ -3,11 +3,9 @@
 import re
 
 import pytest
-from support import DOUBLE, ROOT, code, lesson_of
+from support import DOUBLE, ROOT, code, lesson_of, trials_of
 
 from lessonrun.questions.registry import kind_names
-from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.scoring.samples import try_samples
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -24,7 +22,7 @@ def blocks(language, start=""):
 def test_a_question_scores_its_samples(source):
     (variant,) = blocks("yaml", "%%variant")
     lesson = lesson_of(code(*variant.values), code(DOUBLE, "double"), code(source))
-    (trials,) = try_samples(lesson, CodeRunner(lesson)).values()
+    (trials,) = trials_of(lesson).values()
     assert any(trial.result.passed for trial in trials) or "kind: manual" in source
     assert [trial.problem for trial in trials if trial.problem] == []
 

@@ -32,8 +32,8 @@ def test_the_learners_copy_and_journal(stored):
     for entry, line in zip(entries, written, strict=True):
         assert (entry.id, entry.answer) == (line["id"], line.get("answer"))
     copy = lessonrun.load_lesson(stored / "learner/sampler.ipynb")
-    standing = Progress(entries).questions
-    told = {name for name in copy.questions if standing[name].verdict.get("passed")}
+    progress = Progress(entries, copy.questions)
+    told = {name for name in copy.questions if progress.verdict(name).get("passed")}
     results = lessonrun.score(copy, stored / "in/ash.ipynb", sandbox=False)
     assert {result.checkpoint_id for result in results if result.passed} == told
     assert len(told) == len(copy.questions) - 2  # Two are deferred.

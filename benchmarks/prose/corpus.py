@@ -13,7 +13,7 @@ import numpy as np
 from lessonrun.prose.scorers.finding import Idea
 from lessonrun.prose.scorers.lexical import LexicalScorer
 from lessonrun.prose.scorers.settings import scorer_for
-from lessonrun.questions.judging import Question, score
+from lessonrun.questions.judging import Question, judge_answer
 from lessonrun.questions.kinds.written import Written
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.result import Result
@@ -70,7 +70,7 @@ def question(idea: Idea, scorer: str) -> Question:
 
 def verdict(row: Labelled, scorer: str) -> Result:
     """Scored as `lessonrun score` would score it, guards and all."""
-    result = score(question(row.idea, scorer), {"answer": row.answer}, Evidence())
+    result = judge_answer(question(row.idea, scorer), {"answer": row.answer}, Evidence())
     assert result.status != "broken", result.ai_feedback
     return result
 

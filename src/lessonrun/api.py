@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Lesson
-from lessonrun.questions.marks import Evidence
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.result import Result
-from lessonrun.runner.variants import load_variant
-from lessonrun.scoring.answers import score_answers
-from lessonrun.submission.answers_file import read_answers, released_to
+from lessonrun.scoring.local import load_variant
+from lessonrun.scoring.standalone import score_entries, score_file
 
 if TYPE_CHECKING:
     from lessonrun.runner.outcome import LessonRun
@@ -61,23 +59,14 @@ def score(
 ) -> list[Result]:
     """Score answers, or a file of them: a result for each, in order.
 
+    For a hand-in, the last result for each question is the one that `lessonrun grade` gives.
     Cell records among them are evidence for `requires`, and get no result. The answer to a code
     question is executed in the sandbox, or with `sandbox=False` with this process's rights.
     """
-    lesson = _loaded(lesson)
     if isinstance(answers, str | PathLike):
-        is_common = lesson.variant and not lesson.settings.learner
-        if is_common and (learner := released_to(Path(answers))):
-            lesson = load_variant(lesson.path, learner)
-        answers = read_answers(Path(answers))
-    run_code = None
-    if any(question.spec.kind == "code" for question in lesson.questions.values()):
-        from lessonrun.runner.code_answers import CodeRunner
-        from lessonrun.runner.outcome import RunOptions
-
-        run_code = CodeRunner(lesson, RunOptions(sandbox=sandbox))
+        return list(score_file(_loaded(lesson), Path(answers), sandbox=sandbox).results)
     entries = [answers] if isinstance(answers, Mapping) else answers
-    return score_answers(lesson, entries, Evidence(run_code=run_code))
+    return list(score_entries(_loaded(lesson), entries, sandbox=sandbox).results)
 
 
 def _loaded(lesson: Lesson | StrPath) -> Lesson:

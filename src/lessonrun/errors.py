@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class LessonrunError(Exception):
     """The input or the call is unusable. The message names the file, the cause and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows of it: the message, without our own code."""
+        return [f"lessonrun: {self}"]
+
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that points to the nearest choice, or else lists them all."""

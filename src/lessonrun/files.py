@@ -15,6 +15,9 @@ from platformdirs import user_cache_path
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 
+PRIVATE = 0o600
+"""The mode of a file that holds keys."""
+
 WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
@@ -27,9 +30,13 @@ _MARKS = (
 
 
 def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return decode(read_bounded(file, path), path)
+            return read_bounded(file, path)
     except OSError as error:
         raise LessonrunError(f"{path}: cannot be read: {error.strerror}.") from error
 
@@ -103,12 +110,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("LESSONRUN_CACHE") or user_cache_path("lessonrun"))
 
 
-def write_atomic(path: Path, data: bytes) -> None:
+def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.touch(mode)
             draft.write_bytes(data)
             draft.replace(path)
         finally:

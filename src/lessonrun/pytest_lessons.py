@@ -90,6 +90,8 @@ class CheckpointItem(pytest.Item):
 
     def runtest(self) -> None:
         case = self._file.case(self.name)
+        for warning in case.warnings:
+            self.warn(pytest.PytestWarning(warning))
         if case.outcome == "failed":
             pytest.fail(case.detail, pytrace=False)
         if case.outcome == "skipped":

@@ -126,8 +126,6 @@ Tolerance = Annotated[
 """An absolute margin (`0.05`) or one relative to the target (`2%`)."""
 
 EXACT = _Tolerance()
-ROUNDING = _Tolerance(amount=Decimal("1e-9"), relative=True)
-"""Allows for the error of floating-point arithmetic, and no more."""
 
 
 def first_mistake(error: ValidationError) -> tuple[tuple[int | str, ...], str]:

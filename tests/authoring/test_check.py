@@ -3,12 +3,10 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import cli, code, lesson_of, question, write_lesson
+from support import cli, code, lesson_of, question, trials_of, write_lesson
 
 from lessonrun.authoring.check.compare import differences
 from lessonrun.records.capture import Capture
-from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.scoring.samples import try_samples
 
 
 def snapshot(folder):
@@ -111,7 +109,7 @@ def test_samples_catch_a_key_that_is_too_kind_or_a_sample_that_proves_nothing():
     lesson = lesson_of(
         question("q", {"kind": "number", "answer": 4, "tolerance": 1, "samples": samples})
     )
-    failed = [trial.name for trial in try_samples(lesson, CodeRunner(lesson))["q"] if trial.problem]
+    failed = [trial.name for trial in trials_of(lesson)["q"] if trial.problem]
     assert failed == ["right sample 2", "wrong sample 1", "wrong sample 3"]
 
 

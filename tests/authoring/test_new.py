@@ -35,7 +35,7 @@ def test_a_new_lesson_works_in_every_command(tmp_path, name):
     assert released.read_bytes() == working.read_bytes()
     code = {"mean": "from statistics import mean"}
     handed_in = filled(read_notebook(released), code, [("spread", {"value": "7.5"})])
-    assert "1 of 4 points" in does("score", lesson, save(tmp_path / "in/ash.ipynb", handed_in))
+    assert "3 of 4 points" in does("score", lesson, save(tmp_path / "in/ash.ipynb", handed_in))
     does("grade", lesson, "in", "--out", "grades")
     assert grades_in(tmp_path / "grades")["ash"]["points"] == "3"
     tested = subprocess.run([sys.executable, "-m", "pytest", "--lessons", lesson], cwd=tmp_path)
@@ -79,6 +79,6 @@ def test_a_course_has_a_workflow_that_installs_this_lessonrun(course, tmp_path):
     ]
     subprocess.run([*pip, "-r", "requirements.txt"], cwd=course, check=True)
     assert (tmp_path / "site/bin/lessonrun").exists()
-    assert (tmp_path / "site/lessonrun/live/static/main.js").exists()
+    assert (tmp_path / "site/lessonrun/learner/static/main.js").exists()
     with zipfile.ZipFile(next(course.glob(".github/*.whl"))) as wheel:
         assert not [name for name in wheel.namelist() if name.endswith((".ipynb", ".pyc"))]

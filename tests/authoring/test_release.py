@@ -3,7 +3,7 @@ import re
 
 import nbformat
 import pytest
-from support import DOUBLE, LESSONS, cli, code, question, read_json, write_lesson
+from support import DOUBLE, LESSONS, cli, code, question, read_json, trials_of, write_lesson
 
 import lessonrun
 from examples import EXAMPLES, NUMBER
@@ -11,8 +11,6 @@ from lessonrun.authoring.publish import publish
 from lessonrun.authoring.release import release
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.question_yaml import load
-from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.scoring.samples import try_samples
 
 CASES = [{"run": "double(2)"}, {"run": "double(-777)", "expect": -1554, "hidden": True}]
 
@@ -76,7 +74,7 @@ def test_a_copy_scores_as_the_original_does_without_its_reference_records(name, 
     assert all(copy.files().values())
     answers = [
         {"checkpointId": question, **original.questions[question].spec.answer_from(trial.value)}
-        for question, trials in try_samples(original, CodeRunner(original)).items()
+        for question, trials in trials_of(original).items()
         for trial in trials
     ]
     answers += map(original.reference.read, original.reference.ids())

@@ -2,7 +2,6 @@
 
 import random
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from classroom import text
@@ -14,11 +13,11 @@ from support import code, notebook, question
 from lessonrun.authoring.release import learner_copy
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.notebook import write_notebook
-from lessonrun.probe import cases as probe
-from lessonrun.scoring.plan import submission_steps
+from lessonrun.runner.plan import CaseStep
+from lessonrun.scoring.steps import submission_steps
 from lessonrun.submission.cells.align import Alignment
 from lessonrun.submission.cells.outline import outline
-from lessonrun.submission.read import read_work
+from lessonrun.submission.read import read_submission
 
 SOLVED = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
 ANSWERS = {
@@ -51,13 +50,17 @@ def values(lesson, cells):
     """What each question's case gives. The code is this file's own, so it can run here."""
     path = lesson.path.with_name("submitted.ipynb")
     write_notebook(path, notebook(*cells))
-    slots = outline(lesson, lesson.notebook())
-    aligned = Alignment(slots, read_work(path.read_bytes(), Path(path.name)).cells, lesson)
+    given = outline(lesson)
+    submission = read_submission(path.read_bytes(), path, lesson.questions)
+    aligned = Alignment(given, submission.cells, lesson)
     namespace, found = {}, []
-    for step in submission_steps(lesson, slots, aligned, lesson.questions, {}):
-        found += [one.get("value") for one in probe.observe(list(step.requests), namespace)]
+    for step in submission_steps(lesson, given, aligned.code, aligned.filled, lesson.questions):
         with suppress(Exception):
-            exec(step.source, namespace)
+            if isinstance(step, CaseStep):
+                found.append(None)
+                found[-1] = eval(step.source, namespace)
+            else:
+                exec(step.source, namespace)
     return found
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from support import DOUBLE, LESSONS, ROOT, cli, code, question, read_json
 
 import lessonrun
 from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.reports.pages import write_feedback
 from lessonrun.grading.reports.statistics import analyse
 from lessonrun.grading.review.queue import queue
@@ -78,7 +79,7 @@ def test_text_stays_text(graded):
 
 def test_statistics(graded):
     with open_gradebook(graded.out) as book:
-        a, b = analyse(Marks(book).lesson.questions.values(), Marks(book))
+        a, b = analyse(ClassGrades(book).lesson.questions.values(), ClassGrades(book))
     assert (a.difficulty, b.difficulty) == (0.6, 0.4)
     assert a.discrimination == b.discrimination == pytest.approx(2 / 3)
     assert (a.mean_attempts, a.hinted_share, b.hinted_share) == (1.2, 0.2, None)
@@ -158,7 +159,7 @@ def test_the_bundled_class(course, tmp_path):
 
 def _unsealed(text):
     """Another zlib may pack a question differently."""
-    return [line for line in text.splitlines() if "sealed:" not in line]
+    return [line for line in text.splitlines() if not re.search("sealed:|_original", line)]
 
 
 @pytest.mark.parametrize("lesson", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
@@ -172,7 +173,7 @@ def test_grade_agrees_with_score_on_the_bundled_lessons(room, lesson):
     # A file of answers has no proof that it is the common variant's.
     assert graded == scored | ({"cafe_bill": 0} if "cafe_bill" in scored else {})
     with open_gradebook(room.out) as book:
-        marks = Marks(book)
+        marks = ClassGrades(book)
         assert all(
             queue(marks, one)["groups"][0]["text"] for one in marks.lesson.questions.values()
         )

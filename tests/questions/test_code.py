@@ -1,67 +1,7 @@
-from fractions import Fraction
-
-import numpy as np
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import DOUBLE, code, lesson_of, question, said, score_one
 
 import lessonrun
-from lessonrun.probe.values import describe
-from lessonrun.questions.kinds.code.compare import difference
-from lessonrun.settings import ROUNDING
-
-TABLE = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
-
-
-class EqualToAll:
-    def __eq__(self, other):
-        return True
-
-
-@pytest.mark.parametrize(
-    ("got", "expected", "written", "where"),
-    [
-        (0.1 + 0.2, 0.3, True, None),
-        (1e-17, 0, True, None),
-        ([0.0, 1.5], [1e-17, 1.5], False, None),
-        (0, 1e-13, True, "expected 1e-13"),
-        (10**12 + 1, 10**12, True, "expected 1000000000000"),
-        (np.float32(0.5), 0.5, True, None),
-        (Fraction(1, 4), 0.25, True, None),
-        (True, 1, True, "expected a number, got True or False"),
-        ("4", 4, True, "expected a number, got text"),
-        (EqualToAll(), 4, True, "expected a number"),
-        (float("nan"), float("nan"), True, None),
-        (np.array([[1, 2], [3, 5]]), [[1, 2], [3, 4]], True, "at [1][1]: expected 4, got 5"),
-        ({3, 1}, [1, 3], True, None),
-        ({3, 1}, [1, 3], False, "got a set"),
-        ({"b": 2, "a": 1}, {"a": 1, "b": 2}, True, None),
-        (pd.Series({"a": 1}), {"a": 1}, True, None),
-        (TABLE[["a"]], {"a": [1, 2]}, True, None),
-        (TABLE.astype({"a": float}), TABLE, False, None),
-        (TABLE.assign(a=[1, 3]), TABLE, False, "row 1, column 'a': expected 2, got 3"),
-        (TABLE[["b", "a"]], TABLE, False, "expected the columns"),
-        (TABLE.head(1), TABLE, False, "expected 2 rows"),
-        (TABLE["a"], TABLE, False, "expected a DataFrame, got a Series"),
-    ],
-)
-def test_values_are_compared_as_values(got, expected, written, where):
-    found = difference(describe(got), describe(expected), ROUNDING, written=written)
-    assert found is None if where is None else where in found
-
-
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
-VALUES = st.recursive(
-    SCALARS, lambda v: st.lists(v) | st.dictionaries(st.text(max_size=2), v), max_leaves=8
-)
-
-
-@given(VALUES, st.booleans())
-def test_a_value_equals_itself_and_not_a_longer_one(value, written):
-    assert difference(describe(value), describe(value), ROUNDING, written=written) is None
-    assert difference(describe([value, 0]), describe([value]), ROUNDING, written=written)
 
 
 def spec(*cases, **settings):

@@ -11,7 +11,6 @@ from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.question_yaml import load
-from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.solutions import strip_solutions
 
 _SHORTEST_SOLUTION = 16
@@ -30,7 +29,7 @@ def _in_questions(lesson: Lesson, notebook: Notebook) -> Iterator[str]:
         spec = question.spec
         if lesson.questions[name].spec.feedback == "deferred" and spec.kind != "deferred":
             yield f"the key of the deferred question {name!r} is in the copy."
-        has_hidden = isinstance(spec, Code) and any(case.hidden for case in spec.cases)
+        has_hidden = spec.case_suite and spec.case_suite.hidden
         if has_hidden or spec.samples.right or spec.samples.wrong:
             yield f"question {name!r} still has its samples or hidden cases."
 
@@ -59,13 +58,14 @@ def _secrets(lesson: Lesson) -> Iterator[tuple[str, str]]:
             if len(_squeezed(solution)) >= _SHORTEST_SOLUTION:
                 yield f"the solution of {cell.name}", solution
     for name, question in lesson.questions.items():
-        cases = question.spec.cases if isinstance(question.spec, Code) else ()
-        visible = " ".join(case.source for case in cases if not case.hidden)
-        for case in cases:
+        if (suite := question.spec.case_suite) is None:
+            continue
+        visible = " ".join(suite.visible().sources)
+        for source in suite.hidden:
             # A bare name, or a call that a visible case makes too, is no secret.
-            is_telling = len(case.source) >= _SHORTEST_CASE and not case.source.isidentifier()
-            if case.hidden and is_telling and case.source not in visible:
-                yield f"a hidden case of {name}", case.source
+            is_telling = len(source) >= _SHORTEST_CASE and not source.isidentifier()
+            if is_telling and source not in visible:
+                yield f"a hidden case of {name}", source
 
 
 def _readable(cell: dict[str, Any]) -> str:

@@ -1,7 +1,6 @@
 """Write the learner's copy of a lesson."""
 
 import re
-import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,17 +11,19 @@ from lessonrun.files import file_names, files_named_in, write_atomic
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook, write_notebook
+from lessonrun.lesson.original import cell_id, with_original
 from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.seal import seal
+from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.computed import Resolver
-from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.solutions import YOUR_ANSWER, strip_solutions
 from lessonrun.questions.spec import Spec
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.render.markdown import static_form
-from lessonrun.runner.code_answers import CodeRunner
-from lessonrun.runner.variants import load_variant
+from lessonrun.runner.plan import Execute, Plan
+from lessonrun.scoring.local import LocalExecutor, load_variant
+from lessonrun.scoring.steps import solution_steps
 
 _BEGIN = "To begin, choose **Run ▸ Run All Cells**, or run each cell in turn with Shift+Enter."
 _LOCKED = {"editable": False, "deletable": False}
@@ -67,8 +68,8 @@ def release_each(path: Path, learners: Sequence[str], out: Path) -> Iterator[Pat
 
 def learner_copy(lesson: Lesson) -> Notebook:
     original = lesson.notebook()
-    runner = CodeRunner(lesson)
-    cells = [_cell(cell, lesson, runner) for cell in original["cells"]]
+    execute = LocalExecutor(lesson, sandbox=False)
+    cells = [_cell(cell, lesson, execute) for cell in original["cells"]]
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     if not any(re.search(r"(?m)^%(re)?load_ext lessonrun\b", source) for source in sources[:1]):
         first = next((at for at, cell in enumerate(cells) if cell["cell_type"] == "code"), 0)
@@ -79,7 +80,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
     if lesson.questions and HAND_IN not in map(str.strip, sources):
         cells.append(_code(HAND_IN, _LOCKED))
     for position, cell in enumerate(cells):
-        cell["id"] = uuid.uuid5(uuid.NAMESPACE_URL, f"{lesson.id}/{position}").hex[:12]
+        cell["id"] = cell_id(lesson.id, position)
     own = original["metadata"].get("lessonrun", {}) | {
         "formatVersion": LESSON_VERSION,
         "id": lesson.id,
@@ -90,7 +91,8 @@ def learner_copy(lesson: Lesson) -> Notebook:
     copy = new_notebook([], **own, **{key: value for key, value in whose.items() if value})
     if not lesson.is_python:  # For Python, the author's environment is not the learner's.
         copy["metadata"]["kernelspec"] = original["metadata"].get("kernelspec", {})
-    return copy | {"cells": cells}
+    is_rehearsed = any(question.spec.answer_cell for question in lesson.questions.values())
+    return with_original(copy | {"cells": cells}) if is_rehearsed else copy | {"cells": cells}
 
 
 def _shown(markdown: str) -> dict[str, Any]:
@@ -101,7 +103,7 @@ def _code(source: str, metadata: dict[str, Any], outputs: Any = ()) -> dict[str,
     return new_cell("code", source, **metadata) | {"outputs": list(outputs)}
 
 
-def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str, Any]:
+def _cell(cell: dict[str, Any], lesson: Lesson, execute: Execute) -> dict[str, Any]:
     source, tags = cell["source"], cell["metadata"].get("tags", [])
     metadata = {
         key: cell["metadata"][key] for key in ("tags", "lessonrun") if key in cell["metadata"]
@@ -116,7 +118,7 @@ def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str,
     if question := split_question(source):
         name = question[0]
         output = _shown(static_form(name, lesson.questions[name].spec.view()))
-        sealed = seal(_question_data(lesson, name, question[1], runner))
+        sealed = seal(_question_data(lesson, name, question[1], execute))
         metadata |= _LOCKED | {"jupyter": {"source_hidden": True}}
         return _code(f"%%question {name}\n{sealed}", metadata, [output])
     source = strip_solutions(source).source
@@ -131,15 +133,13 @@ def _cell(cell: dict[str, Any], lesson: Lesson, runner: CodeRunner) -> dict[str,
     return _code(source, metadata)
 
 
-def _question_data(lesson: Lesson, name: str, text: str, runner: CodeRunner) -> dict[str, Any]:
+def _question_data(lesson: Lesson, name: str, text: str, execute: Execute) -> dict[str, Any]:
     """The question's settings, with its keys resolved and without what the learner may not have."""
     question = lesson.questions[name]
     spec = question.spec
     if question.fault:
         raise LessonrunError(f"{lesson.path}: question {name!r}: {question.fault}")
-    if spec.feedback == "deferred" or (
-        isinstance(spec, Code) and all(c.hidden for c in spec.cases)
-    ):
+    if spec.withholds_verdict:
         return _deferred(spec)
     data, resolver = load(text), Resolver(lesson.record)
     spec_from(data, resolver)
@@ -147,18 +147,17 @@ def _question_data(lesson: Lesson, name: str, text: str, runner: CodeRunner) -> 
     shipped["provisional"] = shipped != resolver.resolved(
         {k: v for k, v in data.items() if k != "samples"}
     )
-    if isinstance(spec, Code):
-        try:
-            solved = runner(spec, None).cases if any(c.needs_solution for c in spec.cases) else None
-        except Broken as error:
-            raise LessonrunError(f"{lesson.path}: question {name!r}: {error}") from error
-        shipped["cases"] = [
-            written | ({"solved": solved[at]} if solved and case.needs_solution else {})
-            for at, (written, case) in enumerate(zip(shipped["cases"], spec.cases, strict=True))
-            if not case.hidden
-        ]
-        shipped |= {"starter": spec.starter, "provisional": any(case.hidden for case in spec.cases)}
-    return shipped
+    if isinstance(spec, CellAnswer):
+        shipped["starter"] = spec.starter
+    if not (suite := spec.case_suite):
+        return shipped
+    try:
+        # Hidden cases are left out of this run too, as they will be in the learner's kernel.
+        plan = Plan(solution_steps(lesson, visible_only=True))
+        solution = execute(plan).cases[name] if suite.visible().needs_solution else ()
+        return suite.released(shipped, solution)
+    except Broken as error:
+        raise LessonrunError(f"{lesson.path}: question {name!r}: {error}") from error
 
 
 def _deferred(spec: Spec) -> dict[str, Any]:

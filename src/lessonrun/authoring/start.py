@@ -40,15 +40,13 @@ def progress(lesson: Lesson, work: Path) -> str:
     entries = Journal(work_folder(place.parent, lesson.id)).read()
     if not entries:
         return "not started"
-    return Progress(entries, lesson.settings.counts).summary(
-        {name: one.spec.points for name, one in lesson.questions.items()}
-    )
+    return Progress(entries, lesson.questions, lesson.settings.counts).summary()
 
 
 def working_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Path:
     """The learner's notebook. One that exists, under whatever name, is left as it is."""
     from lessonrun.authoring.release import release
-    from lessonrun.runner.variants import load_variant
+    from lessonrun.scoring.local import load_variant
 
     if lesson.settings.released:
         return lesson.path

@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     # Most of what a command allocates is modules, which no collection would free.
     gc.set_threshold(10_000)
-    from lessonrun.cli.commands import app
+    from lessonrun.cli.commands import run
     from lessonrun.errors import LessonrunError
 
     # nbformat imports jsonschema, which imports this if it can and spends seconds compiling its
@@ -23,9 +23,12 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="lessonrun")
-    except LessonrunError as error:
+        run()
+    except (LessonrunError, PermissionError) as error:
         from lessonrun.cli.terminal import complain
 
+        if isinstance(error, PermissionError):  # Any look at a path can meet one.
+            advice = "Check its rights, and that you may enter each folder above it."
+            error = LessonrunError(f"{error.filename}: {error.strerror}. {advice}")
         complain(error)
         sys.exit(2)

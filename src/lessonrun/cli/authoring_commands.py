@@ -69,7 +69,7 @@ def release(
     from lessonrun.authoring.release import release, release_each, unlisted_files
     from lessonrun.cli.terminal import say, warn
     from lessonrun.course.roster import read_roster
-    from lessonrun.runner.variants import load_variant
+    from lessonrun.scoring.local import load_variant
 
     if learner and roster:
         raise LessonrunError("Give --learner or --roster, not both.")

@@ -1,10 +1,12 @@
 """The command line. A command imports what it needs when it runs, for a quick start."""
 
-from typing import Annotated
+from copy import copy
+from typing import Annotated, Any
 
 import typer
 
 from lessonrun.cli import authoring_commands, grading_commands, running_commands
+from lessonrun.cli.logs import show_each_step, show_logs
 
 app = typer.Typer(
     help="Write, run, check and grade interactive Jupyter notebook lessons.",
@@ -31,5 +33,19 @@ def options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", callback=show_each_step, help="Log each step on stderr.")
+    ] = False,
 ) -> None:
     pass
+
+
+def run() -> None:
+    """Run the command line. `--verbose` is taken after a command's name as well as before it."""
+    group: Any = typer.main.get_command(app)
+    verbose = copy(next(option for option in group.params if option.name == "verbose"))
+    verbose.expose_value = False
+    for command in group.commands.values():
+        command.params.append(verbose)
+    show_logs()
+    group(prog_name="lessonrun")

@@ -24,7 +24,9 @@ class GradeView:
         self._task = self._progress.add_task("running the solutions", total=None)
 
     def __enter__(self) -> Self:
-        logging.disable(logging.ERROR)  # Dask logs tracebacks for what we report in a sentence.
+        for name in ("distributed", "tornado", "asyncio"):
+            # Dask logs tracebacks for what we report in a sentence.
+            logging.getLogger(name).addFilter(lambda record: False)
         self._progress.start()
         return self
 

@@ -82,11 +82,11 @@ def review(
 def report(folder: Gradebook) -> None:
     """Write a feedback page for each learner, and a report on the class."""
     from lessonrun.cli.terminal import count
+    from lessonrun.grading.relearn import settled_grades
     from lessonrun.grading.reports.pages import FEEDBACK, write_feedback, write_report
-    from lessonrun.grading.review.decisions import settled_marks
 
-    with settled_marks(folder) as marks:
-        pages, page = write_feedback(marks), write_report(marks)
+    with settled_grades(folder) as grades:
+        pages, page = write_feedback(grades), write_report(grades)
     print(f"Wrote {page}, and {count(len(pages), 'page')} in {folder / FEEDBACK}")
 
 

@@ -136,6 +136,11 @@ class CheckView(_View):
             for case in report.cases
             if case.updated or case.outcome == "failed"
         ]
+        details += [
+            (f"{report.path}, {case.name}: warning", warning)
+            for case in report.cases
+            for warning in case.warnings
+        ]
         self._show(report.lesson_id, report.ok, f"{summary}, {report.seconds:.1f} s", details)
 
     def _on_refused(self, path: Path, error: LessonrunError) -> None:

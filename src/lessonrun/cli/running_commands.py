@@ -103,17 +103,17 @@ def score(
     learner: Learner = None,
 ) -> None:
     """Score a file of answers."""
-    from lessonrun import api
+    from lessonrun.scoring.local import load_variant
+    from lessonrun.scoring.standalone import score_file
 
-    loaded = api.load_lesson(lesson, learner=learner)
-    results = api.score(loaded, file, sandbox=sandbox)
+    scored = score_file(load_variant(lesson, learner), file, sandbox=sandbox)
     if as_json:
-        for result in results:
+        for result in scored.results:
             print(json.dumps(result.to_json()))
     else:
-        from lessonrun.cli.score_view import show_results
+        from lessonrun.cli.score_view import show_scored
 
-        show_results(loaded, results)
+        show_scored(scored)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

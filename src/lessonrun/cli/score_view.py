@@ -1,17 +1,17 @@
 """What `score` shows a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from lessonrun.cli.terminal import count, say, wrap
-from lessonrun.lesson.model import Lesson
-from lessonrun.records.result import JUDGED, Result
+from lessonrun.records.grade import Grade
+from lessonrun.scoring.score import Scored
 
 _STATUS_STYLES = {"correct": "green", "wrong": "red", "broken": "bold red", "unanswered": "dim"}
 _TONES = {"success": ("+", "green"), "warning": ("!", "yellow"), "error": ("x", "red")}
 
 
-def show_results(lesson: Lesson, results: Sequence[Result]) -> None:
-    for result in results:
+def show_scored(scored: Scored) -> None:
+    for result in scored.results:
         points = "?" if result.points is None else f"{round(result.points, 2):g}"
         say(
             (f"{result.status:<10}", _STATUS_STYLES.get(result.status, "yellow")),
@@ -22,22 +22,21 @@ def show_results(lesson: Lesson, results: Sequence[Result]) -> None:
         )
         for remark in result.ai_feedback:
             say("  ", _TONES[remark.type], " ", wrap(f"{remark.title}: {remark.text}", indent=4))
-    say("\n" if results else "", (_total(lesson, results), "bold"))
+    doubts = [f"{name}: {doubt}" for name, grade in scored.grades.items() for doubt in grade.doubts]
+    for note in (*scored.notes, *doubts):
+        say(("note: ", "bold yellow"), wrap(note, indent=6))
+    say("\n" if scored.results else "", (_total(scored.grades), "bold"))
 
 
-def _total(lesson: Lesson, results: Sequence[Result]) -> str:
-    """Each question counts once, by its last judged answer."""
-    last = {result.checkpoint_id: result for result in results if result.status in JUDGED}
-    broken = {result.checkpoint_id for result in results if result.status == "broken"} - set(last)
-    earned = sum(result.points or 0 for result in last.values())
-    possible = sum(q.spec.points for q in lesson.questions.values() if q.id not in broken)
-    passed = sum(result.passed for result in last.values())
+def _total(grades: Mapping[str, Grade]) -> str:
+    """The points of the attempts that count, as `grade` would give them."""
+    results = {name: grade.result for name, grade in grades.items()}
+    broken = [name for name, result in results.items() if result.status == "broken"]
+    earned = sum(result.points or 0 for result in results.values())
+    possible = sum(result.max_points for name, result in results.items() if name not in broken)
+    passed = sum(result.passed for result in results.values())
     return (
         f"{round(earned, 2):g} of {possible:g} points; "
-        f"{passed} of {count(len(lesson.questions), 'question')} passed."
-        + (
-            f" Left out, as it could not be scored: {', '.join(map(str, broken))}."
-            if broken
-            else ""
-        )
+        f"{passed} of {count(len(results), 'question')} passed."
+        + (f" Left out, as it could not be scored: {', '.join(broken)}." if broken else "")
     )

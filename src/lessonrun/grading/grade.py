@@ -1,5 +1,6 @@
 """Grade a class into a gradebook, doing only what an earlier run has not done."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -10,31 +11,35 @@ from itertools import islice
 from pathlib import Path
 
 from lessonrun.course.roster import Roster, read_roster
+from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.grading.assess import Assessor
+from lessonrun.grading.gradebook.outcomes import StoredOutcomes
 from lessonrun.grading.gradebook.policy import PolicyChanges, updated
-from lessonrun.grading.gradebook.rows import Grade, Policy, Submission
+from lessonrun.grading.gradebook.rows import Policy, Receipt, StoredLesson
 from lessonrun.grading.gradebook.store import Gradebook, open_gradebook, sole_writer
-from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.intake.choose import choose
-from lessonrun.grading.intake.collect import Pile, collect
+from lessonrun.grading.intake.collect import LearnerFiles, collect
 from lessonrun.grading.intake.enrolment import enrol, newer, orphans
 from lessonrun.grading.intake.uploads import open_uploads
 from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.questions.marks import Broken
-from lessonrun.runner.plan import Stage
-from lessonrun.runner.workers import LocalWorkers, Outputs, Workers
-from lessonrun.scoring.answer_key import Editions, Snapshot
-from lessonrun.scoring.code_marking import solution_trouble
+from lessonrun.questions.suite import Flaw
+from lessonrun.records.grade import Grade
+from lessonrun.runner.workers import LocalWorkers, Workers
+from lessonrun.runner.workspace import Workspace
+from lessonrun.scoring.answer_key import AnswerKeys
 from lessonrun.scoring.examples import Examples
-from lessonrun.submission.read import Work
+from lessonrun.submission.model import Submission
 
-_Graded = tuple[Submission, Work | None, dict[str, Grade]]
+_Graded = tuple[Receipt, Submission | None, dict[str, Grade]]
 
 _SAVE_SECONDS = 0.25
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,29 +62,35 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
         _require_same_lesson(book, lesson)
         policy = updated(book.setting("policy"), options.changes)
         roster = _roster(policy, lesson)
-        earlier = list(filter(None, map(book.submission, book.learners())))
-        piles, ignored = collect(uploads, roster, source, [one.learner for one in earlier])
-        if not piles:
+        earlier = list(filter(None, map(book.receipt, book.learners())))
+        by_learner, ignored = collect(uploads, roster, source, [one.learner for one in earlier])
+        if not by_learner:
             raise LessonrunError(f"{source}: holds no submissions.")
-        stage = Stage.of(
+        workspace = Workspace.of(
             lesson, sandbox=options.sandbox, timeout=policy.timeout, hidden=[source, out]
         )
-        workers = _workers(stage, options)
+        workers = _workers(workspace, options)
         stack.callback(workers.stop)
-        editions, warnings = _solved(book, Snapshot.of(lesson), stage, workers, options.fresh)
+        stored_lesson, setting = StoredLesson.of(lesson), workspace.digest()
+        keys, warnings = _solved(book, stored_lesson.lesson(), setting, workers, options.fresh)
+        if _has_cases(lesson) and (warning := workspace.kernel_warning()):
+            warnings.insert(0, warning)
         if ignored:
             warnings.append(f"Not a submission, and left aside: {', '.join(ignored[:10])}.")
 
         origin = str(source.resolve())
         with book.transaction():
-            _begin(book, editions.snapshot, policy, stage)
-            enrol(book, earlier, piles, roster, origin)
-        outputs = Outputs(book, stage.digest, workers)
-        assessor = Assessor(editions, outputs, Examples(book.overrides()))
-        tasks = (partial(_grade_one, book, assessor, pile, origin) for pile in piles.values())
-        _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(piles)))
+            _keep_previous_points(book)
+            book.set(finished=False, lessonId=lesson.id, lesson=stored_lesson, policy=policy)
+            book.set(stage=setting, code=code_digest())
+            enrol(book, earlier, by_learner, roster, origin)
+        _log.info("grading %d learners, %d at a time", len(by_learner), workers.jobs)
+        outcomes = StoredOutcomes(book, setting, workers.execute)
+        assessor = Assessor(keys, outcomes, Examples(book.overrides()))
+        tasks = (partial(_grade_one, book, assessor, one, origin) for one in by_learner.values())
+        _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(by_learner)))
         warnings += orphans(book)
-        summary = summarise(Marks(book, finished=False), warnings, outputs.executions)
+        summary = summarise(ClassGrades(book, finished=False), warnings, outcomes.executions)
         book.set(finished=True)
         return summary
 
@@ -115,61 +126,61 @@ def _roster(policy: Policy, lesson: Lesson) -> Roster:
     return roster
 
 
-def _workers(stage: Stage, options: GradeOptions) -> Workers:
+def _has_cases(lesson: Lesson) -> bool:
+    return any(question.spec.case_suite for question in lesson.questions.values())
+
+
+def _workers(workspace: Workspace, options: GradeOptions) -> Workers:
     if options.cluster is None:
-        return LocalWorkers(stage, options.jobs)
+        return LocalWorkers(workspace, options.jobs)
     from lessonrun.runner.cluster import ClusterWorkers
 
-    return ClusterWorkers(stage, options.cluster, options.jobs)
+    return ClusterWorkers(workspace, options.cluster, options.jobs)
 
 
 def _solved(
-    book: Gradebook, snapshot: Snapshot, stage: Stage, workers: Workers, fresh: bool
-) -> tuple[Editions, list[str]]:
+    book: Gradebook, lesson: Lesson, setting: str, workers: Workers, fresh: bool
+) -> tuple[AnswerKeys, list[str]]:
     """Run the solutions first, which also shows that the sandbox works. Returns warnings too."""
     # If what stopped them last time has gone, such as a missing library, it stopped others too.
     if faults := book.setting("faults"):
-        fresh |= set(faults) != _troubles(Editions(snapshot, workers.execute))[0]
+        fresh |= faults != _broken(_flaws(AnswerKeys(lesson, workers.execute)))
     if fresh:
-        book.forget_outputs()
-    editions = Editions(snapshot, Outputs(book, stage.digest, workers))
-    faults, warnings = _troubles(editions)
-    book.set(faults=sorted(faults))
-    return editions, warnings
+        book.forget_outcomes()
+    keys = AnswerKeys(lesson, StoredOutcomes(book, setting, workers.execute))
+    flaws = _flaws(keys)
+    book.set(faults=_broken(flaws))
+    found = [(name, one.fault) for name, one in lesson.questions.items() if one.fault]
+    found += [(name, flaw.text) for name, flaw in flaws]
+    return keys, [f"{name}: {' '.join(text.split())}" for name, text in found]
 
 
-def _troubles(editions: Editions) -> tuple[set[str], list[str]]:
-    """The questions whose solution does not run, and all that there is to warn of."""
-    faults, warnings = set(), []
-    for name, question in editions.common.lesson.questions.items():
-        fault = disagreement = None
-        if isinstance(question.spec, Code) and not question.fault:
-            try:
-                fault, disagreement = solution_trouble(editions.common, question)
-            except Broken as error:
-                raise LessonrunError(f"Nothing was graded. {error}") from error
-        if fault:
-            faults.add(name)
-        if text := question.fault or fault or disagreement:
-            warnings.append(f"{name}: {' '.join(text.split())}")
-    return faults, warnings
+def _flaws(keys: AnswerKeys) -> list[tuple[str, Flaw]]:
+    try:
+        solutions = keys.common.solutions()
+    except Broken as error:
+        raise LessonrunError(f"Nothing was graded. {error}") from error
+    return [(name, flaw) for name, solution in solutions.items() for flaw in solution.flaws]
 
 
-def _begin(book: Gradebook, snapshot: Snapshot, policy: Policy, stage: Stage) -> None:
-    """A run that resumes another compares with the marks from before that one."""
+def _broken(flaws: list[tuple[str, Flaw]]) -> list[str]:
+    return sorted(name for name, flaw in flaws if flaw.effect == "broken")
+
+
+def _keep_previous_points(book: Gradebook) -> None:
+    """Keep the points from before this run, or from before the one that it resumes."""
     if book.setting("finished"):
-        for sheet in Marks(book):
+        for sheet in ClassGrades(book):
             book.save_previous(sheet.key, sheet.as_points())
-    lesson_id = snapshot.lesson().id
-    book.set(finished=False, lessonId=lesson_id, lesson=snapshot, policy=policy, stage=stage.digest)
 
 
-def _grade_one(book: Gradebook, assessor: Assessor, pile: Pile, origin: str) -> _Graded:
-    submission, work = newer(book, *choose(pile, assessor.editions.common, origin))
-    if work is None:
-        return submission, None, {}
-    submission, grades = assessor.assess(submission, work, book.grades(pile.learner.key))
-    return submission, work, grades
+def _grade_one(book: Gradebook, assessor: Assessor, uploaded: LearnerFiles, origin: str) -> _Graded:
+    receipt, submission = newer(book, *choose(uploaded, assessor.keys.common, origin))
+    _log.info("%s: %s", receipt.learner.key, receipt.problem or receipt.file)
+    if submission is None:
+        return receipt, None, {}
+    receipt, grades = assessor.assess(receipt, submission, book.grades(uploaded.learner.key))
+    return receipt, submission, grades
 
 
 def _run_all(

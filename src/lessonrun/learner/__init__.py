@@ -39,7 +39,10 @@ def answer(question: str, /, value: Any = None, **fields: Any) -> None:
 
 
 def hand_in() -> Path | None:
-    """Write the notebook, as last saved, with your answers inside it. Returns that file."""
+    """Write the notebook, as last saved, with your answers inside it. Returns that file.
+
+    Your code is also tried from the top in a new kernel, and any trouble is printed.
+    """
     if os.environ.get(HEADLESS):
         return None
     from lessonrun.learner import handing_in
@@ -47,8 +50,12 @@ def hand_in() -> Path | None:
 
     book = _loaded().book
     with book.lock:
-        path = handing_in.hand_in(book)
+        path, warnings = handing_in.hand_in(book)
     refresh(book)
+    for warning in warnings:
+        print(f"Warning: {warning}")
+    if warnings:
+        print(f"{path.name} is written, and you can hand it in as it is.")
     return path
 
 

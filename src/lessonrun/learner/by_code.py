@@ -27,14 +27,14 @@ def submit(book: Workbook, name: str, value: Any, fields: Mapping[str, Any]) -> 
 
 def _converse(book: Workbook, name: str, spec: Roleplay, text: str) -> None:
     """A string is one turn. After an ending, it opens a new conversation."""
-    if book.progress().questions[name].answer.get("endedReason") not in (None, "connection"):
+    if book.progress().answer(name).get("endedReason") not in (None, "connection"):
         book.draft(name, {})
     chat.say(book, name, spec, text)
-    standing = book.progress().questions[name]
-    reply = standing.answer[spec.answer_field or "transcript"][-1]
+    progress = book.progress()
+    reply = progress.answer(name)[spec.answer_field or "transcript"][-1]
     print(f"{reply['speaker']}: {reply['text']} (sentiment {reply['sentiment']})")
-    if standing.answer.get("endedReason"):
-        _print(standing.verdict)
+    if progress.answer(name).get("endedReason"):
+        _print(progress.verdict(name))
 
 
 def _print(result: Mapping[str, Any]) -> None:

@@ -7,15 +7,14 @@ from lessonrun.errors import LessonrunError
 from lessonrun.learner.workbook import Workbook
 from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.questions.kinds.roleplay.voice import voiced
-from lessonrun.questions.kinds.written import require_text
-from lessonrun.questions.marks import Broken, Unreadable
+from lessonrun.questions.marks import Broken, Unreadable, require_text
 
 LEARNER = "You"
 
 
 def say(book: Workbook, name: str, spec: Roleplay, text: str) -> None:
     progress = book.progress()
-    answer = progress.questions[name].answer
+    answer = progress.answer(name)
     field = spec.answer_field or "transcript"
     if answer.get("endedReason") not in (None, "connection"):
         raise LessonrunError("This conversation is over.")

@@ -16,11 +16,12 @@ from lessonrun.errors import LessonrunError
 from lessonrun.learner.notebook import locate
 from lessonrun.learner.panels import HandInPanel, Panel, QuestionForm, refresh
 from lessonrun.learner.preview import preview
+from lessonrun.learner.session import Session
 from lessonrun.learner.tap import Tap
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.ids import checkpoint_id, split_question
 from lessonrun.lesson.seal import SEALED
-from lessonrun.records.capture import Capture, error_text
+from lessonrun.records.capture import Capture
 from lessonrun.render.markdown import static_form
 
 
@@ -32,6 +33,9 @@ class Extension:
         self._kernel: Any = getattr(shell, "kernel", None)
         self._tap = Tap(self._kernel.session) if self._kernel else None
         self._folder = Path(shell.starting_dir)
+        self._session = Session(shell)
+        self._cell: tuple[str | None, str | None] | None = None
+        """The checkpoint and the id of the running cell, unless it is a question."""
         self._book: Workbook | None = None
         self._source = ""
         self._depth = 0
@@ -50,7 +54,7 @@ class Extension:
                 "JPY_SESSION_NAME"
             )
             saved = locate(self._folder, named, self._source, self._cell_metadata().get("cellId"))
-            self._book = Workbook(saved, self._shell.user_ns)
+            self._book = Workbook(saved, self._session)
         return self._book
 
     def question(self, line: str, cell: str) -> None:
@@ -67,7 +71,7 @@ class Extension:
         display(form)
         question.spec.prepare()
         is_authors = not (self.book.saved.settings.released or cell.startswith(SEALED))
-        if is_authors and (shown := preview(self.book, name, self._shell.user_ns)):
+        if is_authors and (shown := preview(self.book, name)):
             display(shown, raw=True)
 
     def variant(self, line: str, cell: str) -> None:
@@ -103,12 +107,16 @@ class Extension:
         if self._depth > 1 or not self._tap:  # %%capture runs its body as a cell within the cell.
             return
         self._source = source = info.raw_cell or ""
+        name, tags = None, list[str]()
         try:
             name, tags = self._identify(source)
         except ValueError as error:
             _badge(f"Not saved: {error}", ok=False)
+        if split_question(source):
             return
-        if name and not split_question(source):
+        self._cell = name, self._cell_metadata().get("cellId")
+        self._session.begin(source)
+        if name:
             self._running = Capture(name, source), tags
             self._tap.start(self._running[0], self._kernel.get_parent()["header"]["msg_id"])
 
@@ -120,16 +128,17 @@ class Extension:
     def _after(self, result: ExecutionResult | None) -> None:
         # The cell that loads the extension ends without having begun.
         self._depth = max(0, self._depth - 1)
-        if self._depth or not (self._running and self._tap and result):
+        if self._depth or not (self._cell and self._tap and result):
+            return
+        cell, self._cell = self._cell, None
+        self._session.end(result, *cell)
+        if not self._running:
             return
         (capture, tags), self._running = self._running, None
         self._tap.stop()
-        raised = result.error_before_exec or result.error_in_exec
-        captured = capture.finish(
-            "ok" if raised is None else "error",
-            None if raised is None else error_text(type(raised).__name__, str(raised)),
-            error_expected=raised is not None and "raises-exception" in tags,
-        )
+        raised = self._session.runs[-1].error
+        is_expected = raised is not None and "raises-exception" in tags
+        captured = capture.finish("error" if raised else "ok", raised, error_expected=is_expected)
         name = captured.record.checkpoint_id
         try:
             with self.book.lock:

@@ -7,6 +7,7 @@ they must not stop the rest from working.
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import dropwhile
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError
@@ -18,11 +19,12 @@ from lessonrun.lesson.variants import Variant, split_variant
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedNotebook:
     """A notebook as it was last saved."""
 
     path: Path
     notebook: Notebook
+    modified: float
 
     @cached_property
     def settings(self) -> LessonSettings:
@@ -47,6 +49,14 @@ class Saved:
                 found.append((cell["source"], name))
         return found
 
+    def cells(self, checkpoint: str) -> list[str]:
+        """The sources of a checkpoint's cells, of which copying or splitting makes several."""
+        return [source for source, name in self.code if name == checkpoint]
+
+    def below(self, checkpoint: str) -> list[tuple[str, str | None]]:
+        """The part of `code` that comes after a checkpoint."""
+        return list(dropwhile(lambda cell: cell[1] != checkpoint, self.code))[1:]
+
     def variant(self, text: str | None = None) -> Variant | None:
         """The author's own, from this YAML or else from the saved `%%variant` cell."""
         declared = (text, *(split_variant(source) for source, _ in self.code))
@@ -59,7 +69,7 @@ class Saved:
         return bool(same), any(cell.get("id") == cell_id for cell in cells if cell_id)
 
 
-def locate(folder: Path, named: str | None, source: str, cell_id: str | None) -> Saved:
+def locate(folder: Path, named: str | None, source: str, cell_id: str | None) -> SavedNotebook:
     """The notebook with the running cell. Jupyter's name for it goes stale when it is renamed."""
     hinted = _read(folder / Path(named).name) if named else None
     if hinted and any(hinted.holds(source, cell_id)):
@@ -72,7 +82,7 @@ def locate(folder: Path, named: str | None, source: str, cell_id: str | None) ->
     )
 
 
-def relocate(saved: Saved) -> Saved:
+def relocate(saved: SavedNotebook) -> SavedNotebook:
     """The same notebook as it is now, under whatever name."""
     if again := _read(saved.path):
         return again
@@ -83,7 +93,7 @@ def relocate(saved: Saved) -> Saved:
     raise LessonrunError(f"The notebook is no longer in {saved.path.parent}. Move it back.")
 
 
-def _notebooks(folder: Path) -> list[Saved]:
+def _notebooks(folder: Path) -> list[SavedNotebook]:
     """Working copies before hand-ins, and the newest first."""
     found = [
         p for p in folder.glob("*") if p.is_file() and (p.suffix == ".ipynb" or is_notebook(p))
@@ -92,7 +102,7 @@ def _notebooks(folder: Path) -> list[Saved]:
     return sorted(filter(None, map(_read, paths)), key=lambda one: "hand-in" in one.path.stem)
 
 
-def _read(path: Path) -> Saved | None:
+def _read(path: Path) -> SavedNotebook | None:
     try:
         status = path.stat()
         return _parsed(path, status.st_mtime_ns, status.st_size)
@@ -101,6 +111,6 @@ def _read(path: Path) -> Saved | None:
 
 
 @lru_cache(maxsize=1)
-def _parsed(path: Path, modified: int, size: int) -> Saved:
-    """Each press of a button asks whether the saved notebook has changed."""
-    return Saved(path, read_notebook(path))
+def _parsed(path: Path, modified: int, size: int) -> SavedNotebook:
+    """Parse the notebook once for each save, since every press of a button asks for it."""
+    return SavedNotebook(path, read_notebook(path), modified / 1e9)

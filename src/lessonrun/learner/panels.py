@@ -17,9 +17,9 @@ from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.questions.registry import kind_class
 from lessonrun.questions.source import Source
 from lessonrun.render.markdown import markdown
-from lessonrun.submission.progress import Progress
+from lessonrun.submission.progress import Progress, shown_result
 
-_SCRIPTS = ("dom", "link", "controls", "tables", "chat", "question", "summary", "main")
+_SCRIPTS = ("dom", "link", "cells", "controls", "tables", "chat", "question", "summary", "main")
 
 
 @cache
@@ -76,7 +76,12 @@ class Overview:
         self.progress: Progress = book.progress()
         self.evidence = self.progress.evidence()
         self.hand_in = handing_in.standing(book, self.progress)
-        self.summary = self.progress.summary({n: q.spec.points for n, q in book.questions.items()})
+        self.summary = self.progress.summary()
+        self.changed = {
+            name
+            for name, question in book.questions.items()
+            if book.has_changed_since_checked(question, self.progress)
+        }
 
 
 def refresh(book: Workbook) -> None:
@@ -105,16 +110,16 @@ class QuestionForm(_BookPanel):
 
     def describe(self, overview: Overview) -> dict[str, Any]:
         question = self._book.question(self._name)
-        standing, hints = overview.progress.questions[self._name], question.spec.hints
+        standing, hints = overview.progress.history.questions[self._name], question.spec.hints
+        last = overview.progress.last_attempt(self._name)
         editor, edited = self._editor
         return {
             "answer": standing.answer,
             "editor": editor if edited == standing.answer else None,
-            "result": standing.latest and standing.latest.result,
-            "resultIsForAnswer": bool(
-                standing.latest and standing.latest.answer == standing.answer
-            ),
-            "attemptsLeft": self._book.attempts_left(question, overview.progress),
+            "result": shown_result(last) or None,
+            "resultIsForAnswer": bool(last and last.answer == standing.answer),
+            "codeHasChanged": self._name in overview.changed,
+            "attemptsLeft": overview.progress.attempts_left(self._name),
             "hints": [markdown().render(hint) for hint in hints[: standing.hints]],
             "hintsLeft": len(hints[standing.hints :]),
             "locked": self._book.lock_notice(question, overview.evidence),
@@ -132,6 +137,8 @@ class QuestionForm(_BookPanel):
             try:
                 if "answer" in message:
                     self._editor = message.get("editor"), message["answer"]
+                if spec.answer_cell and message.get("sources") is not None:
+                    book.cells.edited(spec.answer_cell, message["sources"])
                 if action == "draft":
                     book.draft(name, message["answer"])
                 elif action == "submit":
@@ -152,13 +159,15 @@ class HandInPanel(_BookPanel):
         rows = [
             {
                 "title": question.title,
-                "status": standing.verdict.get("status", "unanswered"),
-                "points": standing.verdict.get("points"),
+                "status": "changed"
+                if name in overview.changed
+                else verdict.get("status", "unanswered"),
+                "points": verdict.get("points"),
                 "maxPoints": question.spec.points,
-                "unsubmitted": standing.has_unsubmitted_work,
+                "unsubmitted": overview.progress.has_unsubmitted_work(name),
             }
             for name, question in self._book.questions.items()
-            for standing in [overview.progress.questions[name]]
+            for verdict in [overview.progress.verdict(name)]
         ]
         return {"rows": rows, "summary": overview.summary, "handIn": overview.hand_in}
 
@@ -166,7 +175,7 @@ class HandInPanel(_BookPanel):
         with self._book.lock:
             try:
                 if action == "hand-in":
-                    path = handing_in.hand_in(self._book)
+                    path, _ = handing_in.hand_in(self._book)
                     return {"file": path.name, "content": path.read_text(encoding="utf-8")}
                 return None
             finally:

@@ -2,40 +2,36 @@
 
 import json
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from lessonrun.learner.workbook import Workbook
-from lessonrun.probe import cases as probe
-from lessonrun.questions.kinds.code.kind import Code
-from lessonrun.questions.marks import Observed
+from lessonrun.questions.judging import Question, judge_answer
+from lessonrun.questions.marks import Evidence
+from lessonrun.records.result import Result
 from lessonrun.render.pages import render
 from lessonrun.scoring.samples import Trial, try_question
 
 
-def preview(book: Workbook, name: str, namespace: dict[str, Any]) -> dict[str, str] | None:
-    """A display bundle, unless the question has nothing to try."""
+def preview(book: Workbook, name: str) -> dict[str, str] | None:
+    """A display bundle of the samples' results, unless the question has nothing to try."""
     question, sources = book.question(name), book.sources()
     if question.fault:
         return {"text/plain": question.fault}
-    run_code = partial(_run_here, sources, namespace)
+
+    def judge_code(question: Question, answer: dict[str, Any], evidence: Evidence) -> Result:
+        spec = question.spec
+        if suite := spec.case_suite:  # The samples are the author's own, so this kernel will do.
+            code, solution = answer.get(str(spec.answer_field)), sources.get(str(spec.answer_cell))
+            observed = book.session.try_code(suite, str(code), solution or "")
+            evidence = replace(evidence, observed=observed)
+        return judge_answer(question, answer, evidence)
+
     above = list(takewhile(lambda one: one.id != name, book.questions.values()))
-    trials = [t for t in try_question(question, above, sources, run_code) if t.expected != "blank"]
+    trials = try_question(question, above, sources, judge_code)
+    trials = [trial for trial in trials if trial.expected != "blank"]
     return {"text/plain": _plain(trials), "text/html": _html(trials)} if trials else None
-
-
-def _run_here(
-    sources: dict[str, str], namespace: dict[str, Any], spec: Code, code: str | None
-) -> Observed:
-    """The samples are the author's own code, so this kernel will do. It is left as it was."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    cell = TransformerManager().transform_cell(code or sources.get(spec.cell, ""))
-    first = {"run": f"{cell}\npass", "check": "test", "keep": True, "timeout": spec.timeout}
-    with probe.restoring(namespace):
-        ran, *cases = probe.observe([first, *spec.requests()], namespace)
-    return Observed(cases, ran["shown"] if "raised" in ran else None)
 
 
 def _plain(trials: Sequence[Trial]) -> str:

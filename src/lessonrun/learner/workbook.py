@@ -1,4 +1,4 @@
-"""A learner's work on one lesson: each action goes to the journal before anything is shown."""
+"""A learner's work on one lesson. Each action goes to the journal before anything is shown."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -8,39 +8,38 @@ from functools import cache
 from typing import Any
 
 from lessonrun.errors import LessonrunError, suggest
-from lessonrun.learner.notebook import Saved
+from lessonrun.learner.code_cells import CodeCells
+from lessonrun.learner.notebook import SavedNotebook, relocate
+from lessonrun.learner.session import Session
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.model import reference_folder
 from lessonrun.lesson.question_yaml import read_question
 from lessonrun.lesson.variants import Variant
-from lessonrun.probe import cases as probe
-from lessonrun.questions.cell_answer import cell_of
-from lessonrun.questions.judging import Question, score
-from lessonrun.questions.kinds.code.kind import Code
+from lessonrun.questions.judging import Question, judge_answer
 from lessonrun.questions.kinds.deferred import require_readable
-from lessonrun.questions.marks import Evidence, Observed, Unreadable, is_blank, join, note
+from lessonrun.questions.marks import Evidence, Unreadable, is_blank, join, note
 from lessonrun.records.capture import Captured
 from lessonrun.records.journal import Entry, Journal, parse_entries, work_folder
 from lessonrun.records.store import RecordFolder
-from lessonrun.submission.progress import SUBMITTED, Progress
+from lessonrun.submission.attempts import SUBMITTED
+from lessonrun.submission.progress import Progress
+
+_INTERRUPTED = "KeyboardInterrupt: it was interrupted. Run it to its end, then submit."
 
 
 class Workbook:
-    def __init__(self, saved: Saved, namespace: dict[str, Any]) -> None:
+    def __init__(self, saved: SavedNotebook, session: Session) -> None:
         folder = work_folder(saved.path.parent, saved.lesson_id)
-        self.saved = saved
+        self.saved, self.session = saved, session
         self.journal = Journal(folder)
         self.journal.adopt(parse_entries(saved.settings.journal, saved.path))
         self.questions: dict[str, Question] = {}
+        self.cells = CodeCells(session, self.reread)
         self.variant: Variant | None = None
         self.listeners: list[Callable[[Any], None]] = []
         self.lock = threading.RLock()
         """JupyterLab sends a form's messages on a thread of their own."""
-        self.ran: dict[str, Captured] = {}
-        """The checkpoints that have run in this kernel."""
         self._records = RecordFolder(folder / "records")
-        self._namespace = namespace
-        self._observed: dict[str, Observed] = {}
         with suppress(ValueError):  # Here and below: the cell will say why, when it is run.
             self.variant = saved.variant()
         for source, name in saved.code:
@@ -48,13 +47,19 @@ class Workbook:
                 with suppress(ValueError):
                     self.questions[name] = self._read(name, split[1])
 
+    def reread(self) -> SavedNotebook:
+        """The notebook as it is now saved, or as it last was if it cannot be found."""
+        with suppress(LessonrunError):
+            self.saved = relocate(self.saved)
+        return self.saved
+
     def sources(self) -> dict[str, str]:
         """Each checkpoint's code as it last ran, or else as it was saved."""
         saved = {name: code for code, name in self.saved.code if name and not split_question(code)}
-        return saved | {name: captured.record.code for name, captured in self.ran.items()}
+        return saved | {name: run.source for name, run in self.session.last_run.items()}
 
     def progress(self) -> Progress:
-        return Progress(self.journal.read(), self.saved.settings.counts)
+        return Progress(self.journal.read(), self.questions, self.saved.settings.counts)
 
     def question(self, name: str) -> Question:
         if name not in self.questions:
@@ -64,47 +69,55 @@ class Workbook:
     def define(self, name: str, text: str) -> Question:
         """Take a question from the cell that is running, which may differ from the saved one."""
         self.questions[name] = question = self._read(name, text)
-        self._observe(question)
+        if question.spec.case_suite:
+            self.cells.reached(question)
         return question
 
     def record(self, captured: Captured) -> None:
+        """Keep the record of a checkpoint that has just run, and check the answer in it."""
         record = captured.record
         name = record.checkpoint_id
-        self.ran[name] = captured
-        for question in self.questions.values():
-            if question.id in self._observed and cell_of(question.spec) == name:
-                self._observe(question)
-        progress = self.progress()
-        if progress.code.get(name) != record.code or (record.ran and name not in progress.ran):
-            self._log("ran", name, {"code": record.code}, {"ran": record.ran})
-        self._records.write(captured)
+        ran = [
+            one for one in self.journal.read() if one.type == "ran" and one.checkpoint_id == name
+        ]
+        is_new_code = not ran or ran[-1].answer != {"code": record.code}
+        try:
+            if is_new_code or (record.ran and all(one.result != {"ran": True} for one in ran)):
+                self._log("ran", name, {"code": record.code}, {"ran": record.ran})
+            self._records.write(captured)
+        finally:
+            for question in self.questions.values():
+                if question.spec.answer_cell == name:
+                    self.cells.cell_ran(question)
 
     def draft(self, name: str, answer: Mapping[str, Any]) -> None:
-        if self.progress().questions[name].answer != answer:
+        if self.progress().answer(name) != answer:
             self._log("draft", name, answer)
 
     def hint(self, name: str) -> None:
-        if self.progress().questions[name].hints < len(self.question(name).spec.hints):
+        if self.progress().history.questions[name].hints < len(self.question(name).spec.hints):
             self._log("hint", name)
 
     def submit(self, name: str, answer: Mapping[str, Any]) -> dict[str, Any]:
         question = self.question(name)
-        if cell := cell_of(question.spec):
-            if cell not in self.ran:
-                raise LessonrunError(f"Run the cell with your code ({cell}) first.")
-            answer = {question.spec.answer_field or "code": self.ran[cell].record.code}
-        # Scoring can be slow, or fail: the answer is safe before it starts.
+        if question.spec.answer_cell:
+            code = self.cells.run_to_submit(question).source
+            answer = {question.spec.answer_field or "code": code}
+        # Judging can be slow, or fail: the answer is safe before it starts.
         self.draft(name, answer)
         result = self._judge(question, answer)
         with self.journal.locked():
-            if self.attempts_left(question, self.progress()) == 0:
+            if self.progress().attempts_left(name) == 0:
                 raise LessonrunError("No attempts are left. What you wrote is kept as a draft.")
             self._log("attempt", name, answer, result)
         return result
 
-    def attempts_left(self, question: Question, progress: Progress) -> int | None:
-        limit = question.spec.attempts
-        return limit and max(0, limit - len(progress.questions[question.id].counted))
+    def has_changed_since_checked(self, question: Question, progress: Progress) -> bool:
+        """Whether an answer cell no longer holds the code that was last submitted."""
+        last = progress.last_attempt(question.id) if question.spec.answer_cell else None
+        if last is None or last.told == "unanswered":
+            return False
+        return not self.cells.holds(question, str(last.answer.get(str(question.spec.answer_field))))
 
     def lock_notice(self, question: Question, evidence: Evidence) -> str | None:
         steps = [
@@ -128,21 +141,12 @@ class Workbook:
             return _unmarked("incomplete", "Locked", notice)
         if question.spec.feedback == "deferred":
             return _deferred(question, answer)
-        if isinstance(question.spec, Code):
-            if question.id not in self._observed or not self._observed[question.id].cases:
-                self._observe(question)
-            # An author's own cell is the solution. A learner's copy has its values sealed in.
-            evidence = replace(evidence, run_code=lambda spec, code: self._observed[question.id])
-        used = len(progress.questions[question.id].counted)
-        return score(question, answer, evidence, used).to_json()
-
-    def _observe(self, question: Question) -> None:
-        """Run the cases now, at their place in the notebook, before later cells change anything."""
-        spec = question.spec
-        if isinstance(spec, Code):
-            run = self.ran.get(spec.cell)
-            cases = probe.observe(spec.requests(), self._namespace) if run else ()
-            self._observed[question.id] = Observed(cases, run.record.error if run else None)
+        if question.spec.case_suite:
+            if (observed := self.cells.observed(question)) is None:
+                return _unmarked("incomplete", "Your cell did not finish", _INTERRUPTED)
+            evidence = replace(evidence, observed=observed)
+        used = len(progress.history.questions[question.id].spent)
+        return judge_answer(question, answer, evidence, used).to_json()
 
     def _log(self, kind: Any, name: str, answer: Any = None, result: Any = None) -> None:
         self.journal.append(Entry(type=kind, checkpoint_id=name, answer=answer, result=result))

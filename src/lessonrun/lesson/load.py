@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,7 +60,7 @@ def lesson_from(
     records: Mapping[str, CellRecord] | None = None,
 ) -> Lesson:
     """The lesson as `learner` has it, with keys from `records` or else from its reference."""
-    metadata = notebook["metadata"]
+    metadata, original = notebook["metadata"], _without_outputs(notebook)
     try:
         settings = lesson_settings(metadata, path)
         lesson_id = path.stem if settings.id is None else require_safe(settings.id)
@@ -73,7 +74,7 @@ def lesson_from(
         questions = _questions(cells, settings, read)
     except ValueError as error:
         raise LessonrunError(f"{path}: {error}") from error
-    return Lesson(
+    lesson = Lesson(
         id=lesson_id,
         path=path,
         title=settings.title or _heading(notebook) or lesson_id,
@@ -85,7 +86,38 @@ def lesson_from(
         questions=questions,
         variant=variant,
         records=records,
+        original=original,
     )
+    return lesson if lesson.is_python else _without_executed_questions(lesson)
+
+
+def variant_of(
+    lesson: Lesson, learner: str | None, records: Mapping[str, CellRecord] | None = None
+) -> Lesson:
+    """The same lesson as `learner` has it, without reading its file again."""
+    own = lesson.records if records is None else records
+    return lesson_from(lesson.original, lesson.path, learner, own)
+
+
+def _without_outputs(notebook: Notebook) -> Notebook:
+    kept = ("cell_type", "source", "metadata")
+    return {
+        "cells": [{key: cell[key] for key in kept} for cell in notebook["cells"]],
+        "metadata": {key: value for key, value in notebook["metadata"].items() if key != "widgets"},
+    }
+
+
+def _without_executed_questions(lesson: Lesson) -> Lesson:
+    """Give a fault to each question that has cases, which only a Python kernel can run."""
+    fault = (
+        f"Code questions can be graded only in Python, and the lesson is in "
+        f"{lesson.language or lesson.kernel_language}. Use `kind: manual` with a `cell`."
+    )
+    questions = {
+        name: replace(question, fault=fault) if question.spec.case_suite else question
+        for name, question in lesson.questions.items()
+    }
+    return replace(lesson, questions=questions)
 
 
 def lesson_settings(metadata: dict[str, Any], path: Path) -> LessonSettings:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +19,8 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.store import RecordFolder
 from lessonrun.settings import Settings, Text, Texts, Tolerance
+
+_LANGUAGE_OF_KERNEL = {"ir": "r", "julia": "julia", "bash": "bash", "octave": "octave"}
 
 
 def _check_patterns(masks: tuple[str, ...]) -> tuple[str, ...]:
@@ -61,7 +63,7 @@ class LessonSettings(Comparison):
     """Whom the copy was released to, if to anyone in particular. Grading does not believe it."""
     variant: Text | None = None
     """The stamp of the copy's variant."""
-    journal: tuple[dict[str, Any], ...] = ()
+    journal: tuple[Any, ...] = ()
     """In a hand-in, the learner's journal entries."""
 
     def resolver(
@@ -101,6 +103,8 @@ class Lesson:
     variant: Variant | None = None
     records: Mapping[str, CellRecord] | None = None
     """Where its keys come from, if not from the reference records."""
+    original: Notebook = field(default_factory=dict, repr=False, compare=False)
+    """The notebook before its variant was filled in, without outputs and attachments."""
 
     @property
     def code(self) -> str:
@@ -121,9 +125,14 @@ class Lesson:
         return [cell for cell in self.cells if cell.checkpoint and not cell.is_question]
 
     @property
+    def kernel_language(self) -> str:
+        """The notebook's language, or else the one that its kernel's name suggests."""
+        guess = _LANGUAGE_OF_KERNEL.get(str(self.kernel_name).partition("-")[0], "python")
+        return (self.language or guess).lower()
+
+    @property
     def is_python(self) -> bool:
-        """Unless the notebook says that it is in another language."""
-        return "python" in (self.language or "python").lower()
+        return "python" in self.kernel_language
 
     @property
     def names_a_kernel(self) -> bool:

@@ -4,20 +4,22 @@ import ast
 import builtins
 import re
 import symtable
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-_FILE = "<a cell that lessonrun reads>"
+from lessonrun import syntax
+
 _LONGEST_PARSED = 200_000
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _BUILTINS = frozenset(vars(builtins))
-_MAGIC_LINE = re.compile(r"(?m)^([ \t]*)[%!].*")
+_TIMED_LINE = re.compile(r"(?m)^([ \t]*)%time +")
+_MAGIC_LINE = re.compile(r"(?m)^([ \t]*(?:\w[\w, ]{0,200}= *)?)(?:!(?!=)|%%?[A-Za-z]).*")
+_OTHER_LANGUAGE = re.compile(r"\s*%%(?!(?:time|capture|prun)\b)")
+_WRITES_FILE = re.compile(r"\s*%%(?:writefile|file) +(?:-\S+ +)?[\"']?([^\n\"']+)")
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))")
-
-# What Python thinks of a learner's escapes is no news for whoever grades them.
-warnings.filterwarnings("ignore", module=_FILE)
+_REACHES_OUT = re.compile(r"[%!]|\b(?:open|exec|eval|globals|vars|__import__)\b")
+_STAR_IMPORT = re.compile(r"(?m)^from +[\w.]+ +import *\*")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def names_in(source: str) -> Names:
     try:
         if len(source) > _LONGEST_PARSED:
             return _guessed(source)
-        table = symtable.symtable(_python(source), _FILE, "exec")
+        table = symtable.symtable(_python(source), syntax.FILE, "exec")
     except _NOT_PYTHON:
         return _guessed(source)
     symbols = table.get_symbols()
@@ -57,22 +59,59 @@ def names_in(source: str) -> Names:
 
 def compiles(source: str) -> bool:
     try:
-        return len(source) <= _LONGEST_PARSED and bool(compile(_python(source), _FILE, "exec"))
+        return len(source) <= _LONGEST_PARSED and bool(
+            compile(_python(source), syntax.FILE, "exec")
+        )
     except _NOT_PYTHON:
         return False
 
 
-def statements(source: str) -> list[str]:
-    """Each top-level statement, spelt in one standard way. There are none if it is not Python."""
-    return (
-        [ast.unparse(one) for one in ast.parse(_python(source), _FILE).body]
-        if compiles(source)
-        else []
-    )
+@lru_cache(maxsize=512)
+def statements(source: str) -> tuple[str, ...]:
+    """The cell's top-level statements as they are written. There are none if it is not Python.
+
+    Statements that share a line stay together.
+    """
+    if not compiles(source) or _OTHER_LANGUAGE.match(source):
+        return ()
+    spans: list[list[int]] = []
+    for node in syntax.parse(_python(source)).body:
+        first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
+        if not spans or first > spans[-1][1]:
+            spans.append([first, first])
+        spans[-1][1] = node.end_lineno or first
+    lines = source.split("\n")
+    return tuple("\n".join(lines[first - 1 : last]) for first, last in spans)
+
+
+def respelt(statement: str) -> str:
+    """A statement in one standard spelling, so that spacing and comments do not tell two apart."""
+    return ast.unparse(syntax.parse(_python(statement)))
+
+
+def imports_everything(source: str) -> bool:
+    """Whether the code has a `from module import *`, which can define any name."""
+    return not _OTHER_LANGUAGE.match(source) and bool(_STAR_IMPORT.search(source))
+
+
+def is_inert(source: str) -> bool:
+    """Whether a cell touches no name, file or magic, so that no later code can depend on it."""
+    names = names_in(source)
+    uses_more = names.bound or names.read or imports_everything(source)
+    return not uses_more and compiles(source) and not _REACHES_OUT.search(source)
+
+
+def file_written_by(source: str) -> str | None:
+    """The path that a `%%writefile` cell writes."""
+    found = _WRITES_FILE.match(source)
+    return found[1].strip() if found else None
 
 
 def _python(source: str) -> str:
-    return _MAGIC_LINE.sub(r"\1pass", source)
+    """The cell with a constant in the place of each magic, line for line."""
+    if _OTHER_LANGUAGE.match(source):
+        return ""
+    return _MAGIC_LINE.sub(r"\1...", _TIMED_LINE.sub(r"\1", source))
 
 
 def _globals_of(scope: symtable.SymbolTable) -> Iterator[str]:
@@ -82,6 +121,6 @@ def _globals_of(scope: symtable.SymbolTable) -> Iterator[str]:
 
 
 def _guessed(source: str) -> Names:
-    """A cell with a syntax error is still somebody's try at defining something."""
+    """Guess the names from the look of the lines, for a cell that has a syntax error."""
     found = " ".join("".join(match) for match in _DEFINITION.findall(source[:_LONGEST_PARSED]))
     return Names(frozenset(re.findall(r"\w+", found)))

@@ -31,9 +31,13 @@ class WrittenFloat(float):
 
 def seal(data: Any) -> str:
     """The YAML of a sealed question."""
+    return f"{SEALED}: >-\n" + textwrap.indent(textwrap.fill(pack(data), 96), "  ")
+
+
+def pack(data: Any) -> str:
+    """Data as one word of base64, which `unseal` reads."""
     payload = json.dumps({"formatVersion": LESSON_VERSION, "question": _spelt(data)}, default=str)
-    packed = base64.b64encode(zlib.compress(payload.encode(), 9)).decode()
-    return f"{SEALED}: >-\n" + textwrap.indent(textwrap.fill(packed, 96), "  ")
+    return base64.b64encode(zlib.compress(payload.encode(), 9)).decode()
 
 
 def unseal(packed: Any) -> Any:

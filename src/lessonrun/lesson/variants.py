@@ -1,9 +1,8 @@
 """Give each learner their own numbers: draw a `%%variant` cell's parameters, and fill them in.
 
-What comes out is a plain notebook, so nothing that runs, releases or scores one knows of variants.
+What comes out is a plain notebook, which is read as a lesson like any other.
 """
 
-import ast
 import hashlib
 import keyword
 import re
@@ -15,6 +14,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from lessonrun import syntax
 from lessonrun.errors import suggest
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.notebook import Notebook
@@ -133,7 +133,7 @@ def _pick(name: Any, choices: Any, seed: str) -> Any:
         raise ValueError(f"{name!r} cannot be the name of a Python variable. Rename it.")
     lot = int(_hash(seed, name), 16)
     if isinstance(choices, list) and choices:
-        return ast.literal_eval(repr(choices[lot % len(choices)]))  # As the cell will have it.
+        return syntax.literal(repr(choices[lot % len(choices)]))  # As the cell will have it.
     if not isinstance(choices, dict):
         raise ValueError(f"{name}: give a list to pick from, or `{{between: [2, 9], step: 0.5}}`.")
     try:

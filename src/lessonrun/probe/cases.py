@@ -1,149 +1,201 @@
-"""Runs a code question's cases inside a kernel, and describes what they give as plain JSON.
+"""Run a code question's cases, and report what each gave as the JSON of an `Observation`."""
 
-It is never told what is expected: that comparison happens outside, where an object that claims to
-equal everything cannot take part. A headless kernel gets this file as source text, so it imports
-nothing of lessonrun.
-"""
+from __future__ import annotations
 
 import ast
+import builtins
 import contextlib
 import io
 import json
-import signal
-import sys
-import threading
-from collections.abc import Iterator
-from typing import Any
+import linecache
+import traceback
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, Literal, NoReturn, Protocol
 
-from lessonrun.probe.values import describe
+from . import fork
+from .deadline import TimeUp, time_limit
+from .files import Backup
+from .plots import describe_plot, new_figures
+from .snapshot import restoring_data, restoring_names
+from .values import describe
 
-_MOST_VALUES = 200_000
+Namespace = dict[str, Any]
+Report = dict[str, Any]
+Isolate = Literal["usual", "all", "none"]
+
+CRASHED = {"outcome": "crashed", "shown": "no result, as the kernel stopped"}
+
+_CASE_FILE = "<case>"
+_FINISHED = ("value", "raised")
+_MOST_PRINTED = 200_000
 _MOST_SHOWN = 1500
+_MOST_LINES = 3
 
 
-class _TimeUp(BaseException):
-    """Not an Exception, so that a learner's `except Exception` cannot swallow it."""
+class Case(Protocol):
+    """A `records.observation.Request`."""
+
+    @property
+    def run(self) -> str: ...
+    @property
+    def check(self) -> str: ...
+    @property
+    def keep(self) -> bool: ...
+    @property
+    def timeout(self) -> float: ...
 
 
-def observe(cases: "list[dict[str, Any]]", namespace: "dict[str, Any]") -> "list[dict[str, Any]]":
-    observations = []
-    for case in cases:
-        with contextlib.nullcontext() if case["keep"] else restoring(namespace):
-            observations.append(_observe(case, namespace))
-    return observations
+def observe(
+    cases: Sequence[Case], namespace: Namespace, isolate: Isolate = "usual"
+) -> list[Report]:
+    """Report on the cases in turn, up to the first that does not finish.
 
-
-@contextlib.contextmanager
-def restoring(namespace: "dict[str, Any]") -> Iterator[None]:
-    """A case runs in the real namespace, so that it can stand in for what a function calls."""
-    before = dict(namespace)
+    Usually only a case that says `keep` leaves a trace. Cases that are isolated together see what
+    those just before them did to the data.
+    """
+    reports: list[Report] = []
     try:
-        yield
-    finally:
-        for name in namespace.keys() - before.keys():
-            del namespace[name]
-        namespace.update(before)
+        for lasts, group in groupby(
+            cases, lambda c: c.keep if isolate == "usual" else isolate == "none"
+        ):
+            for report in (_each if lasts else _isolated)(list(group), namespace):
+                reports.append(report)
+            if reports[-1]["outcome"] not in _FINISHED:
+                break
+    except KeyboardInterrupt:
+        reports.append({"outcome": "interrupted", "shown": "no result, as it was interrupted"})
+    return reports[: len(cases)]
 
 
-def observe_and_publish(cases: str, mime_type: str) -> None:
+def observe_json(cases: str, isolate: Isolate) -> str:
+    """Observe cases in the kernel's namespace, from JSON to JSON."""
+    from types import SimpleNamespace
+
     from IPython.core.getipython import get_ipython
 
     shell: Any = get_ipython()
-    shell.display_pub.publish({mime_type: json.dumps(observe(json.loads(cases), shell.user_ns))})
+    asked = [SimpleNamespace(**case) for case in json.loads(cases)]
+    return json.dumps(observe(asked, shell.user_ns, isolate))
 
 
-def _observe(case: "dict[str, Any]", namespace: "dict[str, Any]") -> "dict[str, Any]":
+def timed_out(seconds: float) -> Report:
+    return {"outcome": "timeout", "shown": f"no result within {seconds:g} s"}
+
+
+def _isolated(cases: Sequence[Case], namespace: Namespace) -> Iterator[Report]:
+    backup = Backup()
+
+    def watched() -> Iterator[Report]:
+        with backup.watching():
+            yield from _each(cases, namespace)
+
     try:
-        with _deadline(case["timeout"]), _new_figures() as figures:
-            with (
-                contextlib.redirect_stdout(io.StringIO()) as printed,
-                contextlib.redirect_stderr(io.StringIO()),
-            ):
-                value = _evaluate(case["run"], namespace)
-            if case["check"] == "plot":
-                return {"value": _describe_plot(value, figures()), "shown": "a plot"}
-            if case["check"] == "test":
-                return {"value": None, "shown": "no error"}
-            if case["check"] == "prints":
-                text = printed.getvalue()[:_MOST_VALUES] + ("" if value is None else repr(value))
-                return {"value": text, "shown": text[:_MOST_SHOWN]}
-            return {"value": describe(value), "shown": repr(value)[:_MOST_SHOWN]}
-    except _TimeUp:
-        return {"raised": [], "shown": f"no result within {case['timeout']:g} s"}
-    except (Exception, SystemExit, GeneratorExit) as error:
+        if fork.can_fork():
+            yield from _until_unfinished(fork.in_copy(watched, [c.timeout for c in cases]), cases)
+        else:
+            with restoring_data(namespace):
+                yield from watched()
+    finally:
+        backup.restore()
+
+
+def _until_unfinished(reports: Any, cases: Sequence[Case]) -> Iterator[Report]:
+    with contextlib.closing(reports):
+        for case in cases:
+            try:
+                report = next(reports)
+            except TimeoutError:
+                report = timed_out(case.timeout)
+            except (fork.Died, ValueError):
+                report = CRASHED
+            yield report
+            if report["outcome"] not in _FINISHED:
+                return
+
+
+def _each(cases: Sequence[Case], namespace: Namespace) -> Iterator[Report]:
+    for case in cases:
+        # A case runs in the real namespace, so that it can stand in for what a function calls.
+        with contextlib.nullcontext() if case.keep else restoring_names(namespace):
+            report = _report(case, namespace)
+        yield report
+        if report["outcome"] not in _FINISHED:
+            return
+
+
+def _report(case: Case, namespace: Namespace) -> Report:
+    try:
+        with time_limit(case.timeout), new_figures() as figures, _unattended() as printed:
+            value = _evaluate(case.run, namespace)
+            return {"outcome": "value", **_describe(case, value, printed.getvalue(), figures)}
+    except TimeUp as error:
+        return {**timed_out(case.timeout), "lines": _own_lines(error, namespace)}
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         names = [kind.__name__ for kind in type(error).__mro__]
-        return {"raised": names, "shown": f"{names[0]}: {error}".rstrip(": ")[:_MOST_SHOWN]}
+        shown = f"{names[0]}: {_text(str, error)}".rstrip(": ")
+        lines = _own_lines(error, namespace)
+        return {"outcome": "raised", "raised": names, "shown": shown, "lines": lines}
 
 
-def _evaluate(source: str, namespace: "dict[str, Any]") -> Any:
+def _describe(case: Case, value: Any, printed: str, figures: Any) -> Report:
+    if case.check == "plot":
+        return {"value": describe_plot(value, figures()), "shown": "a plot"}
+    if case.check == "test":
+        return {"shown": "no error"}
+    if case.check == "prints":
+        text = printed[:_MOST_PRINTED] + ("" if value is None else repr(value))
+        return {"value": text, "shown": text[:_MOST_SHOWN]}
+    instead = printed[:_MOST_SHOWN] if value is None else ""
+    return {"shown": _text(repr, value), "value": describe(value), "printed": instead}
+
+
+def _evaluate(source: str, namespace: Namespace) -> Any:
     """Run statements, and give the value of the last if it is an expression."""
     tree = ast.parse(source)
     last = tree.body[-1]
     if isinstance(last, ast.Expr):
         tree.body.pop()
-    exec(compile(tree, "<case>", "exec"), namespace)
+    exec(compile(tree, _CASE_FILE, "exec"), namespace)
     if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), "<case>", "eval"), namespace)
+        return eval(compile(ast.Expression(last.value), _CASE_FILE, "eval"), namespace)
     return None
 
 
 @contextlib.contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    if (
-        not hasattr(signal, "setitimer")
-        or threading.current_thread() is not threading.main_thread()
-    ):
-        yield
-        return
+def _unattended() -> Iterator[io.StringIO]:
+    """Collect what is printed, and refuse `input()`, also where a learner could type."""
 
-    def expire(*_: object) -> None:
-        raise _TimeUp
+    def refuse(prompt: object = "") -> NoReturn:
+        raise EOFError("input() cannot be used while the code is checked. Use the parameters")
 
-    previous = signal.signal(signal.SIGALRM, expire)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    printed, before = io.StringIO(), builtins.input
+    # A lesson may have put its own script in the place of `input`.
+    if str(getattr(before, "__module__", "")).startswith(("ipykernel", "builtins")):
+        builtins.input = refuse
     try:
-        yield
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
+            yield printed
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+        if builtins.input is refuse:
+            builtins.input = before
 
 
-@contextlib.contextmanager
-def _new_figures() -> Iterator[Any]:
-    """Keep the figures that a case draws off the screen, and give a way to list them."""
-    plt: Any = sys.modules.get("matplotlib.pyplot")
-    before, show = (set(plt.get_fignums()), plt.show) if plt else (set(), None)
+def _own_lines(error: BaseException, namespace: Namespace) -> list[str]:
+    """The innermost lines of the traceback that are in the notebook's cells."""
+    lines = [
+        f"line {number}, in {frame.f_code.co_name}: {text.strip()[:200]}"
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is namespace
+        and (text := linecache.getline(frame.f_code.co_filename, number or 0))
+    ]
+    return list(dict.fromkeys(lines))[-_MOST_LINES:]
 
-    def figures() -> "list[Any]":
-        now: Any = sys.modules.get("matplotlib.pyplot")
-        return [now.figure(n) for n in now.get_fignums() if n not in before] if now else []
 
-    if plt:
-        plt.show = lambda *args, **kwargs: None
+def _text(show: Any, value: object) -> str:
     try:
-        yield figures
-    finally:
-        if plt:
-            plt.show = show
-        for figure in figures():
-            sys.modules["matplotlib.pyplot"].close(figure)
-
-
-def _describe_plot(value: Any, figures: "list[Any]") -> "dict[str, Any]":
-    drawn = [axes for figure in figures for axes in figure.axes]
-    axes = (
-        value if hasattr(value, "get_xlabel") else next(iter(getattr(value, "axes", drawn)), None)
-    )
-    if axes is None:
-        raise LookupError("no plot was drawn")
-    legend = axes.get_legend()
-    facets = {
-        "title": axes.get_title() or axes.get_title("left") or axes.figure.get_suptitle(),
-        "xlabel": axes.get_xlabel(),
-        "ylabel": axes.get_ylabel(),
-        "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "bars": [v for group in axes.containers for v in getattr(group, "datavalues", ())],
-        "lines": [line.get_xydata()[:, 1] for line in axes.lines],
-        "points": [point for group in axes.collections for point in group.get_offsets()],
-    }
-    return {name: describe(facet) for name, facet in facets.items()}
+        return str(show(value))[:_MOST_SHOWN]
+    except Exception:
+        return f"<{type(value).__name__}>"

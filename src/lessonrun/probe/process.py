@@ -1,7 +1,4 @@
-"""Functions that run inside a Python kernel, which gets them as source text.
-
-They import nothing of lessonrun, which that kernel's Python may not have.
-"""
+"""End a kernel quickly, and log the files that it reads."""
 
 import _io
 import atexit

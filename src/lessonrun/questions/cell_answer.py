@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from pydantic import ValidationInfo, model_validator
 
 from lessonrun.questions.computed import Resolver
-from lessonrun.questions.solutions import is_untouched, strip_solutions
+from lessonrun.questions.solutions import bare_code, is_untouched, strip_solutions, written_lines
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import Text
 
@@ -32,14 +32,19 @@ class CellAnswer(Spec):
         yield from super().mentions()
         yield from filter(None, [self.cell])
 
+    @property
+    def answer_cell(self) -> str | None:
+        return self.cell
+
     def is_blank(self, value: Any) -> bool:
-        is_starter = (
-            self.cell and isinstance(value, str) and is_untouched(value, self.starter or "")
-        )
-        return bool(is_starter) or super().is_blank(value)
+        if self.cell and isinstance(value, str) and self._is_starter(value):
+            return True
+        return super().is_blank(value)
+
+    def _is_starter(self, source: str) -> bool:
+        return is_untouched(source, self.starter or "", comments_count=self.marked_by_hand)
 
 
-def cell_of(spec: Spec) -> str | None:
-    """The checkpoint that holds the answer, also for a deferred question in a learner's copy."""
-    cell: str | None = spec.cell if isinstance(spec, CellAnswer) else spec.view().get("cell")
-    return cell
+def essentials(spec: Spec, source: str) -> str:
+    """What matters in an answer cell: its code, and its comments unless cases judge it."""
+    return bare_code(source) if spec.case_suite else "\n".join(written_lines(source))

@@ -1,6 +1,5 @@
 """Keys and figures that come from the lesson's own output, through its reference records."""
 
-import ast
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
+from lessonrun import syntax
 from lessonrun.errors import LessonrunError, brief, suggest
 from lessonrun.numbers.exact import as_json, multiply
 from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings
@@ -100,7 +100,7 @@ def _structure(record: CellRecord) -> Any:
     lines = record.stdout.splitlines()
     tails = ["\n".join(lines[at:]) for at, line in enumerate(lines) if line[:1] in ("{", "[")]
     for text in filter(None, [record.result, *tails[:100], record.stdout]):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, syntax.literal):
             try:
                 return parse(_NUMPY_SCALAR.sub(r"\1", text))
             except (ValueError, SyntaxError, TypeError, RecursionError):

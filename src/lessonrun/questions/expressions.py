@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from simpleeval import EvalWithCompoundTypes, InvalidExpression
 
+from lessonrun import syntax
 from lessonrun.errors import suggest
 from lessonrun.questions.marks import Broken, Evidence, Mark
 
@@ -83,16 +84,20 @@ class Expression:
             "titles": lambda *paths: [_follow(owner, p).title or p for p in passing(paths)],
         }
         try:
-            return EvalWithCompoundTypes(names=values, functions=functions).eval(self.source)
+            return self.value(values, functions)
         except (InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError) as error:
             # A learner's zero can divide, and a nested field can be blank: no fault of the lesson.
             if isinstance(error, ArithmeticError) or "NoneType" in str(error):
                 return None
             raise Broken(f"The expression {self.source!r} failed: {error}") from error
 
+    def value(self, names: Mapping[str, Any], functions: Mapping[str, Callable[..., Any]]) -> Any:
+        evaluator = EvalWithCompoundTypes(names=dict(names), functions=dict(functions))
+        return evaluator.eval(self.source, previously_parsed=self._tree())
+
     def _tree(self) -> ast.AST:
         try:
-            return ast.parse(self.source.strip(), mode="eval")
+            return syntax.parse_expression(self.source)
         except SyntaxError as error:
             raise ValueError(f"{self.source!r} is not an expression: {error.msg}.") from None
 
@@ -103,7 +108,7 @@ def calculate(source: str, values: Mapping[str, Any]) -> Any:
     for name in sorted(Expression(source).names() - values.keys() - functions.keys()):
         raise NameError(name=name)
     try:
-        return EvalWithCompoundTypes(names=dict(values), functions=functions).eval(source)
+        return Expression(source).value(values, functions)
     except (InvalidExpression, ArithmeticError, LookupError, TypeError) as error:
         raise ValueError(f"{error}, with {dict(values)}") from error
 

@@ -1,4 +1,4 @@
-"""Score one answer to one question."""
+"""Judge one answer to one question. Every verdict, live or graded, is reached here."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ class Question:
         return self.spec.title or self.id.replace("_", " ").capitalize()
 
 
-def score(
+def judge_answer(
     question: Question, answer: Mapping[str, Any], evidence: Evidence, attempts_used: int = 0
 ) -> Result:
     """The result for `answer`. Whatever is wrong with it or its question becomes a status."""

@@ -1,14 +1,12 @@
 """What goes into judging an answer, and what comes out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from lessonrun import limits
+from lessonrun.questions.suite import Observed
 from lessonrun.records.result import Feedback, Result, ScoredBy, Status, Tone
-
-if TYPE_CHECKING:
-    from lessonrun.questions.kinds.code.kind import Code
-    from lessonrun.questions.spec import Spec
 
 
 class Unreadable(Exception):
@@ -19,20 +17,12 @@ class Broken(Exception):
     """The answer cannot be judged, through our fault or the lesson's."""
 
 
-Observation = dict[str, Any]
-"""What a case of a code question gave: its `value` or what it `raised`, and how it is `shown`."""
+class WrittenText(NamedTuple):
+    """Prose that the learner wrote for one part of a question."""
 
-
-@dataclass(frozen=True)
-class Observed:
-    cases: Sequence[Observation]
-    cell_error: str | None = None
-    secrets: str = ""
-    """Hidden cases that the code has seen, and could repeat to its author through the feedback."""
-
-
-RunCode = Callable[["Code", str | None], Observed]
-"""Runs a code question's cases on the given code, or with None on the lesson's solution."""
+    part: object
+    title: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -54,12 +44,13 @@ class Evidence:
     passed: frozenset[str] = frozenset()
     """Questions that the learner has passed."""
     results: Mapping[str, Result] = field(default_factory=dict)
-    """The learner's latest judged result for other questions."""
+    """The learner's results that count for other questions."""
     fields: Mapping[str, Any] = field(default_factory=dict)
     """The object that holds the value being judged, for a look at its neighbours."""
-    prose: tuple[tuple["Spec", str], ...] = ()
+    prose: tuple[WrittenText, ...] = ()
     """What the learner wrote in earlier parts of the same answer."""
-    run_code: RunCode | None = None
+    observed: Observed | None = None
+    """What the question's cases gave, if it has any."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +73,7 @@ class Mark:
     unmarked: bool = False
     """Only a person can judge it, so it has no points yet, not even 0."""
     scored_by: ScoredBy = "rules"
-    prose: tuple[tuple["Spec", str], ...] = ()
+    prose: tuple[WrittenText, ...] = ()
     """The texts that were judged, so that a later part can tell a paste."""
     criterion: str | None = None
     """Its title, if this is the mark of a criterion."""
@@ -117,3 +108,13 @@ def is_blank(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(map(is_blank, value))
     return value is None
+
+
+def require_text(value: Any) -> str:
+    """The answer as text. Raises `Unreadable` if it is none, or is too long."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise Unreadable("The answer must be text.")
+    text, most = str(value), int(limits.answer_characters())
+    if len(text) > most:
+        raise Unreadable(f"The answer has {len(text):,} characters, and the limit is {most:,}.")
+    return text

@@ -1,4 +1,4 @@
-"""The markers that fence off what a learner must not see."""
+"""Take the solutions out of a cell, and tell a learner's work from the starter code."""
 
 import re
 import textwrap
@@ -11,6 +11,8 @@ PROMPTS = (YOUR_ANSWER, "YOUR ANSWER HERE", "_Type your answer here, replacing t
 
 _MARKER = re.compile(r"([ \t]*)#+[ \t]*(BEGIN|END)[ \t]+(SOLUTION|HIDDEN TESTS)\b.*", re.IGNORECASE)
 _STUB = re.compile(r"\.\.\.(?: *#.*)?|raise NotImplementedError(?:\(\))?")
+_STUB_LINES = {PLACEHOLDER, "# YOUR CODE HERE"}
+_CHECKPOINT = re.compile(r"[ \t]*#[ \t]*checkpoint:")
 _NO_PROMPT = re.compile(r"\bNO PROMPT\b", re.IGNORECASE)
 
 
@@ -43,14 +45,25 @@ def strip_solutions(source: str, placeholder: str = PLACEHOLDER) -> Stripped:
     return Stripped("\n".join(kept), tuple(removed))
 
 
-def is_untouched(source: str, starter: str) -> bool:
-    """Whether the code is the starter's, comments, blank lines and the kind of stub aside."""
+def is_untouched(source: str, starter: str, *, comments_count: bool = False) -> bool:
+    """Whether a cell is the starter code, apart from blank lines and the kind of stub."""
+    if comments_count:  # Deleting one of the starter's comments is no answer.
+        given = {line.strip() for line in starter.splitlines()} | _STUB_LINES
+        if any("#" in line and line.strip() not in given for line in written_lines(source)):
+            return False
     return _unstubbed(source) == _unstubbed(starter)
 
 
+def written_lines(source: str) -> list[str]:
+    """The lines of a cell, without blank ones and its checkpoint marker."""
+    lines = (line.rstrip() for line in source.splitlines())
+    return [line for line in lines if line and not _CHECKPOINT.match(line)]
+
+
+def bare_code(source: str) -> str:
+    """The code of a cell, without blank lines and lines of comment."""
+    return "\n".join(line for line in written_lines(source) if not line.lstrip().startswith("#"))
+
+
 def _unstubbed(source: str) -> list[str]:
-    return [line for line in code_lines(source) if not _STUB.fullmatch(line.strip())]
-
-
-def code_lines(source: str) -> list[str]:
-    return [line.rstrip() for line in source.splitlines() if line.strip()[:1] not in ("", "#")]
+    return [line for line in bare_code(source).splitlines() if not _STUB.fullmatch(line.strip())]

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 from lessonrun.questions.computed import Computed, compute
 from lessonrun.questions.expressions import Expression, Named
 from lessonrun.questions.marks import Evidence, Example, Mark, is_blank, note
+from lessonrun.questions.suite import CaseSuite
 from lessonrun.records.result import VERDICT_KEYS
 from lessonrun.settings import Settings, Text, Texts
 
@@ -35,6 +36,7 @@ class Spec(Settings):
     facts: ClassVar[tuple[str, ...]] = ()
     """The derived fields that the kind always writes."""
     can_be_part: ClassVar[bool] = True
+    marked_by_hand: ClassVar[bool] = False
     control: ClassVar[str | None] = None
     """Another package's form, in JavaScript: `(view, labelledBy) => ({element, get, set})`."""
 
@@ -117,6 +119,22 @@ class Spec(Settings):
     @property
     def answer_field(self) -> str | None:
         return self.field or self.default_field
+
+    @property
+    def answer_cell(self) -> str | None:
+        """The checkpoint in which the learner answers, if not in a form."""
+        return None
+
+    @property
+    def case_suite(self) -> CaseSuite | None:
+        """The cases to run before an answer can be judged, if there are any."""
+        return None
+
+    @property
+    def withholds_verdict(self) -> bool:
+        """Whether a learner who submits is told nothing until the work is graded."""
+        suite = self.case_suite
+        return self.feedback == "deferred" or (suite is not None and not suite.visible().requests)
 
     def answer_from(self, value: Any) -> dict[str, Any]:
         """The answer that a sample stands for, whether it is a bare value or a whole answer."""

@@ -4,7 +4,8 @@ import json
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,11 @@ from lessonrun.records.formats import JOURNAL_VERSION, Document, require_version
 ANSWER_PREFIX = "Answer: "
 """In a hand-in, this heads the answer that is shown under each question."""
 
+JOURNAL = "journal.jsonl"
+
 _LOCK_SECONDS = 10
+_DAMAGED = "damaged"
+_MOST_KEPT = 25_000
 
 
 class Entry(Document):
@@ -37,6 +42,16 @@ class Entry(Document):
         return {key: value for key, value in found.items() if value is not None}
 
 
+@dataclass(frozen=True)
+class Damaged:
+    """What stands in a journal where an entry should be."""
+
+    text: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {_DAMAGED: self.text}
+
+
 def work_folder(notebook_folder: Path, lesson_id: str) -> Path:
     """Named after the lesson, not the notebook, so that renaming the notebook loses nothing."""
     return notebook_folder / ".lessonrun" / lesson_id
@@ -46,14 +61,16 @@ class Journal:
     """Several kernels may share one. Each sees the others' entries on its next `read`."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "journal.jsonl"
+        self.path = folder / JOURNAL
         self._lock = FileLock(folder / "journal.lock", timeout=_LOCK_SECONDS)
         self._entries: dict[str, Entry] = {}
         self._on_disk: set[str] = set()
+        self.damaged: dict[Damaged, None] = {}
+        """The lines that `read` could not take for entries."""
         self._offset = 0
 
     def read(self) -> list[Entry]:
-        """Every entry, oldest first. A line that a crash cut short is passed over."""
+        """Every entry, oldest first. Other lines are noted in `damaged`."""
         try:
             with self.path.open("rb") as file:
                 if file.seek(0, os.SEEK_END) < self._offset:
@@ -64,14 +81,21 @@ class Journal:
             self._offset, self._on_disk, data = 0, set(), b""
         except OSError as error:
             raise LessonrunError(f"{self.path}: cannot be read: {error.strerror}.") from error
-        for entry in parse_entries(json_lines(data), self.path):
-            self._entries.setdefault(entry.id, entry)
-            self._on_disk.add(entry.id)
+        whole, _, last = data.rpartition(b"\n")
+        for entry in parse_entries(json_lines(whole), self.path):
+            self._take(entry)
+        # Another kernel may be halfway through writing the last line.
+        for entry in parse_entries(json_lines(last), self.path):
+            if isinstance(entry, Entry):
+                self._take(entry)
         self._offset += data.rfind(b"\n") + 1
         return list(self._entries.values())
 
-    def adopt(self, entries: Iterable[Entry]) -> None:
+    def adopt(self, carried: Iterable[Entry | Damaged]) -> None:
         """Take in entries that a notebook carried here. The next append writes them."""
+        found = list(carried)
+        self.damaged |= dict.fromkeys(one for one in found if isinstance(one, Damaged))
+        entries = (one for one in found if isinstance(one, Entry))
         known = {entry.id: entry for entry in (*entries, *self.read())}
         if len(known) > len(self._entries):
             self._entries = dict(sorted(known.items(), key=lambda item: item[1].at))
@@ -100,20 +124,32 @@ class Journal:
                 file.flush()
                 os.fsync(file.fileno())
 
+    def _take(self, entry: Entry | Damaged) -> None:
+        if isinstance(entry, Damaged):
+            self.damaged[entry] = None
+        else:
+            self._entries.setdefault(entry.id, entry)
+            self._on_disk.add(entry.id)
 
-def parse_entries(found: Iterable[Any], where: object) -> Iterator[Entry]:
+
+def parse_entries(found: Iterable[Any], where: object) -> Iterator[Entry | Damaged]:
+    """Raises `LessonrunError` for an entry in a newer format."""
     for data in found:
-        if isinstance(data, dict) and "formatVersion" in data:
-            require_version(data["formatVersion"], JOURNAL_VERSION, where)
-            try:
-                yield Entry.model_validate(data)
-            except ValidationError:
-                continue
+        if isinstance(data, dict) and type(version := data.get("formatVersion")) is int:
+            require_version(max(version, 1), JOURNAL_VERSION, where)
+            with suppress(ValidationError):
+                entry = Entry.model_validate(data)
+                if entry.checkpoint_id or entry.type not in ("attempt", "hint"):
+                    yield entry
+                    continue
+        text = data.get(_DAMAGED, data) if isinstance(data, dict) else data
+        yield Damaged((text if isinstance(text, str) else json.dumps(text))[:_MOST_KEPT])
 
 
 def json_lines(data: bytes) -> Iterator[Any]:
-    for line in data.split(b"\n"):
+    """The value on each line, or the line's text if it is not JSON."""
+    for line in filter(bytes.strip, data.split(b"\n")):
         try:
             yield json.loads(line)
-        except ValueError:
-            continue
+        except (ValueError, RecursionError):
+            yield line.decode(errors="replace")

@@ -1,41 +1,45 @@
-"""Run a code question's cases in a kernel."""
+"""Call the probe in a kernel: to run a question's cases, or to resume a cell."""
 
 import json
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
-from lessonrun.probe import cases as probe
-from lessonrun.questions.marks import Observation
-from lessonrun.records.capture import Capture
-from lessonrun.runner.kernels.kernel import Kernel, call_source
-
-LOST: Observation = {"raised": [], "shown": "no result, as the kernel stopped"}
+from lessonrun.probe.cases import Isolate, observe_json
+from lessonrun.probe.cells import resume_last_cell
+from lessonrun.probe.deadline import MOST_STRETCH
+from lessonrun.records.observation import Observation, Request
+from lessonrun.runner.kernels.kernel import Ending, Kernel
 
 _OBSERVATIONS = TypeAdapter(list[Observation])
-_MIME_TYPE = "text/x-lessonrun-cases"
-
-
-class _Listener(Capture):
-    published = ""
-
-    def feed(self, msg_type: str, content: Mapping[str, Any]) -> None:
-        if msg_type == "display_data":
-            self.published = content["data"].get(_MIME_TYPE, self.published)
+_ERRORS = TypeAdapter(tuple[str, ...])
+_SPARE_SECONDS = 5
 
 
 async def run_cases(
-    kernel: Kernel, requests: Sequence[Mapping[str, Any]], most_seconds: float = math.inf
-) -> list[Observation] | None:
-    """What each case gave; None if the code under test ended or hung the kernel."""
-    source = call_source(probe.observe_and_publish, json.dumps(requests), _MIME_TYPE)
-    listener = _Listener("cases", "")
-    seconds = [request["timeout"] for request in requests]
-    ending = await kernel.execute(source, listener, min(sum(seconds) + max(seconds), most_seconds))
+    kernel: Kernel,
+    requests: Sequence[Request],
+    most_seconds: float = math.inf,
+    isolate: Isolate = "usual",
+) -> list[Observation] | Ending:
+    """What the cases gave, up to the first that did not finish; or how the kernel failed to say."""
+    limits = [request.timeout for request in requests]
+    seconds = min(sum(limits) + MOST_STRETCH * max(limits) + _SPARE_SECONDS, most_seconds)
+    asked = json.dumps([asdict(request) for request in requests])
+    ending, answer = await kernel.ask(seconds, observe_json, asked, isolate)
     try:
-        found = _OBSERVATIONS.validate_python(json.loads(listener.published))
-    except (TypeError, ValueError, RecursionError):
-        return None
-    return found if ending.status == "ok" and len(found) == len(requests) else None
+        found = _OBSERVATIONS.validate_python(json.loads(answer))
+    except (ValueError, RecursionError):
+        return ending
+    return found if 0 < len(found) <= len(requests) else ending
+
+
+async def resume_cell(kernel: Kernel, seconds: float) -> tuple[Ending, tuple[str, ...]]:
+    """Run the rest of a cell that has just met an obstacle. Gives the errors passed over."""
+    ending, answer = await kernel.ask(seconds, resume_last_cell)
+    try:
+        return ending, _ERRORS.validate_json(answer)
+    except ValidationError:
+        return ending, ()

@@ -5,14 +5,15 @@ import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
+from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 from lessonrun.questions.marks import Broken
 from lessonrun.runner.execute import Stopped, execute, prove_sandbox
-from lessonrun.runner.plan import Output, Stage, Step
+from lessonrun.runner.plan import Observations, Plan
+from lessonrun.runner.workspace import Workspace
 
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 600
@@ -25,7 +26,7 @@ _GONE = "The Dask scheduler has gone. Run the command again to resume."
 class ClusterWorkers:
     """A worker that dies costs nothing: the scheduler gives its submissions to another."""
 
-    def __init__(self, stage: Stage, address: str, jobs: int | None = None) -> None:
+    def __init__(self, workspace: Workspace, address: str, jobs: int | None = None) -> None:
         try:
             from distributed import Client
         except ImportError as error:
@@ -37,7 +38,7 @@ class ClusterWorkers:
         except (OSError, ValueError) as error:
             raise LessonrunError(f"{address}: no Dask scheduler answers there: {error}") from error
         self._stop = threading.Event()
-        self._stage = replace(stage, files={})
+        self._workspace = replace(workspace, files={})
         try:
             self._require_fit_workers(address)
         except BaseException:
@@ -46,18 +47,18 @@ class ClusterWorkers:
         threads = sum(self._client.nthreads().values())
         self.jobs = jobs or min(max(2 * threads, _LEAST_JOBS), _MOST_JOBS)
         # As a task's result, and not scattered, so that losing a worker cannot lose the only copy.
-        contents = [(place, file.read_bytes()) for place, file in stage.files.items()]
-        self._files = self._client.submit(_Files(contents), key=f"lessonrun-files-{stage.digest}")
+        contents = [(place, file.read_bytes()) for place, file in workspace.files.items()]
+        self._files = self._client.submit(_Files(contents), key=f"lessonrun-{workspace.digest()}")
 
-    def execute(self, steps: Sequence[Step]) -> list[Output]:
-        task = _Task(tuple(steps), self._stage, version("lessonrun"))
+    def execute(self, plan: Plan) -> Observations:
+        task = _Task(plan, self._workspace, code_digest())
         try:
             future = self._client.submit(task, self._files, pure=False)
             # Polling with a timeout would cancel fetches halfway, which Dask does not expect.
             while not future.done():
                 if self._stop.wait(_POLL_SECONDS) or self._client.status != "running":
                     raise CancelledError
-            outputs: list[Output] = future.result(timeout=_WORKER_SECONDS)
+            observations: Observations = future.result(timeout=_WORKER_SECONDS)
         except (LessonrunError, Broken):
             raise
         except Exception as error:  # Dask's own, such as a task whose workers all died.
@@ -66,7 +67,7 @@ class ClusterWorkers:
             if isinstance(error, CancelledError) or self._client.status != "running":
                 raise LessonrunError(_GONE) from error
             raise Broken(f"The cluster could not execute it: {error!r}.") from error
-        return outputs
+        return observations
 
     def stop(self) -> None:
         self._stop.set()
@@ -75,7 +76,7 @@ class ClusterWorkers:
     def _require_fit_workers(self, address: str) -> None:
         try:
             self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-            self._client.run(_check_worker, self._stage, version("lessonrun"))
+            self._client.run(_check_worker, self._workspace, code_digest())
         except TimeoutError as error:
             raise LessonrunError(f"{address}: no worker joined in {_WORKER_SECONDS} s.") from error
         except (LessonrunError, ImportError) as error:
@@ -92,19 +93,19 @@ class _Files:
 
 
 class _Task:
-    def __init__(self, steps: Sequence[Step], stage: Stage, wanted: str) -> None:
-        self._steps, self._stage, self._wanted = steps, stage, wanted
+    def __init__(self, plan: Plan, workspace: Workspace, wanted: str) -> None:
+        self._plan, self._workspace, self._wanted = plan, workspace, wanted
 
-    def __call__(self, contents: Mapping[str, bytes]) -> list[Output]:
-        _check_worker(self._stage, self._wanted)  # It may have joined since the first check.
+    def __call__(self, contents: Mapping[str, bytes]) -> Observations:
+        _check_worker(self._workspace, self._wanted)  # It may have joined since the first check.
         with tempfile.TemporaryDirectory(prefix="lessonrun-") as folder:
             files = {place: Path(folder, str(at)) for at, place in enumerate(contents)}
             for place, file in files.items():
                 write_atomic(file, contents[place])
-            return execute(self._steps, replace(self._stage, files=files), threading.Event())
+            return execute(self._plan, replace(self._workspace, files=files))
 
 
-def _check_worker(stage: Stage, wanted: str) -> None:
-    if (found := version("lessonrun")) != wanted:
-        raise LessonrunError(f"It has lessonrun {found}, and this is {wanted}. Install the same.")
-    prove_sandbox(stage)
+def _check_worker(workspace: Workspace, wanted: str) -> None:
+    if code_digest() != wanted:
+        raise LessonrunError("Its lessonrun differs from this one. Install the same.")
+    prove_sandbox(workspace)

@@ -1,142 +1,215 @@
-"""Execute a submission's steps, so that one which hangs or kills the kernel costs only itself."""
+"""Execute a plan in new kernels, so that a step which hangs or kills one costs only itself."""
 
-import asyncio
-import shutil
-import tempfile
+import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 
-from lessonrun.questions.marks import Broken, Observation
+from lessonrun.lesson.names import is_inert
+from lessonrun.probe.cases import CRASHED, timed_out
+from lessonrun.questions.marks import Broken
 from lessonrun.records.capture import Capture
-from lessonrun.runner.cases import LOST, run_cases
-from lessonrun.runner.kernels import cold_start
+from lessonrun.records.observation import Observation
+from lessonrun.runner.cases import resume_cell, run_cases
 from lessonrun.runner.kernels.kernel import (
+    Ending,
     Kernel,
     KernelStartError,
     require_sandbox,
+    run_to_end,
     running_kernel,
 )
-from lessonrun.runner.kernels.launch import Launch, sandboxed, unconfined
-from lessonrun.runner.plan import Output, Stage, Step
+from lessonrun.runner.plan import (
+    CaseOutcomes,
+    CaseStep,
+    CellOutcome,
+    CellStep,
+    Observations,
+    Plan,
+    Step,
+    StepOutcome,
+)
+from lessonrun.runner.turns import Turns
+from lessonrun.runner.workspace import Workspace
 
-_VOLATILE = {"durationMs": 0, "ranAt": "", "html": [], "images": [], "traceback": None}
+_VOLATILE = {"duration_ms": 0, "ran_at": "", "html": (), "images": (), "traceback": None}
+
+_NO_HISTORY = ("--HistoryManager.enabled=False",)
+"""IPython's database of past cells takes a tenth of a warm kernel's start."""
+
+_log = logging.getLogger(__name__)
+_turns = Turns()
 
 
 class Stopped(BaseException):
-    """The run was interrupted. It is no `Exception`, which scoring would turn into a status."""
+    """The run was interrupted. It is no `Exception`, which judging would turn into a status."""
 
 
-def execute(steps: Sequence[Step], stage: Stage, stop: threading.Event) -> list[Output]:
-    """An output for each step. Raises `Broken` if the fault is this machine's."""
-    prove_sandbox(stage)
+def execute(plan: Plan, workspace: Workspace, stop: threading.Event | None = None) -> Observations:
+    """Raises `Broken` if no kernel starts, and `LessonrunError` if there is no sandbox."""
+    prove_sandbox(workspace)
+    stop = stop or threading.Event()
     try:
-        return asyncio.run(_Execution(steps, stage, stop).outputs())
+        return run_to_end(_Execution(plan, workspace, stop).observations(), stop)
     except KernelStartError as error:
         raise Broken(f"The kernel did not start: {error}.") from error
 
 
-def prove_sandbox(stage: Stage) -> None:
-    if stage.sandbox:
-        with _launch(stage) as launch:
-            require_sandbox(launch)
-
-
-@contextmanager
-def _launch(stage: Stage, code: str = "") -> Iterator[Launch]:
-    libraries = None if cold_start.could_tell(code) else stage.libraries
-    if stage.sandbox:
-        yield sandboxed(libraries, stage.folder, stage.files, stage.hidden, stage.most)
-        return
-    with tempfile.TemporaryDirectory(prefix="lessonrun-", ignore_cleanup_errors=True) as root:
-        Path(root, stage.folder).mkdir(parents=True, exist_ok=True)
-        for place, file in stage.files.items():
-            Path(root, place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, Path(root, place))
-        yield unconfined(libraries, Path(root, stage.folder))
+def prove_sandbox(workspace: Workspace) -> None:
+    if workspace.sandbox:
+        require_sandbox(workspace.launch())
 
 
 class _Execution:
-    """When the kernel is lost, another starts from the top, without the step that is to blame.
+    """Runs the steps from the top, in as many kernels as it takes.
 
-    A kernel can die through no fault of the step that it was on, so each gets a second try.
+    A step can time out or lose its kernel through no fault of its own. So the first time that one
+    does, a new kernel starts with the machine to itself. What happens to the step then counts.
+    Later kernels pass over what has killed one.
     """
 
-    def __init__(self, steps: Sequence[Step], stage: Stage, stop: threading.Event) -> None:
-        self._steps, self._stage, self._stop = steps, stage, stop
-        self._deadline = time.monotonic() + stage.most["seconds"]
-        self._cells: dict[int, Output] = {}
+    def __init__(self, plan: Plan, workspace: Workspace, stop: threading.Event) -> None:
+        self._plan, self._workspace, self._stop = plan, workspace, stop
+        self._deadline = time.monotonic() + workspace.most.seconds
+        self._cells: dict[int, CellOutcome] = {}
         self._cases: dict[tuple[int, int], Observation] = {}
-        self._suspects: set[int] = set()
+        self._tried: set[int] = set()
+        """The steps that have had their first try."""
+        self._on_trial: int | None = None
+        """The step for whose sake the machine is held."""
         self._fatal: set[int | tuple[int, int]] = set()
+        self._one_by_one: set[int] = set()
+        self._share: Callable[[], None] = lambda: None
 
     @property
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    async def outputs(self) -> list[Output]:
-        code, finished = "\n".join(step.source for step in self._steps), False
+    async def observations(self) -> Observations:
+        finished, started = False, time.monotonic()
         while not finished and self._seconds_left > 0:
-            with _launch(self._stage, code) as launch:
-                async with running_kernel(launch, self._stop) as kernel:
-                    finished = await self._run_all(kernel)
-        return [self._output(at, step) for at, step in enumerate(self._steps)]
+            asked = time.monotonic()
+            with _turns.take(alone=self._on_trial is not None) as self._share:
+                self._deadline += time.monotonic() - asked
+                finished = await self._run_in_new_kernel()
+        _log.debug("executed %d steps in %.2f s", len(self._plan.steps), time.monotonic() - started)
+        steps = enumerate(self._plan.steps)
+        return Observations(self._plan, tuple(self._outcome(at, step) for at, step in steps))
 
-    async def _run_all(self, kernel: Kernel) -> bool:
-        for at, step in enumerate(self._steps):
-            await (self._run_cases if step.requests else self._run_cell)(kernel, at, step)
-            if self._stop.is_set():
-                raise Stopped
-            if not kernel.usable or self._seconds_left <= 0:
-                return False
+    async def _run_in_new_kernel(self) -> bool:
+        """Returns whether it reached the end of the plan."""
+        if self._stop.is_set():
+            raise Stopped
+        with self._workspace.fresh_launch(self._plan.code) as launch:
+            async with running_kernel(replace(launch, arguments=_NO_HISTORY), self._stop) as kernel:
+                for at, step in enumerate(self._plan.steps):
+                    if isinstance(step, CellStep):
+                        counts = await self._run_cell(kernel, at, step)
+                    else:
+                        counts = await self._run_cases(kernel, at, step)
+                    if self._stop.is_set():
+                        raise Stopped
+                    if not counts or self._seconds_left <= 0:
+                        return False
+                    self._end_trial(at)
+                    if not kernel.usable:
+                        return False
+                kernel.discard = not self._workspace.in_place
         return True
 
-    async def _run_cell(self, kernel: Kernel, at: int, step: Step) -> None:
+    async def _run_cell(self, kernel: Kernel, at: int, step: CellStep) -> bool:
+        """Returns False if the step is to be tried again."""
         if at in self._fatal:
-            return
+            return True
         capture = Capture(step.name or "cell", step.source)
-        seconds = min(self._stage.cell_seconds, self._seconds_left)
-        ending = await kernel.execute(step.source, capture, seconds)
+        ending = await kernel.execute(step.source, capture, self._cell_seconds)
+        obstacles: tuple[str, ...] = ()
+        has_begun = not str(ending.error).startswith(("SyntaxError", "IndentationError"))
+        if ending.status == "error" and step.is_learners and has_begun and kernel.usable:
+            resumed, obstacles = await resume_cell(kernel, self._cell_seconds)
+            ending = ending if resumed.status in ("ok", "error") else resumed
         if self._seconds_left <= 0:
-            return
-        if ending.status == "kernel-died" and at not in self._suspects:
-            self._suspects.add(at)
-            return
+            return False
+        is_in_doubt = ending.status == "kernel-died" or (
+            ending.status == "timeout" and not is_inert(step.source)
+        )
+        if is_in_doubt and self._gets_second_try(at, ending.error):
+            return False
         if not kernel.usable:
             self._fatal.add(at)
         record = capture.finish(ending.status, ending.error).record
-        output: Output = {"status": record.status, "error": record.error}
-        if step.recorded:
-            output["record"] = record.to_json() | _VOLATILE
-        self._cells.setdefault(at, output)
+        outcome = CellOutcome(
+            status=record.status,
+            error=record.error,
+            obstacles=obstacles,
+            record=record.model_copy(update=_VOLATILE) if step.recorded else None,
+        )
+        self._cells.setdefault(at, outcome)
+        return True
 
-    async def _run_cases(self, kernel: Kernel, at: int, step: Step) -> None:
-        wanted = [
+    async def _run_cases(self, kernel: Kernel, at: int, step: CaseStep) -> bool:
+        """Returns False if the step is to be tried again."""
+        waiting = [
             number
             for number, request in enumerate(step.requests)
-            if (at, number) not in self._fatal
-            and (request["keep"] or (at, number) not in self._cases)
+            if (at, number) not in self._fatal and (request.keep or (at, number) not in self._cases)
         ]
-        one_by_one = at in self._suspects
-        for batch in [[number] for number in wanted] if one_by_one else filter(None, [wanted]):
-            requests = [step.requests[number] for number in batch]
-            found = await run_cases(kernel, requests, self._seconds_left)
+        # After a kernel is lost, only one case at a time can show which is to blame.
+        most = 1 if at in self._one_by_one else len(waiting)
+        while waiting and kernel.usable:
+            requests = [step.requests[number] for number in waiting[:most]]
+            if is_bare := self._needs_no_isolation(at):
+                seconds = min(sum(request.timeout for request in requests) + 1, self._seconds_left)
+                found = await run_cases(kernel, requests, seconds, "none")
+            else:
+                found = await run_cases(kernel, requests, self._seconds_left)
             if self._seconds_left <= 0:
-                return
-            if not kernel.usable and not one_by_one:
-                self._suspects.add(at)
-                return
-            for number, observation in zip(batch, found or [LOST] * len(batch), strict=True):
-                self._cases.setdefault((at, number), observation)
-            if not kernel.usable:
-                self._fatal.add((at, batch[0]))
-                return
+                return False
+            if isinstance(found, Ending):
+                if is_bare:
+                    return not self._gets_second_try(at, found.error)
+                if len(requests) > 1:
+                    self._one_by_one.add(at)
+                    self._gets_second_try(at, found.error)
+                    return False
+                report = timed_out(requests[0].timeout) if found.status == "timeout" else CRASHED
+                found = [Observation.model_validate(report)]
+            if not found[-1].finished:
+                if self._gets_second_try(at, found[-1].shown):
+                    return False
+                self._fatal.add((at, waiting[len(found) - 1]))
+                self._end_trial(at)
+            for observation in found:
+                self._cases.setdefault((at, waiting.pop(0)), observation)
+        return True
 
-    def _output(self, at: int, step: Step) -> Output:
-        late = f"the whole submission ran for more than {self._stage.most['seconds']:g} s"
-        if not step.requests:
-            return self._cells.get(at) or {"status": "not-run", "error": f"NotRun: {late}"}
-        unreached = {"raised": [], "shown": f"no result, as {late}", "unreached": True}
-        return {"cases": [self._cases.get((at, n), unreached) for n in range(len(step.requests))]}
+    def _needs_no_isolation(self, at: int) -> bool:
+        """Whether nothing comes after a step, and it would get a second try if it went wrong."""
+        is_last = at == len(self._plan.steps) - 1 and not self._workspace.in_place
+        return is_last and self._workspace.second_tries and at not in self._tried
+
+    @property
+    def _cell_seconds(self) -> float:
+        return min(self._workspace.cell_seconds, self._seconds_left)
+
+    def _gets_second_try(self, at: int, cause: str | None) -> bool:
+        if at in self._tried or not self._workspace.second_tries:
+            return False
+        _log.info("trying step %d again, alone, after: %s", at + 1, cause)
+        self._tried.add(at)
+        self._on_trial = at
+        return True
+
+    def _end_trial(self, at: int) -> None:
+        if self._on_trial == at:
+            self._on_trial = None
+            self._share()
+
+    def _outcome(self, at: int, step: Step) -> StepOutcome:
+        late = f"the whole submission ran for more than {self._workspace.most.seconds:g} s"
+        if isinstance(step, CellStep):
+            return self._cells.get(at) or CellOutcome(status="not-run", error=f"NotRun: {late}")
+        unreached = Observation(outcome="not-run", shown=late)
+        numbers = range(len(step.requests))
+        return CaseOutcomes(cases=tuple(self._cases.get((at, n), unreached) for n in numbers))

@@ -1,4 +1,4 @@
-"""Run one lesson from its first cell to its last."""
+"""Run one lesson from its first cell to its last, and record its checkpoints."""
 
 import asyncio
 import threading
@@ -11,10 +11,9 @@ from pathlib import Path
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.questions.kinds.code.kind import Code
-from lessonrun.questions.marks import Observation
 from lessonrun.records.capture import Capture, Captured
 from lessonrun.records.cell import CellRecord
+from lessonrun.records.observation import Observation, Request
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases
 from lessonrun.runner.kernels.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
@@ -40,7 +39,7 @@ class LessonJob:
         lesson, options = self.lesson, self.options
         self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
         self._folder = RecordFolder(options.out / lesson.id) if options.out else None
-        self._cells = [cell for cell in lesson.cells if not cell.is_question or self._code(cell)]
+        self._cells = [cell for cell in lesson.cells if not cell.is_question or self._kept(cell)]
         names = [cell.name.casefold() for cell in self._cells if self._is_recorded(cell)]
         if len(set(names)) < len(names):
             raise LessonrunError(
@@ -83,8 +82,8 @@ class LessonJob:
 
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)
-        if code := self._code(cell):
-            if found := await run_cases(kernel, code.requests()):
+        if requests := self._kept(cell):
+            if isinstance(found := await run_cases(kernel, requests), list):
                 self._observed[cell.name] = found
             return
         if "skip-execution" in cell.tags:
@@ -119,6 +118,8 @@ class LessonJob:
             else "a case ended the kernel"
         )
 
-    def _code(self, cell: Cell) -> Code | None:
-        question = self.lesson.questions.get(cell.name) if self.options.run_cases else None
-        return question.spec if question and isinstance(question.spec, Code) else None
+    def _kept(self, cell: Cell) -> list[Request]:
+        """The cases of a question cell that later cells may rely on, if they are to be run."""
+        question = self.lesson.questions.get(cell.name) if self.options.kept_cases else None
+        suite = question.spec.case_suite if question else None
+        return [request for request in suite.requests if request.keep] if suite else []

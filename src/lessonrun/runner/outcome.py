@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonrun.lesson.model import Lesson
-from lessonrun.questions.marks import Observation
 from lessonrun.records.cell import CellRecord
+from lessonrun.records.observation import Observation
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class RunOptions:
     cold: bool = False
     sandbox: bool = False
     watch_reads: bool = False
-    run_cases: bool = False
-    """Run each code question's cases on reaching it."""
+    kept_cases: bool = False
+    """Also run the cases that say `keep`, on reaching their question."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class LessonRun:
     """Why the lesson did not run to its end, if no cell is to blame."""
     files_read: frozenset[Path] = frozenset()
     observed: dict[str, list[Observation]] = field(default_factory=dict)
-    """By code question, what its cases gave."""
+    """By code question, what its kept cases gave."""
 
     @property
     def ok(self) -> bool:

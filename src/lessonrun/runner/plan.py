@@ -1,94 +1,113 @@
-"""A submission as something to execute: cells and cases in order, and the place they run in.
+"""What is to be executed, and what came of it.
 
-These are plain data, so that they can be sent to another machine, and their outputs cached.
+These are plain data, so that they can be sent to another machine and stored.
 """
 
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-from lessonrun import limits
-from lessonrun.errors import LessonrunError
-from lessonrun.lesson.model import Lesson
-from lessonrun.runner.kernels import cold_start
-from lessonrun.runner.kernels.launch import sandbox_limits
-
-Output = dict[str, Any]
-"""A cell's `status` and `error`, and its `record` if that was asked for; or a list of `cases`."""
-
-MISHAPS = ("timeout", "kernel-died", "not-run")
+from lessonrun.digests import digest
+from lessonrun.records.cell import CellRecord, CellStatus
+from lessonrun.records.formats import Document
+from lessonrun.records.observation import Observation, Request
 
 
 @dataclass(frozen=True)
-class Step:
-    """A cell, or the cases of one question."""
-
-    name: str | None
-    """The checkpoint that the cell belongs to, or the question."""
-    source: str = ""
-    requests: tuple[dict[str, Any], ...] = ()
+class CellStep:
+    source: str
+    name: str | None = None
+    """The checkpoint that it belongs to."""
+    is_learners: bool = False
+    """The learner wrote it, so it is resumed if it stops for want of something of theirs."""
     recorded: bool = False
 
+
+@dataclass(frozen=True)
+class CaseStep:
+    question: str
+    requests: tuple[Request, ...]
+
     @property
-    def has_lasting_effects(self) -> bool:
-        return not self.requests or any(request["keep"] for request in self.requests)
+    def source(self) -> str:
+        return "\n".join(request.run for request in self.requests)
+
+    @property
+    def leaves_a_trace(self) -> bool:
+        return any(request.keep for request in self.requests)
+
+
+Step = CellStep | CaseStep
 
 
 @dataclass(frozen=True)
-class Stage:
-    """What every submission to one lesson runs in: a fresh copy of its files, within limits."""
+class Plan:
+    """The cells and cases to execute, in order, in a new kernel."""
 
-    folder: str
-    files: Mapping[str, Path]
-    libraries: tuple[str, ...] | None
-    cell_seconds: float
-    most: Mapping[str, float]
-    sandbox: bool
-    hidden: tuple[str, ...]
-    digest: str = field(repr=False)
-    """Of all that can change an output, besides the steps."""
+    steps: tuple[Step, ...]
+    repeat: int = 0
+    """Tells apart runs of the same steps, where the point is to see whether they agree."""
 
-    @classmethod
-    def of(
-        cls, lesson: Lesson, *, sandbox: bool, timeout: float | None, hidden: Sequence[Path] = ()
-    ) -> Self:
-        files, most = lesson.materials(), sandbox_limits()
-        seconds = timeout or lesson.settings.timeout or limits.cell_seconds()
-        contents = {place: _file_digest(file) for place, file in files.items()}
-        is_cold = cold_start.reason_for_cold(lesson.code, lesson.path.resolve().parent)
-        return cls(
-            folder=lesson.folder_in_copy,
-            files=files,
-            libraries=None if is_cold else cold_start.libraries(lesson.code),
-            cell_seconds=seconds,
-            most=most,
-            sandbox=sandbox,
-            hidden=tuple(str(path.resolve()) for path in (lesson.course, *hidden)),
-            digest=digest(lesson.folder_in_copy, contents, float(seconds), most, sandbox),
-        )
+    @property
+    def code(self) -> str:
+        return "\n".join(step.source for step in self.steps)
+
+    def keys(self, setting: str) -> list[str]:
+        """For each step, a digest of it, the `setting`, and all before it that leaves a trace."""
+        keys, before = [], digest(setting, self.repeat)
+        for step in self.steps:
+            if isinstance(step, CellStep):
+                before = digest(before, step.source, step.is_learners)
+                keys.append(digest(before, step.recorded and step.name))
+            else:
+                keys.append(digest(before, step.question, step.requests))
+                before = keys[-1] if step.leaves_a_trace else before
+        return keys
 
 
-def step_keys(stage_digest: str, steps: Sequence[Step]) -> list[str]:
-    """For each step, a digest of it and of everything before it that it could depend on."""
-    keys, before = [], stage_digest
-    for step in steps:
-        asked = [step.name, step.requests] if step.requests else step.recorded
-        keys.append(digest(before, step.source, asked))
-        if step.has_lasting_effects:
-            before = digest(before, step.source, step.requests)
-    return keys
+class CellOutcome(Document):
+    status: CellStatus
+    error: str | None = None
+    obstacles: tuple[str, ...] = ()
+    """The errors that were passed over in resuming it."""
+    record: CellRecord | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("ok", "error")
 
 
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
+class CaseOutcomes(Document):
+    cases: tuple[Observation, ...]
 
 
-def _file_digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise LessonrunError(f"{path}: cannot be read: {error.strerror}.") from error
+StepOutcome = CellOutcome | CaseOutcomes
+
+
+@dataclass(frozen=True)
+class Observations:
+    """An outcome for each step of a plan."""
+
+    plan: Plan
+    outcomes: tuple[StepOutcome, ...]
+
+    @cached_property
+    def cases(self) -> dict[str, tuple[Observation, ...]]:
+        """By question, what its cases gave."""
+        return {
+            step.question: outcome.cases
+            for step, outcome in zip(self.plan.steps, self.outcomes, strict=True)
+            if isinstance(step, CaseStep) and isinstance(outcome, CaseOutcomes)
+        }
+
+    def cells(self, before: str | None = None) -> Iterator[tuple[CellStep, CellOutcome]]:
+        """The cells, or those that ran `before` a question's cases."""
+        for step, outcome in zip(self.plan.steps, self.outcomes, strict=True):
+            if isinstance(step, CaseStep) and step.question == before:
+                return
+            if isinstance(step, CellStep) and isinstance(outcome, CellOutcome):
+                yield step, outcome
+
+
+Execute = Callable[[Plan], Observations]
+"""Executes a plan, or recalls what it gave. Raises `Broken` if the fault is the machine's."""

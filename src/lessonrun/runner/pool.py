@@ -9,8 +9,9 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.runner.kernels.launch import plan_launch
+from lessonrun.runner.kernels.launch import Launch
 from lessonrun.runner.outcome import LessonRun, RunOptions
+from lessonrun.runner.workspace import Workspace
 
 
 def _raise(path: Path, error: LessonrunError) -> None:
@@ -49,7 +50,7 @@ def run_lessons(
     jobs = []
     for lesson in lessons:
         try:
-            launch = plan_launch(lesson, cold=options.cold, sandbox=options.sandbox)
+            launch = _launch(lesson, options)
             if launch.is_forked and lesson is lessons[0]:
                 launch.template_address()
             # Imported only now, so that the template's imports and nbclient's overlap.
@@ -81,3 +82,15 @@ def run_lessons(
             raise
         finally:
             stop.set()
+
+
+def _launch(lesson: Lesson, options: RunOptions) -> Launch:
+    sandbox = options.sandbox
+    workspace = Workspace.of(lesson, sandbox=sandbox, in_place=not sandbox, cold=options.cold)
+    try:
+        spec = workspace.kernel_spec()
+    except LessonrunError as error:
+        raise LessonrunError(f"{lesson.path}: {error}") from error
+    if sandbox and spec:
+        raise LessonrunError(f"{lesson.path}: the sandbox can only run lessonrun's own Python.")
+    return workspace.launch()

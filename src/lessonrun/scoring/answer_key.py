@@ -1,137 +1,127 @@
-"""The instructor's lesson as grading uses it: one edition for each variant, with its solutions."""
+"""The instructor's lesson as scoring uses it: a variant, and what its solutions give."""
 
+import logging
+import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from lessonrun.digests import code_digest, digest
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.load import lesson_from
+from lessonrun.lesson.load import variant_of
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook, read_notebook
-from lessonrun.lesson.variants import draw_variant, vary
-from lessonrun.questions.kinds.code.kind import Code
-from lessonrun.questions.marks import Broken, Observation
-from lessonrun.records.cell import CellRecord
-from lessonrun.records.formats import Document
-from lessonrun.runner.plan import Output, Step, digest
-from lessonrun.scoring.plan import solution_steps
-from lessonrun.submission.cells.outline import Slot, outline
+from lessonrun.lesson.variants import draw_variant
+from lessonrun.questions.marks import Broken
+from lessonrun.questions.spec import Spec
+from lessonrun.questions.suite import Flaw
+from lessonrun.records.observation import Observation
+from lessonrun.runner.plan import Execute, Observations, Plan
+from lessonrun.scoring.steps import solution_steps
+from lessonrun.submission.cells.outline import GivenCell, outline
 
-Run = Callable[[Sequence[Step]], list[Output]]
-"""Gives the steps' outputs, by executing them or from an earlier time. May raise `Broken`."""
+_RANDOM = re.compile(r"random|\.sample\(|uuid|secrets")
+_RUNS_IF_RANDOM = 5
 
-_VERSION = version("lessonrun")
-
-
-class Snapshot(Document):
-    """The lesson as it was graded, so that a gradebook can be reviewed without it."""
-
-    path: Path
-    notebook: Notebook
-    records: dict[str, CellRecord]
-
-    @classmethod
-    def of(cls, lesson: Lesson) -> Self:
-        notebook = read_notebook(lesson.path)
-        kept = ("cell_type", "source", "metadata")
-        cells = [{key: cell[key] for key in kept} for cell in notebook["cells"]]
-        metadata = {key: value for key, value in notebook["metadata"].items() if key != "widgets"}
-        return cls(
-            path=lesson.path.resolve(),
-            notebook={"cells": cells, "metadata": metadata},
-            records={name: one for name in sorted(lesson.sources) if (one := lesson.record(name))},
-        )
-
-    def lesson(
-        self, learner: str | None = None, records: Mapping[str, CellRecord] | None = None
-    ) -> Lesson:
-        own = self.records if records is None else records
-        return lesson_from(self.notebook, self.path, learner, own)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Solution:
     """What the instructor's own code gives for a question."""
 
-    cases: list[Observation]
-    error: str | None
+    cases: Sequence[Observation] = ()
+    flaws: Sequence[Flaw] = ()
+    error: str | None = None
     """The first failure of a cell above it."""
 
 
-class Edition:
-    def __init__(self, snapshot: Snapshot, learner: str | None, run: Run) -> None:
-        self._snapshot, self._run = snapshot, run
+class AnswerKey:
+    def __init__(self, lesson: Lesson, execute: Execute, common: "AnswerKey | None" = None) -> None:
+        """`common` is the key of the common variant, if this is another's."""
+        self.lesson, self._execute, self._common = lesson, execute, common
         self._lock = threading.Lock()
         self._solutions: dict[str, Solution] | None = None
-        self.lesson = snapshot.lesson(learner)
-        if learner and self.lesson.sources:
-            steps = solution_steps(self.lesson, recorded=self.lesson.sources)
-            found = [output["record"] for output in run(steps) if "record" in output]
-            records = {one["checkpointId"]: CellRecord.model_validate(one) for one in found}
-            self.lesson = snapshot.lesson(learner, records)
 
     @cached_property
-    def slots(self) -> list[Slot]:
-        lesson = self.lesson
-        return outline(lesson, vary(self._snapshot.notebook, lesson.id, lesson.settings.learner)[0])
+    def outline(self) -> list[GivenCell]:
+        return outline(self.lesson)
 
     @cached_property
-    def prints(self) -> dict[str, str]:
+    def digests(self) -> dict[str, str]:
         """For each question, a digest of all in the lesson that its verdicts depend on."""
         lesson, settings = self.lesson, self.lesson.settings
-        shared = _VERSION, repr(settings.scorer), settings.synonyms, settings.counts
+        shared = repr(settings.scorer), settings.synonyms, settings.counts
         return {
             cell.name: digest(shared, cell.source, [*map(self._output_of, question.sources)])
             for cell in lesson.cells
             if (question := lesson.questions.get(cell.name))
         }
 
-    def solution(self, question: str) -> Solution:
+    def solutions(self, *again: Observations) -> dict[str, Solution]:
+        """By question that has cases. They are executed once, and held against any runs `again`."""
         with self._lock:
-            if self._solutions is None:
-                self._solutions = self._solve()
-        return self._solutions[question]
+            if self._solutions is None or again:
+                self._solutions = self._solve(again)
+            return self._solutions
 
-    def secrets(self, question: str) -> str:
+    def hidden_cases_up_to(self, question: str) -> str:
         """The hidden cases that a kernel has been sent by the time it answers this question."""
-        sources = []
+        sources: list[str] = []
         for name, one in self.lesson.questions.items():
-            if isinstance(one.spec, Code):
-                sources += [case.source for case in one.spec.cases if case.hidden]
+            sources += suite.hidden if (suite := one.spec.case_suite) else ()
             if name == question:
                 break
         return "\n".join(sources)
 
-    def _solve(self) -> dict[str, Solution]:
+    def _solve(self, again: Sequence[Observations]) -> dict[str, Solution]:
         lesson = self.lesson
+        suites = {
+            name: suite
+            for name, one in lesson.questions.items()
+            if (suite := one.spec.case_suite) and not one.fault
+        }
+        if lesson.settings.released or not suites:  # A learner's copy has no solutions.
+            return dict.fromkeys(suites, Solution())
+        _log.debug("%s: running the solutions", lesson.id)
         steps = solution_steps(lesson, lesson.sources if lesson.settings.learner else ())
+        count = 1
+        if not self._common and any(suite.needs_solution for suite in suites.values()):
+            count = _RUNS_IF_RANDOM if _RANDOM.search(Plan(steps).code) else 2
+        runs = [*(self._execute(Plan(steps, repeat)) for repeat in range(count)), *again]
         expected = {cell.name for cell in lesson.cells if "raises-exception" in cell.tags}
-        solutions, error = {}, None
-        for step, output in zip(steps, self._run(steps), strict=True):
-            if step.requests:
-                solutions[str(step.name)] = Solution(output["cases"], error)
-            elif output["error"] and step.name not in expected:
-                error = error or f"{step.name}: {output['error']}"
+        solutions = {}
+        for name, suite in suites.items():
+            errors = (
+                f"{step.name}: {outcome.error}"
+                for step, outcome in runs[0].cells(before=name)
+                if outcome.error and step.name not in expected
+            )
+            error = next(errors, None)
+            flaws = list(suite.flaws([run.cases[name] for run in runs], error))
+            if self._common:  # Only the common variant is run twice.
+                flaws += [
+                    one for one in self._common.solutions()[name].flaws if one.effect == "review"
+                ]
+            solutions[name] = Solution(runs[0].cases[name], flaws, error)
         return solutions
 
     def _output_of(self, checkpoint: str) -> Any:
-        record = (self.lesson.records or {}).get(checkpoint)
+        record = self.lesson.record(checkpoint)
         return record and [record.stdout, record.displays, record.result, record.ran]
 
 
-class Editions:
-    """Keeps the common edition, and the few that are in use."""
+class AnswerKeys:
+    """The keys of a lesson's variants. It keeps the common one, and the few that are in use."""
 
-    def __init__(self, snapshot: Snapshot, run: Run) -> None:
-        self.snapshot = snapshot
-        self.common = Edition(snapshot, None, run)
-        self._personal = lru_cache(maxsize=16)(lambda learner: Edition(snapshot, learner, run))
+    def __init__(self, lesson: Lesson, execute: Execute) -> None:
+        self.common = common = AnswerKey(lesson, execute)
+        self._personal: Callable[[str], AnswerKey] = lru_cache(maxsize=16)(
+            lambda learner: AnswerKey(variant_with_keys(lesson, learner, execute), execute, common)
+        )
 
-    def of(self, learner: str | None) -> Edition:
+    def of(self, learner: str | None) -> AnswerKey:
         if learner is None or self.common.lesson.variant is None:
             return self.common
         try:
@@ -141,5 +131,27 @@ class Editions:
 
     def stamp(self, learner: str | None) -> str | None:
         lesson = self.common.lesson
-        variant = draw_variant(self.snapshot.notebook, lesson.id, learner)
+        variant = draw_variant(lesson.original, lesson.id, learner)
         return variant.stamp if variant else None
+
+
+def variant_with_keys(lesson: Lesson, learner: str | None, execute: Execute) -> Lesson:
+    """A learner's variant, which is run if keys come from its output."""
+    own = variant_of(lesson, learner)
+    if not (own.variant and own.settings.learner and own.sources):
+        return own
+    cells = execute(Plan(solution_steps(own, recorded=own.sources))).cells()
+    records = {one.record.checkpoint_id: one.record for _, one in cells if one.record}
+    return variant_of(lesson, learner, records)
+
+
+def judging_code(spec: Spec) -> list[str]:
+    """Digests of the code that judges a question: lessonrun's, and that of any added kind in it."""
+    return [code_digest(package) for package in sorted({"lessonrun", *_packages(spec)})]
+
+
+def _packages(spec: Spec) -> Iterator[str]:
+    yield type(spec).__module__.partition(".")[0]
+    for child in spec.children().values():
+        if isinstance(child, Spec):
+            yield from _packages(child)

@@ -1,87 +1,151 @@
-"""Score a batch of answers, in which one may be the evidence for another."""
+"""A submission laid against its lesson: for each question, the attempts that may count."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Literal
 
-from pydantic import ValidationError
+from lessonrun.errors import brief
+from lessonrun.lesson.question_yaml import read_question
+from lessonrun.questions.cell_answer import essentials
+from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import is_blank
+from lessonrun.questions.spec import Spec
+from lessonrun.questions.suite import CaseSuite
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.submission.attempts import Attempt, History, QuestionHistory
+from lessonrun.submission.cells.align import Alignment, Written
+from lessonrun.submission.model import Submission
 
-from lessonrun.errors import brief, suggest
-from lessonrun.lesson.model import Lesson
-from lessonrun.questions.judging import refuse, score
-from lessonrun.questions.marks import Evidence
-from lessonrun.records.cell import CellRecord
-from lessonrun.records.result import JUDGED, Result
-from lessonrun.submission.answers_file import Garbled
-
-_DEEPEST = 40
-
-
-def score_answers(lesson: Lesson, entries: Iterable[Any], given: Evidence) -> list[Result]:
-    """A result for each answer, in order. Cell records are evidence, and get no result."""
-    ran: set[str] = set()
-    results: dict[int, Result] = {}
-    answers: dict[str, dict[int, Mapping[str, Any]]] = defaultdict(dict)
-    for index, entry in enumerate(entries):
-        # A question is passed by answering it, never by a record that carries its id.
-        if (record := as_record(entry)) and record.checkpoint_id not in lesson.questions:
-            if record.ran:
-                ran.add(record.checkpoint_id)
-        elif refusal := _refusal(entry, lesson):
-            results[index] = refusal
-        else:
-            answers[entry["checkpointId"].strip()][index] = entry
-
-    # Questions depend only on those above them, so the lesson's order works for any file's.
-    judged: dict[str, dict[int, Result]] = {}
-    passed: set[str] = set()
-    for question in lesson.questions.values():
-        own: dict[int, Result] = {}
-        for index, answer in answers[question.id].items():
-            earlier = {name: _current(found, index) for name, found in judged.items() if found}
-            evidence = replace(given, ran=frozenset(ran), passed=frozenset(passed), results=earlier)
-            result = results[index] = score(question, answer, evidence, attempts_used=len(own))
-            if result.status in JUDGED:
-                own[index] = result
-        judged[question.id] = own
-        if any(result.passed for result in own.values()):
-            passed.add(question.id)
-    return [results[index] for index in sorted(results)]
+_MOST_NAMED = 5
+_DRAFTS = {
+    "counts": "Typed but not submitted, and graded as it stood",
+    "left": "Changed after the attempt that was graded",
+}
 
 
-def _current(results: dict[int, Result], index: int) -> Result:
-    """The last result before `index`, or the last of all if the file is not in order."""
-    return results[max((at for at in results if at < index), default=max(results))]
+@dataclass(frozen=True)
+class Candidates:
+    attempts: list[Attempt]
+    """Those that may count, oldest first, including what counts without a press of Submit."""
+    draft: Literal["counts", "left"] | None = None
+    """What became of something that was typed after the last press of Submit."""
 
 
-def as_record(entry: Any) -> CellRecord | None:
-    if isinstance(entry, Mapping) and "stdout" in entry:
-        with suppress(ValidationError):
-            return CellRecord.model_validate(entry)
-    return entry if isinstance(entry, CellRecord) else None
+class Answers:
+    def __init__(self, submission: Submission, key: AnswerKey) -> None:
+        self.submission, self.lesson = submission, key.lesson
+        self.history = History(submission.actions or ())
+        self.alignment = Alignment(key.outline, submission.cells or (), key.lesson)
+        self.candidates = {
+            name: _candidates(
+                one.spec, self.history.questions[name], self.alignment.written.get(name)
+            )
+            for name, one in key.lesson.questions.items()
+        }
+        self.newest_code = {
+            str(one.spec.answer_cell): attempts[-1]
+            for name, one in key.lesson.questions.items()
+            if one.spec.case_suite
+            and (attempts := [a for a in self.candidates[name].attempts if code_of(one.spec, a)])
+        }
+        """By answer cell, the attempt that the cell is taken to hold."""
+        self._in_copy = {c.marker: c.source for c in submission.cells or () if c.kind == "question"}
+        self._damaged = [one for one in submission.actions or () if one.type == "damaged"]
+        self._unknown = [
+            name
+            for name, own in self.history.questions.items()
+            if name not in key.lesson.questions and (own.attempts or not is_blank(own.answer))
+        ]
+
+    def suite_in_copy(self, name: str) -> CaseSuite | None:
+        """The cases of a question as the learner's notebook has them, if it has them whole."""
+        with suppress(ValueError):
+            resolver = self.lesson.settings.resolver(lambda checkpoint: None, {})
+            return read_question(name, self._in_copy.get(name, ""), resolver).spec.case_suite
+        return None
+
+    def is_left_behind(self, question: Question) -> bool:
+        """Whether its answer would be in a journal that was not handed in."""
+        spec = question.spec
+        # Another tool's notebook has its manual answers in cells, and has no lesson id.
+        is_in_form = not spec.answer_cell and bool(
+            self.submission.lesson_id or not spec.marked_by_hand
+        )
+        has_none = not self.candidates[question.id].attempts
+        return self.submission.actions is None and is_in_form and has_none
+
+    def lost_answer(self, question: Question) -> str | None:
+        """Why the file may have held an answer to this question that could not be used."""
+        name = question.id
+        is_in_notebook = any(one.in_notebook for one in self.candidates[name].attempts)
+        for action in self._damaged:
+            is_anyones = not (action.question in self.lesson.questions or is_in_notebook)
+            if action.question == name or is_anyones:
+                return f"{action.problem} It may have held the answer."
+        if self._unknown and name not in self._in_copy and not self.candidates[name].attempts:
+            other = next(iter(get_close_matches(name, self._unknown, 1) or self._unknown))
+            return f"It has no answer, but there is one to the unknown id {brief(other)}."
+        return None
+
+    def notes(self) -> Iterator[str]:
+        """What an instructor should know about how the answers were found."""
+        yield from (*self.submission.notes, *self.alignment.notes)
+        problems = list(dict.fromkeys(str(action.problem) for action in self._damaged))
+        yield from problems[:_MOST_NAMED]
+        if len(self._damaged) > min(len(problems), _MOST_NAMED):
+            yield f"In all, {len(self._damaged)} entries could not be read."
+        if self._unknown:
+            names = ", ".join(brief(name) for name in self._unknown[: 10 * _MOST_NAMED])
+            yield f"Not graded, as the lesson has no such question: {names}."
+        if left := [n for n, one in self.lesson.questions.items() if self.is_left_behind(one)]:
+            yield (
+                f"It is a working notebook, which holds no answer to {', '.join(left)}. "
+                "Ask for the hand-in file."
+            )
+        for fate, note in _DRAFTS.items():
+            if drafted := [name for name, one in self.candidates.items() if one.draft == fate]:
+                yield f"{note}: {', '.join(drafted)}."
 
 
-def _refusal(entry: Any, lesson: Lesson) -> Result | None:
-    if isinstance(entry, Garbled):
-        return refuse(entry.reason, {"input": entry.text})
-    if is_too_deep(entry):
-        name = entry.get("checkpointId") if isinstance(entry, Mapping) else None
-        return refuse("The answer is nested too deeply.", {"checkpointId": name})
-    if not isinstance(entry, Mapping):
-        return refuse(f"An answer is an object, not {brief(entry)}.", {"input": str(entry)})
-    name = entry.get("checkpointId")
-    if not isinstance(name, str):
-        return refuse("The answer has no checkpointId to say which question it is for.", entry)
-    if any(cell.name == name for cell in lesson.checkpoints):
-        return refuse(f"{name!r} is a cell, but this is not a whole cell record.", entry)
-    if name.strip() not in lesson.questions:
-        advice = suggest(name, lesson.questions)
-        return refuse(f"{lesson.id} has no question {brief(name)}. {advice}", entry)
-    return None
+def code_of(spec: Spec, attempt: Attempt) -> str | None:
+    """The code of an attempt at a question that is answered in a cell, unless there is none."""
+    value = attempt.answer.get(str(spec.answer_field))
+    return None if spec.is_blank(value) or not isinstance(value, str | int | float) else str(value)
 
 
-def is_too_deep(value: Any, room: int = _DEEPEST) -> bool:
-    inner = value.values() if isinstance(value, Mapping) else value if type(value) is list else ()
-    return room < 0 or any(is_too_deep(item, room - 1) for item in inner)
+def is_same_code(spec: Spec, one: str | None, other: str | None) -> bool:
+    return (
+        one is not None and other is not None and essentials(spec, one) == essentials(spec, other)
+    )
+
+
+def _candidates(spec: Spec, history: QuestionHistory, written: Written | None) -> Candidates:
+    # Their last attempt is judged in any case, since what kept it from a verdict may have gone.
+    attempts = [one for one in history.attempts if one.was_spent or one is history.attempts[-1]]
+    in_notebook = []
+    if written and not spec.is_blank(written.text):
+        in_notebook = [Attempt(spec.answer_from(written.text), in_notebook=True)]
+    if spec.answer_cell:
+        field = str(spec.answer_field)
+        attempts = [one for one in attempts if not spec.is_blank(one.answer.get(field))]
+        last = code_of(spec, attempts[-1]) if attempts else None
+        if written and in_notebook and is_same_code(spec, last, written.alone):
+            in_notebook = [replace(attempts.pop(), answer=in_notebook[0].answer, in_notebook=True)]
+        return Candidates(attempts + in_notebook)
+    typed = history.latest
+    if (
+        typed is None
+        or is_blank(typed.answer)
+        or (attempts and typed.answer == attempts[-1].answer)
+    ):
+        return Candidates(attempts or in_notebook)
+    # Where Submit gives no verdict, pressing it again adds nothing to what the form has saved.
+    has_room = spec.feedback == "deferred" and len(attempts) < (spec.attempts or math.inf)
+    if attempts and not has_room:
+        return Candidates(attempts, "left")
+    return Candidates(
+        [*attempts, Attempt(typed.answer)], "counts" if typed.type == "draft" else None
+    )

@@ -4,16 +4,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lessonrun.grading.gradebook.rows import Override
 from lessonrun.questions.marks import Example
 from lessonrun.questions.spec import Spec
+from lessonrun.records.grade import Override
 
 _MOST = 500
 """Learning takes the cube of the number of examples, and gains little past this."""
 
 
 class Examples:
-    def __init__(self, history: Iterable[Override]) -> None:
+    def __init__(self, history: Iterable[Override] = ()) -> None:
         history = list(history)
         self._latest = {override.question: override.id for override in history}
         self._marked: dict[str, dict[str, Override]] = defaultdict(dict)

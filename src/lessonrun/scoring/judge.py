@@ -1,27 +1,31 @@
-"""Score one learner's work afresh, against the instructor's lesson."""
+"""Judge a submission's answers, given what its code was seen to do. No kernel or disk is used."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from bisect import bisect
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
-from lessonrun.grading.gradebook.rows import Grade
-from lessonrun.questions.cell_answer import CellAnswer, cell_of
-from lessonrun.questions.judging import Question, score
-from lessonrun.questions.kinds.code.kind import Code
+from lessonrun.digests import digest
+from lessonrun.questions.judging import Question, judge_answer
 from lessonrun.questions.marks import Evidence, note
+from lessonrun.questions.suite import Observed
+from lessonrun.records.grade import Grade
 from lessonrun.records.result import JUDGED, Result
-from lessonrun.runner.plan import digest
-from lessonrun.scoring.answer_key import Edition, Run
-from lessonrun.scoring.code_marking import CodeMarker
-from lessonrun.scoring.examples import Examples
-from lessonrun.submission.attempts import Answer, Tries
-from lessonrun.submission.cells.align import Alignment
-from lessonrun.submission.read import Action, Work
+from lessonrun.runner.plan import Observations
+from lessonrun.scoring import doubts
+from lessonrun.scoring.answer_key import AnswerKey, Solution, judging_code
+from lessonrun.scoring.answers import Answers
+from lessonrun.scoring.options import ScoringOptions
+from lessonrun.scoring.plan import (
+    WITH_EDITS,
+    WITHOUT_OTHER_TRIES,
+    Reading,
+    reading_of,
+)
+from lessonrun.submission.attempts import Attempt, contenders, counting_attempt, takes_best
 
-_DRAFTS = {
-    "counts": "Typed but not submitted, and graded as it stood",
-    "left": "Changed after the attempt that was graded",
-}
+_NO_ANSWER = Attempt({})
 _LEFT_BEHIND = note(
     "warning",
     "Not in this file",
@@ -29,118 +33,242 @@ _LEFT_BEHIND = note(
 )
 
 
-class Marker:
-    def __init__(self, edition: Edition, work: Work, run: Run, examples: Examples) -> None:
-        self._edition, self._work, self._examples = edition, work, examples
-        self._questions = questions = edition.lesson.questions
-        self._actions: dict[str, list[Action]] = defaultdict(list)
-        for action in work.actions or ():
-            self._actions[action.question].append(action)
-        self._aligned = Alignment(edition.slots, work.cells or (), edition.lesson)
-        self._tries = {
-            name: Tries.of(question, self._actions[name], self._aligned)
-            for name, question in questions.items()
-        }
-        latest = {
-            name: code
-            for name, tries in self._tries.items()
-            if (code := tries.latest_code(questions[name].spec))
-        }
-        self._code = CodeMarker(edition, self._aligned, latest, run)
-        # Another tool's notebook has its manual answers in cells, and has no lesson id.
-        in_forms = [
-            name
-            for name, one in questions.items()
-            if not (cell_of(one.spec) or self._tries[name].answers)
-            and (work.lesson_id or not isinstance(one.spec, CellAnswer))
-        ]
-        self._left_behind = in_forms if work.actions is None else []
-        """The questions whose answers are in a journal that was not handed in."""
+@dataclass(frozen=True)
+class Executed:
+    """What came of a submission's plans."""
 
-    def grades(self, earlier: Mapping[str, Grade]) -> dict[str, Grade]:
-        """An earlier grade whose fingerprint still holds is not scored again."""
-        grades: dict[str, Grade] = {}
-        for name, question in self._questions.items():
-            grades[name] = self._grade(question, grades, earlier.get(name))
-        return grades
+    readings: Mapping[Reading, Observations]
+    solutions: Mapping[str, Solution]
+    fault: str | None = None
+    """Why they could not be executed."""
 
-    def remarks(self) -> Iterator[str]:
-        """What an instructor should know about how the grades came about."""
-        yield from dict.fromkeys([*self._work.notes, *self._aligned.notes, *self._code.remarks])
-        if self._left_behind:
-            yield (
-                "It is a working notebook, which holds no answer to "
-                f"{', '.join(self._left_behind)}. Ask for the hand-in file."
-            )
-        for fate, remark in _DRAFTS.items():
-            if names := [name for name, tries in self._tries.items() if tries.draft == fate]:
-                yield f"{remark}: {', '.join(names)}."
 
-    def _grade(self, question: Question, above: Mapping[str, Grade], known: Grade | None) -> Grade:
-        name, spec, tries = question.id, question.spec, self._tries[question.id]
-        evidence = self._evidence(question, above)
-        learned_from = self._examples.latest(name, spec)
-        fingerprint = digest(
-            self._edition.prints[name],
-            tries.answers,
-            sorted(evidence.ran | evidence.passed),
-            [above[other].fingerprint for other in evidence.results],
-            learned_from,
-            name in self._left_behind,
-        )
-        hints = min(sum(one.type == "hint" for one in self._actions[name]), len(spec.hints))
-        holds = known and known.fingerprint == fingerprint and known.result["status"] != "broken"
-        # The verdict on code also depends on the other cells. Their outputs are what is stored.
-        if known and holds and not isinstance(spec, Code):
-            return known.model_copy(update={"hints": hints})
+class Judge:
+    """Judges the questions in the lesson's order, since each may depend on those above it."""
 
-        taught = replace(question, spec=self._examples.teach(name, spec))
-        answer, result = tries.counting(taught, evidence, self._edition.lesson.settings.counts)
-        details: Sequence[str] = ()
-        if isinstance(spec, Code):
-            result, details = self._code.checked(question, answer, result)
-        attempts = 0 if result.status == "unanswered" else len(tries.answers[: spec.attempts])
-        if name in self._left_behind:
-            result = result.model_copy(
-                update={"ai_feedback": (_LEFT_BEHIND,), "needs_review": True}
-            )
-        needs_review = result.needs_review or _ends_unreadable(
-            taught, tries, answer, result, evidence
-        )
+    def __init__(
+        self, key: AnswerKey, answers: Answers, executed: Executed, options: ScoringOptions
+    ) -> None:
+        self._key, self._answers, self._executed, self._options = key, answers, executed, options
+        self._counts = key.lesson.settings.counts
+        self._evidence: dict[str, Evidence] = {}
+        self._results: dict[tuple[str, Attempt, Reading | None], Result] = {}
+        self._judged: dict[str, list[Attempt]] = {}
+        self.counted: dict[str, Attempt] = {}
+        """By question, the attempt that its grade is for."""
+        self.grades: dict[str, Grade] = {}
+        for name, question in key.lesson.questions.items():
+            self._evidence[name] = options.evidence or self._evidence_for(question)
+            self.grades[name] = self._earlier_grade(question) or self._grade(question)
+
+    def result(
+        self, question: Question, attempt: Attempt, reading: Reading | None = None
+    ) -> Result:
+        """The result of one attempt, by default under the reading that was planned for it."""
+        reading = reading or reading_of(self._answers, question, attempt)
+        if (asked := (question.id, attempt, reading)) not in self._results:
+            self._results[asked] = self._judge(question, attempt, reading)
+        return self._results[asked]
+
+    def _judge(self, question: Question, attempt: Attempt, reading: Reading | None) -> Result:
+        name, evidence = question.id, self._evidence_at(question, attempt)
+        question = replace(question, spec=self._options.examples.teach(name, question.spec))
+        if reading is None:
+            return judge_answer(question, attempt.answer, evidence)
+        if fault := self._executed.fault or self._lent_fault(name):
+            return judge_answer(replace(question, fault=fault), attempt.answer, evidence)
+        observed = self._observed(question, reading)
+        if self._options.discreet:
+            observed = replace(observed, secrets=self._key.hidden_cases_up_to(name))
+        result = judge_answer(question, attempt.answer, replace(evidence, observed=observed))
+        effects = {flaw.effect for flaw in self._executed.solutions[name].flaws}
+        if result.passed or result.status not in JUDGED:
+            return result
+        # An answer that is tried by itself is often tried before the solution has been written.
+        if "broken" in effects and not self._options.lend_solutions:
+            blameless = replace(question, fault="The lesson's own solution does not run.")
+            return judge_answer(blameless, attempt.answer, evidence)
+        return _for_review(result) if effects - {"warning"} else result
+
+    def _lent_fault(self, name: str) -> str | None:
+        error = self._options.lend_solutions and self._executed.solutions[name].error
+        return f"The lesson failed before it reached the answer: {error}." if error else None
+
+    def _observed(self, question: Question, reading: Reading) -> Observed:
+        name, observations = question.id, self._executed.readings[reading]
+        own, others = list[str](), list[str]()
+        for step, outcome in observations.cells(before=name):
+            if outcome.error and step.is_learners:
+                is_own = step.name == question.spec.answer_cell
+                (own if is_own else others).append(outcome.error)
+        solution = self._executed.solutions[name].cases
+        errors = next(iter(own), None), next(reversed(others), None)
+        return Observed(observations.cases[name], solution, *errors)
+
+    def _grade(self, question: Question) -> Grade:
+        name, spec = question.id, question.spec
+        candidates = self._answers.candidates[name].attempts
+        verdict = partial(self.result, question)
+        attempt = counting_attempt(candidates, spec, self._counts, verdict)
+        attempt = self.counted[name] = attempt or (candidates[-1] if candidates else _NO_ANSWER)
+        result, reasons, details = verdict(attempt), list[str](), list[str]()
+        if reading := reading_of(self._answers, question, attempt):
+            result, reasons, details = self._weigh_code(question, attempt, reading)
+        if not result.passed and (lost := self._answers.lost_answer(question)):
+            reasons.append(lost)
+        if self._answers.is_left_behind(question):
+            result = _for_review(result.model_copy(update={"ai_feedback": (_LEFT_BEHIND,)}))
+        if reasons or self._ends_unreadable(question, attempt):
+            result = _for_review(result)
+        used = 0 if result.status == "unanswered" else len(candidates[: spec.attempts])
         return Grade(
-            answer=answer,
-            result=result.to_json() | {"attempt": attempts, "needsReview": needs_review},
-            attempts=attempts,
-            hints=hints,
+            answer=attempt.answer,
+            result=result.model_copy(update={"attempt": used}),
+            attempts=used,
+            hints=self._hints(question),
+            doubts=tuple(reasons),
             details=tuple(details),
-            learned_from=learned_from,
-            fingerprint=fingerprint,
+            learned_from=self._options.examples.latest(name, spec),
+            fingerprint=self._fingerprint(question),
         )
 
-    def _evidence(self, question: Question, above: Mapping[str, Grade]) -> Evidence:
-        """A gate that opened for the learner stays open, whatever hidden cases or new keys say."""
-        is_executed = self._work.cells is not None and isinstance(question.spec, CellAnswer)
-        ran, passed, results = set(), set(), {}
-        for name in question.spec.mentions():
-            actions = self._actions[name]
-            if name not in above:
-                if is_executed or any(action.type == "ran" for action in actions):
-                    ran.add(name)
-                continue
-            result = above[name].verdict
-            if result.passed or result.points is None or any(a.told == "correct" for a in actions):
-                passed.add(name)
-            if result.status in JUDGED:
-                results[name] = result
-        return Evidence(frozenset(ran), frozenset(passed), results, run_code=self._code.observed)
+    def _weigh_code(
+        self, question: Question, attempt: Attempt, reading: Reading
+    ) -> tuple[Result, list[str], list[str]]:
+        """The result of code that counts, the reasons to doubt it, and its failures in full."""
+        result, suite = self.result(question, attempt, reading), question.spec.case_suite
+        if self._executed.fault or suite is None:
+            return result, [], []
+        flaws = [
+            f.text for f in self._executed.solutions[question.id].flaws if f.effect != "warning"
+        ]
+        if result.status == "broken":
+            return result, [], flaws
+        trial = doubts.Trial(question, self._answers, attempt)
+        reasons = []
+        if better := self._better(question, attempt, reading, WITHOUT_OTHER_TRIES):
+            reasons += trial.other_tries(result, better)
+            result, reading = better, WITHOUT_OTHER_TRIES
+        observed = self._observed(question, reading)
+        reasons += self._guessed(question, attempt, observed)
+        if result.passed:
+            return result, reasons, []
+        if better := self._better(question, attempt, reading, WITH_EDITS):
+            reasons.append(doubts.needs_edit(result, better))
+        reasons += trial.obstacles(observed, self._executed.readings[reading])
+        if disagreement := trial.disagreement(result, observed):
+            reasons.append(disagreement)
+            result = result.model_copy(update={"ai_feedback": (doubts.NOTICE, *result.ai_feedback)})
+        return result, reasons, [*flaws, *suite.failures(observed)]
+
+    def _better(
+        self, question: Question, attempt: Attempt, reading: Reading, other: Reading
+    ) -> Result | None:
+        """The notebook's result under another reading, if it earns more."""
+        if reading.cell or other not in self._executed.readings:
+            return None
+        usual, found = (self.result(question, attempt, one) for one in (reading, other))
+        return (
+            found if (found.points or 0, found.passed) > (usual.points or 0, usual.passed) else None
+        )
+
+    def _guessed(self, question: Question, attempt: Attempt, observed: Observed) -> list[str]:
+        """A doubt if only hidden cases make an earlier attempt the best, so it may be a guess."""
+        spec, suite = question.spec, question.spec.case_suite
+        if not (suite and suite.hidden and takes_best(spec, self._counts)):
+            return []
+        last = contenders(self._answers.candidates[question.id].attempts, spec, self._counts)[0]
+        reading = reading_of(self._answers, question, last)
+        if last is attempt or reading is None or self.result(question, last).status not in JUDGED:
+            return []
+        latest = suite.credit_in_copy(self._observed(question, reading), None)
+        return [doubts.GUESSED] if latest >= suite.credit_in_copy(observed, None) else []
+
+    def _ends_unreadable(self, question: Question, counted: Attempt) -> bool:
+        """Whether a person should try to read what we could not. A deferred form never said so."""
+        spec, last = question.spec, [counted]
+        if spec.feedback == "deferred" and not spec.answer_cell:
+            last += self._answers.candidates[question.id].attempts[: spec.attempts][-1:]
+        return self.result(question, last[-1]).status == "unreadable"
+
+    def _evidence_for(self, question: Question) -> Evidence:
+        history, spec = self._answers.history, question.spec
+        is_executed = self._answers.submission.cells is not None and (
+            spec.answer_cell is not None or spec.marked_by_hand
+        )
+        mentioned = set(spec.mentions())
+        above = mentioned & self.grades.keys()
+        results = {name: self.grades[name].result for name in sorted(above)}
+        return Evidence(
+            ran=frozenset(name for name in mentioned - above if is_executed or name in history.ran),
+            passed=frozenset(name for name in above if self._unlocks(name)),
+            results={name: one for name, one in results.items() if one.status in JUDGED},
+        )
+
+    def _evidence_at(self, question: Question, attempt: Attempt) -> Evidence:
+        """The evidence, with the answers that it draws on as they stood when it was submitted."""
+        evidence, spec = self._evidence[question.id], question.spec
+        if attempt.position is None or not evidence.results:
+            return evidence
+        results = dict(evidence.results)
+        for name in (Counter(spec.mentions()) - Counter(spec.requires)).keys() & results.keys():
+            judged = self._judged_attempts(name)
+            if before := bisect(judged, attempt.position, key=lambda one: one.position or 0):
+                results[name] = self.result(self._key.lesson.questions[name], judged[before - 1])
+        return replace(evidence, results=results)
+
+    def _judged_attempts(self, name: str) -> list[Attempt]:
+        if name not in self._judged:
+            question = self._key.lesson.questions[name]
+            made = [] if question.spec.answer_cell else self._answers.history.questions[name].spent
+            self._judged[name] = [
+                one for one in made if self.result(question, one).status in JUDGED
+            ]
+        return self._judged[name]
+
+    def _unlocks(self, name: str) -> bool:
+        """Whether a question was ever passed. Hidden cases and new keys lock nothing again."""
+        result, question = self.grades[name].result, self._key.lesson.questions[name]
+        if result.passed or result.points is None:
+            return True
+        if any(one.told == "correct" for one in self._answers.history.questions[name].attempts):
+            return True
+        return any(
+            one.told is None
+            and self._can_judge(question, one)
+            and self.result(question, one).passed
+            for one in self._answers.candidates[name].attempts
+        )
+
+    def _can_judge(self, question: Question, attempt: Attempt) -> bool:
+        return reading_of(self._answers, question, attempt) in (None, *self._executed.readings)
+
+    def _earlier_grade(self, question: Question) -> Grade | None:
+        known = (self._options.earlier or {}).get(question.id)
+        # The verdict on code also depends on the other cells. Their outcomes are what is stored.
+        if known is None or question.spec.case_suite:
+            return known if self._options.keep_executed else None
+        if known.fingerprint != self._fingerprint(question) or known.result.status == "broken":
+            return None
+        return known.model_copy(update={"hints": self._hints(question)})
+
+    def _fingerprint(self, question: Question) -> str:
+        if self._options.earlier is None:
+            return ""
+        name, evidence = question.id, self._evidence[question.id]
+        return digest(
+            judging_code(question.spec),
+            self._key.digests[name],
+            [(one.answer, one.position) for one in self._answers.candidates[name].attempts],
+            sorted(evidence.ran | evidence.passed),
+            [self.grades[other].fingerprint for other in evidence.results],
+            self._options.examples.latest(name, question.spec),
+            [self._answers.is_left_behind(question), self._answers.lost_answer(question)],
+        )
+
+    def _hints(self, question: Question) -> int:
+        return min(self._answers.history.questions[question.id].hints, len(question.spec.hints))
 
 
-def _ends_unreadable(
-    question: Question, tries: Tries, answer: Answer, result: Result, evidence: Evidence
-) -> bool:
-    """A person can often read what we cannot, and a deferred question never told the learner."""
-    if question.spec.feedback == "deferred" and not cell_of(question.spec):
-        last = tries.answers[: question.spec.attempts][-1:]
-        if last and last[0] is not answer:
-            return score(question, last[0], evidence).status == "unreadable"
-    return result.status == "unreadable"
+def _for_review(result: Result) -> Result:
+    return result.model_copy(update={"needs_review": True})

@@ -1,132 +1,190 @@
-"""Turn an aligned submission, or the lesson's own solution, into steps to execute."""
+"""Plan what must be executed to judge a submission.
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+One plan usually serves every question: the notebook from the top. Another is made for each earlier
+attempt that may count, and for each other way in which the notebook could fairly be read.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from lessonrun.lesson.ids import HAND_IN, SET_UP
-from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.names import Names, names_in
-from lessonrun.questions.kinds.code.kind import Code
-from lessonrun.runner.plan import Step
-from lessonrun.submission.cells.align import Alignment, Placed
-from lessonrun.submission.cells.outline import TOP, Slot
-
-_DEEPEST = 50
-
-_Role = Literal["given", "answer", "helper"]
-
-
-class _Planned(NamedTuple):
-    step: Step
-    role: _Role
+from lessonrun.lesson.names import names_in, statements
+from lessonrun.questions.judging import Question
+from lessonrun.questions.solutions import bare_code
+from lessonrun.runner.plan import Plan
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.answers import Answers, code_of, is_same_code
+from lessonrun.scoring.options import ScoringOptions
+from lessonrun.scoring.steps import submission_steps
+from lessonrun.submission.attempts import Attempt, contenders
+from lessonrun.submission.cells.align import PlacedCell
 
 
-def solution_steps(lesson: Lesson, recorded: Collection[str] = ()) -> list[Step]:
-    steps = [
-        _cases(lesson, cell.name)
-        if cell.is_question
-        else Step(cell.name, cell.source, recorded=cell.name in recorded)
-        for cell in lesson.cells
-        if "skip-execution" not in cell.tags and cell.source.strip() not in (SET_UP, HAND_IN)
-    ]
-    steps = [step for step in steps if step.source or step.requests]
-    if variant := lesson.variant:  # If no code uses its values, one run serves every learner.
-        others = [step for step in steps if step.source != variant.source]
-        if variant.values.keys().isdisjoint(re.findall(r"\w+", " ".join(map(_code, others)))):
-            steps = others
-    return _trimmed(steps)
+class Reading(NamedTuple):
+    """One way to run a submission."""
+
+    way: Literal["from the top", "without other tries", "with read-only edits"]
+    cell: str | None = None
+    code: str | None = None
+    """An earlier attempt, which runs in the place of that answer cell."""
 
 
-def submission_steps(
-    lesson: Lesson,
-    slots: Sequence[Slot],
-    aligned: Alignment,
-    asked: Collection[str],
-    instead: Mapping[str, str],
-) -> list[Step]:
-    """In the lesson's order, with the cases of the `asked` questions.
+FROM_THE_TOP = Reading("from the top")
+WITHOUT_OTHER_TRIES = Reading("without other tries")
+WITH_EDITS = Reading("with read-only edits")
 
-    `instead` has code to run in place of the learner's cells for a checkpoint.
-    """
-
-    planned = [_Planned(Step(None, one.source), "helper") for one in aligned.code[TOP]]
-    for slot in slots:
-        theirs = aligned.code[slot.at]
-        if slot.role == "question":
-            cases = _cases(lesson, str(slot.name))
-            if cases.requests and (slot.name in asked or cases.has_lasting_effects):
-                planned.append(_Planned(cases, "answer"))
-        elif slot.name and slot.name in instead:
-            helpers = [one for one in theirs if one.is_helper]
-            theirs = [*helpers, Placed(instead[slot.name], is_helper=False)]
-        elif "skip-execution" in slot.tags:
-            theirs = [one for one in theirs if one.is_helper]
-        elif slot.role != "text" and slot.at not in aligned.filled:
-            planned.append(_Planned(Step(None, slot.source), "given"))
-        for one in theirs:
-            step = Step(slot.name if slot.role == "answer" else None, one.source)
-            own: _Role = "answer" if slot.role == "answer" else "given"
-            planned.append(_Planned(step, "helper" if one.is_helper else own))
-    return _trimmed(_Sorter(planned).sorted())
+_Layout = dict[int, list[PlacedCell]]
 
 
-def _cases(lesson: Lesson, name: str) -> Step:
-    spec = lesson.questions[name].spec
-    return Step(name, requests=tuple(spec.requests()) if isinstance(spec, Code) else ())
+def plan_submission(
+    key: AnswerKey, answers: Answers, options: ScoringOptions
+) -> dict[Reading, Plan]:
+    return _Planner(key, answers, options).plans()
 
 
-def _code(step: Step) -> str:
-    return step.source or "\n".join(request["run"] for request in step.requests)
+def reading_of(answers: Answers, question: Question, attempt: Attempt) -> Reading | None:
+    """The reading that shows how an attempt does. None if it needs nothing executed."""
+    spec = question.spec
+    if question.fault or not spec.case_suite or (code := code_of(spec, attempt)) is None:
+        return None
+    newest = answers.newest_code.get(str(spec.answer_cell))
+    if newest and (attempt.in_notebook or code in newest.answer.values()):
+        return FROM_THE_TOP
+    return Reading("from the top", spec.answer_cell, code)
 
 
-def _trimmed(steps: list[Step]) -> list[Step]:
-    """What comes after the last thing that is looked at cannot matter."""
-    last = max((at for at, step in enumerate(steps) if step.requests or step.recorded), default=-1)
-    return steps[: last + 1]
+class _Planner:
+    def __init__(self, key: AnswerKey, answers: Answers, options: ScoringOptions) -> None:
+        self._key, self._answers, self._options = key, answers, options
+        self._questions = key.lesson.questions
+        self._cells = {one.name: one for one in key.outline if one.role == "answer"}
+        self._layout: _Layout = dict(answers.alignment.code)
+        self._filled = set(answers.alignment.filled)
+
+    def plans(self) -> dict[Reading, Plan]:
+        asked: dict[Reading, set[str]] = {}
+        for name, question in self._questions.items():
+            for attempt in self._to_judge(question):
+                if reading := reading_of(self._answers, question, attempt):
+                    asked.setdefault(reading, set()).add(name)
+        if self._options.all_answer_cells:
+            asked.setdefault(FROM_THE_TOP, set())
+        if not asked:
+            return {}
+        self._fill_from_the_journal()
+        plans = {}
+        for reading, names in asked.items():
+            instead = {reading.cell: reading.code} if reading.cell and reading.code else {}
+            plans[reading] = self._plan(self._layout, names, instead)
+        if top := plans.get(FROM_THE_TOP):
+            others = {
+                WITHOUT_OTHER_TRIES: self._without_other_tries(asked[FROM_THE_TOP]),
+                WITH_EDITS: self._with_edits(asked[FROM_THE_TOP]),
+            }
+            plans |= {reading: plan for reading, plan in others.items() if plan and plan != top}
+        return plans
+
+    def _to_judge(self, question: Question) -> Sequence[Attempt]:
+        if not question.spec.case_suite:
+            return ()
+        candidates = self._answers.candidates[question.id].attempts
+        found = contenders(candidates, question.spec, self._key.lesson.settings.counts)
+        if self._options.every_attempt:
+            replaced = {one.position for one in candidates if one.in_notebook}
+            made = self._answers.history.questions[question.id].attempts
+            return found + [one for one in made if one.position not in replaced]
+        # With no journal to say so, only judging shows whether an attempt unlocked a question.
+        is_gate = any(question.id in one.spec.requires for one in self._questions.values())
+        return found + [one for one in candidates if is_gate and one.told is None]
+
+    def _fill_from_the_journal(self) -> None:
+        """Put the newest attempt in each answer cell that is missing, or is back as it came."""
+        for question in self._questions.values():
+            cell = str(question.spec.answer_cell)
+            newest = self._answers.newest_code.get(cell)
+            if newest and not newest.in_notebook and (code := code_of(question.spec, newest)):
+                self._layout = self._replaced(self._layout, {cell: code})
+                self._filled.add(self._cells[cell].position)
+
+    def _replaced(self, layout: _Layout, instead: Mapping[str, str]) -> _Layout:
+        """The layout with other code for some answer cells. Their helpers run first."""
+        changed = dict(layout)
+        for cell, code in instead.items():
+            position = self._cells[cell].position
+            helpers = [one for one in layout.get(position, ()) if one.is_helper]
+            changed[position] = [*helpers, PlacedCell(code, is_helper=False)]
+        return changed
+
+    def _plan(
+        self,
+        layout: _Layout,
+        asked: Collection[str],
+        instead: Mapping[str, str] | None = None,
+        also_filled: Collection[int] = (),
+    ) -> Plan:
+        instead = instead or {}
+        filled = {*self._filled, *also_filled, *(self._cells[cell].position for cell in instead)}
+        outline = self._key.outline
+        if self._options.lend_solutions:
+            outline = [replace(one, source=one.solved) for one in outline]
+        recorded = [str(name) for name in self._cells] if self._options.all_answer_cells else ()
+        layout = self._replaced(layout, instead)
+        return Plan(submission_steps(self._key.lesson, outline, layout, filled, asked, recorded))
+
+    def _with_edits(self, asked: Collection[str]) -> Plan | None:
+        edits = self._answers.alignment.edits
+        layout = self._layout | {
+            position: [PlacedCell(source, is_helper=False), *self._layout.get(position, ())]
+            for position, source in edits.items()
+        }
+        return self._plan(layout, asked, also_filled=edits) if edits else None
+
+    def _without_other_tries(self, asked: Collection[str]) -> Plan | None:
+        """The notebook with one try at each answer, and without cells that repeat others."""
+        layout = {position: list(cells) for position, cells in self._layout.items()}
+        for question in (self._questions[name] for name in sorted(asked)):
+            given = self._cells[question.spec.answer_cell]
+            if (chosen := self._chosen_try(question, layout.get(given.position, []))) is None:
+                continue
+            own = layout[given.position]
+            names = names_in(own[chosen].source).defined
+            below = [_without(one, names & given.names) for one in own[chosen + 1 :]]
+            twin = bare_code(own[chosen].source)
+            own[chosen + 1 :] = [one for one in below if bare_code(one.source) not in ("", twin)]
+            for position in (position for position in layout if position > given.position):
+                layout[position] = [
+                    _without(one, names & given.own_names) if one.is_helper else one
+                    for one in layout[position]
+                ]
+        lessons = {one.bare for one in self._key.outline if one.role in ("read-only", "editable")}
+        for cells in layout.values():
+            cells[:] = [c for c in cells if not (c.is_helper and bare_code(c.source) in lessons)]
+        return None if layout == self._layout else self._plan(layout, asked)
+
+    def _chosen_try(self, question: Question, cells: Sequence[PlacedCell]) -> int | None:
+        """Which of an answer's cells the learner last submitted, or else which comes first."""
+        spec, given = question.spec, self._cells[question.spec.answer_cell]
+        tries = [
+            at
+            for at, c in enumerate(cells)
+            if not c.is_helper and bare_code(c.source) != given.bare
+        ]
+        last = self._answers.history.questions[question.id].attempts[-1:]
+        checked = (
+            at
+            for at in tries
+            for one in last
+            if is_same_code(spec, code_of(spec, one), cells[at].source)
+        )
+        return next(checked, tries[0] if tries else None)
 
 
-class _Sorter:
-    """Keeps the order, but brings a cell forward where a name would otherwise be undefined.
+def _without(cell: PlacedCell, names: frozenset[str]) -> PlacedCell:
+    """The cell without its statements that define any of these names."""
+    if not names_in(cell.source).defined & names:
+        return cell
+    return PlacedCell("\n".join(_others(cell.source, names)), cell.is_helper)
 
-    A helper at the bottom of a notebook works for its author, who ran it first. Only an answer can
-    bring another answer forward, and the cells that the lesson gives stay where they are.
-    """
 
-    def __init__(self, planned: list[_Planned]) -> None:
-        self._waiting = dict(enumerate(planned))
-        self._providers: dict[str, list[int]] = {}
-        for at, one in enumerate(planned):
-            for name in names_in(one.step.source).bound:
-                self._providers.setdefault(name, []).append(at)
-        self._defined: dict[str, frozenset[str]] = {}
-        """Each name so far, and what calling it reads."""
-        self._order: list[Step] = []
-
-    def sorted(self) -> list[Step]:
-        for at, one in list(self._waiting.items()):
-            if at in self._waiting:
-                is_scratch = one.role == "helper" and not names_in(one.step.source).bound
-                movable = ("helper", "answer") if one.role == "answer" else ("helper",)
-                self._add(at, () if is_scratch else movable, depth=0)
-        return self._order
-
-    def _add(self, at: int, movable: Collection[str], depth: int) -> None:
-        step = self._waiting.pop(at).step
-        names = names_in(_code(step))
-        if depth < _DEEPEST:
-            self._provide(names, movable, depth)
-        self._order.append(step)
-        if step.has_lasting_effects:
-            self._defined |= {name: names.read_by.get(name, frozenset()) for name in names.bound}
-
-    def _provide(self, names: Names, movable: Collection[str], depth: int) -> None:
-        needed, seen = sorted(names.read), set(names.read)
-        for name in needed:  # It grows, by what each function that is needed reads in turn.
-            if name not in names.bound and name not in self._defined:
-                later = [at for at in self._providers.get(name, ()) if at in self._waiting]
-                if later and self._waiting[later[0]].role in movable:
-                    self._add(later[0], movable, depth + 1)
-            reads = (names.read_by if name in names.bound else self._defined).get(name, frozenset())
-            needed += sorted(reads - seen)
-            seen |= reads
+def _others(source: str, names: frozenset[str]) -> Iterator[str]:
+    return (one for one in statements(source) if not names_in(one).defined & names)

@@ -1,17 +1,24 @@
 """Prove that a lesson's questions accept right answers and refuse wrong ones."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from lessonrun.errors import brief
-from lessonrun.lesson.model import Lesson
-from lessonrun.questions.judging import Question, score
-from lessonrun.questions.kinds.code.kind import Code
-from lessonrun.questions.marks import Evidence, RunCode
+from lessonrun.questions.cell_answer import CellAnswer
+from lessonrun.questions.judging import Question, judge_answer
+from lessonrun.questions.marks import Evidence
 from lessonrun.records.result import Result
+from lessonrun.runner.plan import Execute
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.options import ScoringOptions
+from lessonrun.scoring.score import score_submission
+from lessonrun.submission.read import from_answers
 
 Expected = Literal["right", "wrong", "blank"]
+
+JudgeCode = Callable[[Question, dict[str, Any], Evidence], Result]
+"""Has an answer to a question with cases executed, and gives its result."""
 
 _Sample = tuple[str, Expected, Any]
 _SOLUTION = "the solution"
@@ -46,37 +53,47 @@ class Trial:
 
 
 def try_samples(
-    lesson: Lesson, run_code: RunCode | None = None, sampled: Container[str] | None = None
+    key: AnswerKey, execute: Execute, sampled: Container[str] | None = None
 ) -> dict[str, list[Trial]]:
     """Each question's trials, as a learner who has done everything above it would meet them.
 
     A code question that is not among the `sampled` has only its solution tried.
     """
+    lesson = key.lesson
     sources = {cell.name: cell.source for cell in lesson.checkpoints}
-    evidence = Evidence(frozenset(sources), frozenset(lesson.questions), run_code=run_code)
+    evidence = Evidence(frozenset(sources), frozenset(lesson.questions))
+
+    def judge_code(question: Question, answer: dict[str, Any], evidence: Evidence) -> Result:
+        sample = from_answers([{"checkpointId": question.id, **answer}], lesson.questions)
+        options = ScoringOptions(lend_solutions=True, evidence=evidence)
+        return score_submission(key, sample, execute, options).grades[question.id].result
+
     trials = {}
     for name, question in lesson.questions.items():
         samples = list(_samples(question, sources))
-        if isinstance(question.spec, Code) and sampled is not None and name not in sampled:
+        if question.spec.case_suite and sampled is not None and name not in sampled:
             samples = [sample for sample in samples if sample[0] == _SOLUTION]
-        trials[name] = [_trial(question, sample, evidence) for sample in samples]
+        trials[name] = [_trial(question, sample, evidence, judge_code) for sample in samples]
         evidence = _after(trials[name][:1], evidence)
     return trials
 
 
 def try_question(
-    question: Question, above: Sequence[Question], sources: Mapping[str, str], run_code: RunCode
+    question: Question, above: Sequence[Question], sources: Mapping[str, str], judge_code: JudgeCode
 ) -> list[Trial]:
     """One question's trials. Those that it draws on get their first right sample."""
-    evidence = Evidence(frozenset(sources), frozenset(one.id for one in above), run_code=run_code)
+    evidence = Evidence(frozenset(sources), frozenset(one.id for one in above))
     if any(one.id in question.spec.mentions() for one in above):
-        for one in (one for one in above if not isinstance(one.spec, Code)):
-            evidence = _after([_trial(one, next(_samples(one, sources)), evidence)], evidence)
-    return [_trial(question, sample, evidence) for sample in _samples(question, sources)]
+        for one in (one for one in above if not one.spec.case_suite):
+            first = _trial(one, next(_samples(one, sources)), evidence, judge_code)
+            evidence = _after([first], evidence)
+    return [_trial(question, one, evidence, judge_code) for one in _samples(question, sources)]
 
 
-def _trial(question: Question, sample: _Sample, evidence: Evidence) -> Trial:
-    return Trial(*sample, score(question, question.spec.answer_from(sample[2]), evidence))
+def _trial(question: Question, sample: _Sample, evidence: Evidence, judge_code: JudgeCode) -> Trial:
+    is_executed = question.spec.case_suite and sample[1] != "blank"
+    judge = judge_code if is_executed else judge_answer
+    return Trial(*sample, judge(question, question.spec.answer_from(sample[2]), evidence))
 
 
 def _after(trials: Sequence[Trial], evidence: Evidence) -> Evidence:
@@ -91,8 +108,8 @@ def _samples(question: Question, sources: Mapping[str, str]) -> Iterator[_Sample
             yield f"right sample {number}", "right", value
         if (key := spec.key_answer()) is not None:
             yield "the key itself", "right", key
-        if isinstance(spec, Code):
-            yield _SOLUTION, "right", sources.get(spec.cell)
+        if spec.case_suite and isinstance(spec, CellAnswer):
+            yield _SOLUTION, "right", sources.get(str(spec.cell))
             # With a line added, so that it is run and not just recognised as untouched.
             yield "the starter code", "wrong", f"{spec.starter}\npass"
         for number, value in enumerate(spec.samples.wrong, 1):

@@ -1,17 +1,13 @@
-"""Read a file of answers: one JSON object, a JSON list, JSON Lines, or a hand-in."""
+"""Parse a file of answers: one JSON object, a JSON list, or JSON Lines."""
 
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_text
-from lessonrun.records.capture import Capture
-from lessonrun.records.journal import Entry, parse_entries
 
 _VALUE_START = re.compile(r"[^\s,\ufeff\x1a]")
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?:#|//|```).*", re.MULTILINE)
@@ -26,21 +22,12 @@ class Garbled:
     text: str
 
 
-def read_answers(path: Path) -> list[Any]:
-    """The file's entries in order. A bad line among good ones becomes a `Garbled` entry."""
-    return parse_answers(read_text(path), path)
-
-
 def parse_answers(text: str, path: PurePath) -> list[Any]:
+    """The file's entries in order. A bad line among good ones becomes a `Garbled` entry."""
     entries = _entries(_COMMENT_OR_FENCE.sub("", text))
-    match entries:
-        case [{"nbformat": _, "metadata": {"lessonrun": {"journal": list(journal)}}}]:
-            entries = list(_handed_in(parse_entries(journal, path)))
     if not any(isinstance(entry, dict) and "checkpointId" in entry for entry in entries):
         if entries and isinstance(entries[0], Garbled):
             cause = entries[0].reason
-        elif any(isinstance(entry, dict) and "nbformat" in entry for entry in entries):
-            cause = "It is a notebook, but not one made by the hand-in cell."
         else:
             cause = "It has no object with a checkpointId." if entries else "It is empty."
         raise LessonrunError(
@@ -48,23 +35,6 @@ def parse_answers(text: str, path: PurePath) -> list[Any]:
             'Write one JSON object a line, like {"checkpointId": "unit_price", "value": 12.5}.'
         )
     return entries
-
-
-def released_to(path: Path) -> str | None:
-    """Whose variant a hand-in says that it is."""
-    match _entries(read_text(path)):
-        case [{"nbformat": _, "metadata": {"lessonrun": {"learner": str(learner)}}}]:
-            return learner
-    return None
-
-
-def _handed_in(journal: Iterable[Entry]) -> Iterator[dict[str, Any]]:
-    """A hand-in's attempts, and a record for each cell that it says has run."""
-    for entry in journal:
-        if entry.type == "attempt":
-            yield {**(entry.answer or {}), "checkpointId": entry.checkpoint_id}
-        elif entry.type == "ran" and (entry.result or {}).get("ran"):
-            yield Capture(str(entry.checkpoint_id), "").finish("ok").record.to_json()
 
 
 def _entries(text: str) -> list[Any]:

@@ -1,85 +1,125 @@
-"""A learner's tries at a question, and the one that counts."""
+"""A learner's attempts at each question, and which of them counts.
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+The forms, `score` and `grade` all decide that here. The forms go by the verdicts in the journal,
+and the others by verdicts that they reach afresh.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Literal, Self
+from typing import Any, Protocol
 
-from lessonrun.questions.cell_answer import cell_of
-from lessonrun.questions.judging import Question, score
-from lessonrun.questions.marks import Evidence, is_blank
 from lessonrun.questions.spec import Spec
-from lessonrun.records.result import JUDGED, Result
-from lessonrun.submission.cells.align import Alignment
-from lessonrun.submission.cells.outline import code_gist
-from lessonrun.submission.progress import SUBMITTED
-from lessonrun.submission.read import Action
+from lessonrun.records.journal import Entry
+from lessonrun.records.result import JUDGED
+from lessonrun.submission.model import Action
 
-Answer = dict[str, Any]
+SUBMITTED = "submitted"
+"""The status, in a journal, of an answer whose verdict is deferred."""
 
-_COUNTED = (None, SUBMITTED, *JUDGED)
-_MOST_COMPARED = 20
-"""Where the best attempt counts and there is no limit, how many of the latest are looked at."""
+_MOST_EXECUTED = 20
+"""Where the best attempt counts, how many versions of the code are executed."""
 
 
-@dataclass(frozen=True)
-class Tries:
-    answers: list[Answer]
-    """Those that may count, oldest first."""
-    draft: Literal["counts", "left"] | None = None
-    """What became of something that was typed after the last press of Submit."""
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    answer: dict[str, Any]
+    position: int | None = None
+    """Its place among the submission's actions. None if Submit was never pressed for it."""
+    told: str | None = None
+    told_credit: float | None = None
+    entry: Entry | None = None
+    in_notebook: bool = False
+    """It is what the notebook's cells hold."""
 
-    @classmethod
-    def of(cls, question: Question, actions: Sequence[Action], aligned: Alignment) -> Self:
-        spec, cell = question.spec, cell_of(question.spec)
-        made = [one for one in actions if one.type == "attempt"]
-        # Those that the learner was told used up an attempt, and their last one in any case.
-        attempts = [one.answer for one in made if one.told in _COUNTED or one is made[-1]]
-        written = aligned.answers.get(cell or question.id)
-        in_notebook = [spec.answer_from(written)] if written and not spec.is_blank(written) else []
-        if cell:
-            attempts = [one for one in attempts if not spec.is_blank(_value(spec, one))]
-            last = code_gist(str(_value(spec, attempts[-1]))) if attempts else None
-            is_last_again = in_notebook and last == code_gist(aligned.bare_answers[cell])
-            return cls((attempts[:-1] if is_last_again else attempts) + in_notebook)
-        typed = [one for one in actions if one.type in ("draft", "shown", "attempt")][-1:]
-        if not typed or typed[0].answer in attempts[-1:] or is_blank(typed[0].answer):
-            return cls(attempts or in_notebook)
-        # Where Submit gives no verdict, pressing it again adds nothing to what the form has saved.
-        has_room = spec.feedback == "deferred" and len(attempts) < (spec.attempts or math.inf)
-        if attempts and not has_room:
-            return cls(attempts, "left")
-        return cls([*attempts, typed[0].answer], "counts" if typed[0].type == "draft" else None)
-
-    def latest_code(self, spec: Spec) -> str | None:
-        values = [_value(spec, answer) for answer in self.answers] if cell_of(spec) else []
-        return next((value for value in reversed(values) if isinstance(value, str)), None)
-
-    def counting(
-        self, question: Question, evidence: Evidence, counts: str
-    ) -> tuple[Answer, Result]:
-        """The last or the best attempt within the limit. With no verdict on any, the last."""
-
-        def judged(answers: Sequence[Answer]) -> Iterator[tuple[Answer, Result]]:
-            results = ((answer, score(question, answer, evidence)) for answer in answers)
-            return (one for one in results if one[1].status in JUDGED or one[1].points is None)
-
-        limit = question.spec.attempts
-        # Only scoring shows whether a typed answer used up an attempt. Code always does.
-        if limit and not cell_of(question.spec):
-            newest_first = list(islice(judged(self.answers), limit))[::-1]
-        else:
-            wanted = _MOST_COMPARED if counts == "best" else 1
-            newest_first = list(islice(judged(self.answers[:limit][::-1]), wanted))
-        if not newest_first:
-            last = self.answers[-1] if self.answers else {}
-            return last, score(question, last, evidence)
-        if counts != "best":
-            return newest_first[0]
-        # One that could not be scored might have been the best, so it is not passed over.
-        return max(newest_first, key=lambda one: (one[1].points is None, one[1].points or 0))
+    @property
+    def was_spent(self) -> bool:
+        """Whether, by what the learner was told, it used up one of their attempts."""
+        return self.told in (None, SUBMITTED, *JUDGED)
 
 
-def _value(spec: Spec, answer: Answer) -> Any:
-    return answer.get(str(spec.answer_field))
+@dataclass
+class QuestionHistory:
+    attempts: list[Attempt] = field(default_factory=list)
+    """Every press of Submit, oldest first."""
+    latest: Action | None = None
+    """What was last typed, submitted or not."""
+    hints: int = 0
+
+    @property
+    def answer(self) -> dict[str, Any]:
+        return self.latest.answer if self.latest else {}
+
+    @property
+    def spent(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.was_spent]
+
+
+class History:
+    """What a learner has done, question by question."""
+
+    def __init__(self, actions: Iterable[Action] = ()) -> None:
+        self.questions: dict[str, QuestionHistory] = defaultdict(QuestionHistory)
+        self.ran: set[str] = set()
+        """The checkpoints that have run without an error."""
+        for position, action in enumerate(actions):
+            self._add(action, position)
+
+    def _add(self, action: Action, position: int) -> None:
+        if action.type == "ran":
+            self.ran.add(action.question)
+        elif action.type == "hint":
+            self.questions[action.question].hints += 1
+        elif action.type in ("draft", "shown", "attempt"):
+            own = self.questions[action.question]
+            own.latest = action
+            if action.type == "attempt":
+                told = action.told, action.told_credit, action.entry
+                own.attempts.append(Attempt(action.answer, position, *told))
+
+
+class Verdict(Protocol):
+    @property
+    def status(self) -> str: ...
+    @property
+    def points(self) -> float | None: ...
+
+
+def takes_best(spec: Spec, counts: str) -> bool:
+    """Whether the best attempt counts. With no verdicts to learn from, more would be guesses."""
+    return counts == "best" and not spec.withholds_verdict
+
+
+def contenders(attempts: Sequence[Attempt], spec: Spec, counts: str) -> list[Attempt]:
+    """Of attempts that each used one up, those that may count, the newest first."""
+    newest_first = list(attempts[: spec.attempts])[::-1]
+    if not takes_best(spec, counts):
+        return newest_first[:1]
+    if spec.case_suite and len(newest_first) > _MOST_EXECUTED:
+        by_promise = sorted(newest_first[1:], key=lambda one: -(one.told_credit or 0))
+        chosen = {newest_first[0], *by_promise[: _MOST_EXECUTED - 1]}
+        return [attempt for attempt in newest_first if attempt in chosen]
+    return newest_first
+
+
+def counting_attempt(
+    attempts: Sequence[Attempt], spec: Spec, counts: str, verdict: Callable[[Attempt], Verdict]
+) -> Attempt | None:
+    """The last or the best attempt within the question's limit. None if none has a verdict."""
+
+    def has_verdict(attempt: Attempt) -> bool:
+        return verdict(attempt).status in JUDGED or verdict(attempt).points is None
+
+    def merit(attempt: Attempt) -> tuple[bool, float]:
+        points = verdict(attempt).points
+        return points is None, points or 0  # One that has no points yet might be the best.
+
+    # Only its verdict shows whether a typed answer used up an attempt. Code always does.
+    if spec.answer_cell:
+        spent = attempts
+    elif spec.attempts or takes_best(spec, counts):
+        spent = list(islice(filter(has_verdict, attempts), spec.attempts))
+    else:
+        spent = list(islice(filter(has_verdict, reversed(attempts)), 1))
+    return max(contenders(spent, spec, counts), key=merit, default=None)

@@ -1,93 +1,85 @@
-"""Where a learner stands, worked out from their journal."""
+"""Where a learner stands, going by what their journal says that they were told."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Evidence, is_blank
 from lessonrun.records.journal import Entry
-from lessonrun.records.result import JUDGED, Result
+from lessonrun.records.result import Result
+from lessonrun.submission.attempts import SUBMITTED, Attempt, History, counting_attempt
+from lessonrun.submission.read import journal_actions
 
-SUBMITTED = "submitted"
-"""The status, in a journal, of an answer whose verdict is deferred."""
 
-
-@dataclass
-class Standing:
-    """The state of one question."""
-
-    answer: dict[str, Any] = field(default_factory=dict)
-    """The latest, submitted or not."""
-    latest: Entry | None = None
-    """The last attempt, even if it could not be judged."""
-    counted: list[Entry] = field(default_factory=list)
-    hints: int = 0
-    counts: str = "last"
-
-    @property
-    def verdict(self) -> dict[str, Any]:
-        """The result that counts: that of the last, or the best, attempt that used one up."""
-        results = [entry.result or {} for entry in reversed(self.counted)] or [{}]
-        return max(results, key=lambda one: (self.counts == "best" and one.get("points")) or 0)
-
-    @property
-    def has_unsubmitted_work(self) -> bool:
-        kept = [one.answer for one in self.counted[-1:]]
-        if self.latest and (self.latest.result or {}).get("status") == "broken":
-            kept.append(self.latest.answer)
-        return not is_blank(self.answer) and self.answer not in kept
+class _Told(NamedTuple):
+    status: str
+    points: float | None
 
 
 class Progress:
-    def __init__(self, entries: Iterable[Entry], counts: str = "last") -> None:
-        self.questions: dict[str, Standing] = defaultdict(lambda: Standing(counts=counts))
-        self.code: dict[str, str] = {}
-        """What each checkpoint held when it last ran."""
-        self.ran: set[str] = set()
-        self.hand_in: Entry | None = None
-        for entry in entries:
-            self._apply(entry, entry.checkpoint_id or "")
+    def __init__(
+        self, entries: Iterable[Entry], questions: Mapping[str, Question], counts: str = "last"
+    ) -> None:
+        self.history = History(journal_actions(entries))
+        self._questions, self._counts = questions, counts
+
+    def answer(self, name: str) -> dict[str, Any]:
+        """The latest answer to a question, submitted or not."""
+        return self.history.questions[name].answer
+
+    def last_attempt(self, name: str) -> Attempt | None:
+        return next(reversed(self.history.questions[name].attempts), None)
+
+    def attempts_left(self, name: str) -> int | None:
+        limit = self._questions[name].spec.attempts
+        return limit and max(0, limit - len(self.history.questions[name].spent))
+
+    def verdict(self, name: str) -> dict[str, Any]:
+        """The result of the attempt that counts, as the learner saw it. Empty if there is none."""
+        spent, spec = self.history.questions[name].spent, self._questions[name].spec
+        return shown_result(counting_attempt(spent, spec, self._counts, _told))
+
+    def has_unsubmitted_work(self, name: str) -> bool:
+        own, last = self.history.questions[name], self.last_attempt(name)
+        kept = [*own.spent[-1:], *([last] if last and _awaits_a_person(last) else [])]
+        return not is_blank(own.answer) and all(own.answer != one.answer for one in kept)
 
     def evidence(self) -> Evidence:
-        judged = {
-            name: [
-                entry.result
-                for entry in standing.counted
-                if entry.result and "passed" in entry.result
-            ]
-            for name, standing in self.questions.items()
-        }
-        return Evidence(
-            ran=frozenset(self.ran),
-            passed=frozenset(name for name, own in judged.items() if any(r["passed"] for r in own)),
-            results={name: Result.from_json(own[-1]) for name, own in judged.items() if own},
+        """What the verdict on the next answer may depend on."""
+        passed = frozenset(
+            name
+            for name, own in self.history.questions.items()
+            if any(one.told == "correct" or _is_unmarked(one) for one in own.attempts)
         )
+        verdicts = {name: self.verdict(name) for name in self._questions}
+        results = {name: Result.from_json(one) for name, one in verdicts.items() if "passed" in one}
+        return Evidence(frozenset(self.history.ran), passed, results)
 
-    def summary(self, points: Mapping[str, float]) -> str:
-        """One line, given what each question is worth."""
-        verdicts = [self.questions[name].verdict for name in points]
+    def summary(self) -> str:
+        verdicts = [self.verdict(name) for name in self._questions]
         earned = round(sum(verdict.get("points") or 0 for verdict in verdicts), 2)
+        possible = sum(question.spec.points for question in self._questions.values())
         waiting = sum(verdict.get("status") == SUBMITTED for verdict in verdicts)
         return (
-            f"{sum(map(bool, verdicts))} of {len(points)} answered, "
-            f"{earned:g} of {sum(points.values()):g} points"
+            f"{sum(map(bool, verdicts))} of {len(verdicts)} answered, "
+            f"{earned:g} of {possible:g} points"
             + (f", {waiting} awaiting marking" if waiting else "")
         )
 
-    def _apply(self, entry: Entry, name: str) -> None:
-        if entry.type == "hand-in":
-            self.hand_in = entry
-        elif entry.type == "ran":
-            self.code[name] = (entry.answer or {}).get("code", "")
-            if (entry.result or {}).get("ran"):
-                self.ran.add(name)
-        elif entry.type == "hint":
-            self.questions[name].hints += 1
-        else:
-            standing = self.questions[name]
-            standing.answer = entry.answer or {}
-            if entry.type == "attempt":
-                standing.latest = entry
-                if (entry.result or {}).get("status") in (*JUDGED, SUBMITTED):
-                    standing.counted.append(entry)
+
+def shown_result(attempt: Attempt | None) -> dict[str, Any]:
+    """The result that the learner was shown for an attempt."""
+    return (attempt and attempt.entry and attempt.entry.result) or {}
+
+
+def _told(attempt: Attempt) -> _Told:
+    return _Told(str(attempt.told), shown_result(attempt).get("points"))
+
+
+def _awaits_a_person(attempt: Attempt) -> bool:
+    return shown_result(attempt).get("points", 0) is None
+
+
+def _is_unmarked(attempt: Attempt) -> bool:
+    """Whether it could not be compared, which must not keep the next question locked."""
+    return attempt.told == "incomplete" and _awaits_a_person(attempt)

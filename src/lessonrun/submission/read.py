@@ -1,148 +1,183 @@
-"""What grading takes from a submitted file: its cells and its answers, and none of its verdicts."""
+"""The one reader of learners' work: a hand-in, a working notebook, or a file of answers."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field
+from pydantic import ValidationError
 
-from lessonrun.errors import LessonrunError
+from lessonrun.errors import LessonrunError, brief
 from lessonrun.files import decode
 from lessonrun.lesson import text_notebook
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
 from lessonrun.lesson.notebook import Notebook, as_mapping, parse_notebook
+from lessonrun.lesson.question_yaml import load
 from lessonrun.lesson.variants import STAMP
-from lessonrun.records.formats import LESSON_VERSION, Document, require_version
-from lessonrun.records.journal import ANSWER_PREFIX, Entry, parse_entries
-from lessonrun.scoring.answers import as_record, is_too_deep
+from lessonrun.records.cell import CellRecord
+from lessonrun.records.formats import LESSON_VERSION, require_version
+from lessonrun.records.journal import ANSWER_PREFIX, Damaged, Entry, json_lines, parse_entries
 from lessonrun.submission.answers_file import Garbled, parse_answers
+from lessonrun.submission.model import Action, Submission, SubmittedCell
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a document or an archive", b"<": "a web page"}
-_CELL = re.compile(r'(?<!\\)"cell_type"\s*:')
+_NOTEBOOK_KEY = re.compile(r'(?<!\\)"(?:cell_type|nbformat)"\s*:')
+_NAMED = re.compile(r'"checkpointId"\s*:\s*"([^"\\]+)"')
 _TOOL_LINE = re.compile(
     r"%(?:re)?load_ext lessonrun|%hand_in|import otter|grader = otter\.Notebook\(.*"
     r"|grader\.(?:check|check_all|export|to_pdf)\(.*"
 )
+_DEEPEST = 40
 
 
-class Piece(Document):
-    """A cell of a submission."""
+def read_submission(
+    data: bytes, path: PurePath, questions: Container[str], *, expect_answers: bool = False
+) -> Submission:
+    """Read a file by its content, whatever it is called. Raises `LessonrunError` if it is unusable.
 
-    kind: Literal["code", "text", "question"]
-    source: str = ""
-    marker: str | None = None
-    """The id that it claims."""
-
-
-class Action(Document):
-    """An entry of the learner's journal."""
-
-    type: str
-    question: str
-    answer: dict[str, Any] = Field(default_factory=dict)
-    told: str | None = None
-    """The status that the learner saw, which says whether an attempt was used up."""
-
-
-class Work(Document):
-    cells: tuple[Piece, ...] | None = None
-    """None for a file of answers."""
-    actions: tuple[Action, ...] | None = None
-    """None for a notebook that has no journal."""
-    lesson_id: str | None = None
-    released_to: str | None = None
-    stamp: str | None = None
-    handed_in: str = ""
-    notes: tuple[str, ...] = ()
-
-    def with_journal(self, entries: Iterable[Entry]) -> "Work":
-        entries = list(entries)
-        handed_in = max((entry.at for entry in entries if entry.type == "hand-in"), default="")
-        return self.model_copy(update={"actions": tuple(_actions(entries)), "handed_in": handed_in})
-
-
-def read_work(data: bytes, path: PurePath) -> Work:
-    """By its content, whatever it is called. Raises `LessonrunError` if it is unusable."""
-    name = PurePath(path.name)
+    `questions` are the lesson's ids. What is plainly neither a notebook nor answers is refused as
+    a notebook, unless `expect_answers`.
+    """
+    suffix = path.suffix.lower()
     for start, what in _OTHER_FORMATS.items():
-        if data.lstrip()[:4].startswith(start) and path.suffix.lower() != ".md":
-            raise LessonrunError(f"{name}: is {what}, not a notebook.")
-    text = decode(data, name)
-    if not _CELL.search(text) and (path.suffix.lower() == ".jsonl" or '"checkpointId"' in text):
-        return _from_answers(parse_answers(text, name))
-    if path.suffix.lower() not in (".ipynb", *text_notebook.SUFFIXES) and text.lstrip()[:1] != "{":
-        raise LessonrunError(f"{name}: is not a notebook.")
-    return _from_notebook(parse_notebook(text, name), name)
+        if data.lstrip()[:4].startswith(start) and suffix != ".md":
+            raise LessonrunError(f"{path}: is {what}, not a notebook.")
+    text = decode(data, path)
+    is_text_notebook = suffix in text_notebook.SUFFIXES
+    if not _NOTEBOOK_KEY.search(text):
+        if (
+            '"checkpointId"' in text
+            or suffix == ".jsonl"
+            or (expect_answers and not is_text_notebook)
+        ):
+            return from_answers(parse_answers(text, path), questions)
+        if not (is_text_notebook or suffix == ".ipynb") and text.lstrip()[:1] != "{":
+            raise LessonrunError(f"{path}: is not a notebook.")
+    return from_notebook(parse_notebook(text, path), path)
 
 
-def _from_answers(entries: list[Any]) -> Work:
-    actions, notes = [], []
-    for entry in entries:
-        if record := as_record(entry):
-            if record.ran:
-                actions.append(Action(type="ran", question=record.checkpoint_id))
-        elif isinstance(entry, dict) and isinstance(name := entry.get("checkpointId"), str):
-            answer = {key: value for key, value in entry.items() if key != "checkpointId"}
-            actions.append(Action(type="attempt", question=name.strip(), answer=_shallow(answer)))
-        else:
-            notes.append(entry.reason if isinstance(entry, Garbled) else "An entry is no answer.")
-    return Work(actions=tuple(actions), notes=tuple(dict.fromkeys(notes))[:5])
+def from_answers(entries: Iterable[Any], questions: Container[str]) -> Submission:
+    """A submission of answers and cell records, as JSON has them."""
+    actions = (_answer(entry, questions) for entry in entries)
+    return Submission(actions=tuple(filter(None, actions)))
 
 
-def _from_notebook(notebook: Notebook, name: PurePath) -> Work:
+def from_notebook(notebook: Notebook, path: PurePath) -> Submission:
     own = as_mapping(notebook["metadata"].get("lessonrun"))
-    require_version(own.get("formatVersion", 1), LESSON_VERSION, name)
+    require_version(own.get("formatVersion", 1), LESSON_VERSION, path)
     stamps = (found[1] for cell in notebook["cells"] if (found := STAMP.match(cell["source"])))
-    work = Work(
-        cells=tuple(piece for cell in notebook["cells"] for piece in _pieces(cell)),
+    submission = Submission(
+        cells=tuple(one for cell in notebook["cells"] for one in _cells(cell)),
         lesson_id=_text(own.get("id")),
         released_to=_text(own.get("learner")),
         stamp=_text(own.get("variant")) or next(stamps, None),
     )
     if isinstance(own.get("journal"), list):
-        return work.with_journal(parse_entries(own["journal"], name))
+        return _with_entries(submission, parse_entries(own["journal"], path))
     if shown := tuple(_shown_answers(notebook)):
         note = (
             "An editor has removed the journal, so each answer is the one shown under its question."
         )
-        return work.model_copy(update={"actions": shown, "notes": (note,)})
-    return work
+        return submission.model_copy(update={"actions": shown, "notes": (note,)})
+    return submission
 
 
-def _pieces(cell: dict[str, Any]) -> Iterator[Piece]:
+def with_journal(submission: Submission, data: bytes, path: PurePath) -> Submission:
+    """A working notebook, together with the journal file that lay beside it."""
+    return _with_entries(submission, parse_entries(json_lines(data), path))
+
+
+def journal_actions(entries: Iterable[Entry | Damaged]) -> Iterator[Action]:
+    """What the entries say that the learner did. A cell's failed run is left out."""
+    for entry in entries:
+        if isinstance(entry, Damaged):
+            yield _damaged("An entry of the journal is damaged.", entry.text)
+            continue
+        result = entry.result or {}
+        if entry.checkpoint_id and (entry.type != "ran" or result.get("ran")):
+            yield Action(
+                type=entry.type,
+                question=entry.checkpoint_id,
+                answer={} if entry.type == "ran" else _shallow(entry.answer or {}),
+                told=_text(result.get("status")),
+                told_credit=_credit(result),
+                entry=entry,
+            )
+
+
+def _with_entries(submission: Submission, found: Iterable[Entry | Damaged]) -> Submission:
+    entries = list(found)
+    times = (one.at for one in entries if isinstance(one, Entry) and one.type == "hand-in")
+    actions = tuple(journal_actions(entries))
+    return submission.model_copy(update={"actions": actions, "handed_in": max(times, default="")})
+
+
+def _answer(entry: Any, questions: Container[str]) -> Action | None:
+    # A question is passed by answering it, never by a record that carries its id.
+    if (record := _as_record(entry)) and record.checkpoint_id not in questions:
+        return Action(type="ran", question=record.checkpoint_id) if record.ran else None
+    if isinstance(entry, Garbled):
+        return _damaged(entry.reason, entry.text)
+    if not isinstance(entry, Mapping):
+        if _is_too_deep(entry):
+            return _damaged("The answer is nested too deeply.", "")
+        return _damaged(f"An answer is an object, not {brief(entry)}.", str(entry))
+    answer = _shallow({str(key): value for key, value in entry.items() if key != "checkpointId"})
+    if not isinstance(name := entry.get("checkpointId"), str):
+        problem = "The answer has no checkpointId to say which question it is for."
+        return Action(type="damaged", question="", answer=answer, problem=problem)
+    return Action(type="attempt", question=name.strip(), answer=answer)
+
+
+def _damaged(problem: str, text: str) -> Action:
+    named = _NAMED.search(text)
+    question = named[1] if named else ""
+    return Action(type="damaged", question=question, answer={"input": text}, problem=problem)
+
+
+def _as_record(entry: Any) -> CellRecord | None:
+    if isinstance(entry, Mapping) and "stdout" in entry:
+        with suppress(ValidationError):
+            return CellRecord.model_validate(entry)
+    return entry if isinstance(entry, CellRecord) else None
+
+
+def _cells(cell: dict[str, Any]) -> Iterator[SubmittedCell]:
+    """A notebook's cell, split where cells were merged, without the lines that call a grader."""
     source, old = cell["source"], as_mapping(cell["metadata"].get("nbgrader"))
     tags = (tag for tag in cell["metadata"].get("tags", ()) if tag.startswith(TAG_PREFIX))
     old_id = _text(old.get("grade_id"))
     tagged = next(tags, "").removeprefix(TAG_PREFIX).strip() or (old_id and as_id(old_id))
     if question := split_question(source):
-        yield Piece(kind="question", marker=question[0])
+        name, text = question
+        yield SubmittedCell(
+            kind="question", marker=name, source=text if _names_a_cell(text) else ""
+        )
     elif cell["cell_type"] != "code":
-        marker = tagged if old.get("solution") or not old else None
-        yield Piece(kind="text", source=source, marker=marker or split_at_markers(source)[0][0])
+        marker = (tagged if old.get("solution") or not old else None) or split_at_markers(source)[
+            0
+        ][0]
+        yield SubmittedCell(kind="text", source=source, marker=marker)
     elif old.get("grade") and not old.get("solution"):  # A test of nbgrader's. Ours replaces it.
-        yield Piece(kind="question", marker=tagged)
+        yield SubmittedCell(kind="question", marker=tagged)
     else:
         for marker, code in split_at_markers(source):
             lines = [line for line in code.split("\n") if not _TOOL_LINE.fullmatch(line.rstrip())]
             if "".join(lines).strip():
-                yield Piece(kind="code", source="\n".join(lines), marker=marker or tagged)
+                yield SubmittedCell(kind="code", source="\n".join(lines), marker=marker or tagged)
 
 
-def _actions(entries: Iterable[Entry]) -> Iterator[Action]:
-    for entry in entries:
-        result, name = entry.result or {}, entry.checkpoint_id
-        if name and (entry.type != "ran" or result.get("ran")):
-            answer = {} if entry.type == "ran" else _shallow(entry.answer or {})
-            yield Action(
-                type=entry.type, question=name, answer=answer, told=_text(result.get("status"))
-            )
+def _names_a_cell(question: str) -> bool:
+    try:
+        return "cell" in as_mapping(load(question))
+    except ValueError:
+        return False
 
 
 def _shown_answers(notebook: Notebook) -> Iterator[Action]:
-    """A hand-in shows each answer under its question, where it outlives the notebook's metadata."""
+    """The answers that a hand-in shows under its questions, which outlive its metadata."""
     for cell in notebook["cells"]:
         question, outputs = split_question(cell["source"]), cell.get("outputs")
         for output in outputs if question and isinstance(outputs, list) else ():
@@ -153,9 +188,24 @@ def _shown_answers(notebook: Notebook) -> Iterator[Action]:
                     yield Action(type="shown", question=question[0], answer=answer)
 
 
+def _credit(result: Mapping[str, Any]) -> float | None:
+    """The share of the points in a result that the learner was shown."""
+    if result.get("status") == "correct":
+        return 1
+    match result:
+        case {"points": int(points) | float(points), "maxPoints": int(most) | float(most)}:
+            return points / most if 0 <= points < most else 0
+    return 0 if result.get("status") in ("partial", "wrong") else None
+
+
 def _shallow(answer: Any) -> Any:
-    """What is too deep to store is swapped for something that no kind can read."""
-    return {key: [["nested too deeply"]] for key in answer} if is_too_deep(answer) else answer
+    """The answer, or one that no kind can read if it is nested too deeply to store."""
+    return {key: [["nested too deeply"]] for key in answer} if _is_too_deep(answer) else answer
+
+
+def _is_too_deep(value: Any, room: int = _DEEPEST) -> bool:
+    inner = value.values() if isinstance(value, Mapping) else value if type(value) is list else ()
+    return room < 0 or any(_is_too_deep(item, room - 1) for item in inner)
 
 
 def _text(value: Any) -> str | None:

@@ -2,11 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lessonrun.authoring.check.compare import differences
+from lessonrun.authoring.check.questions import check_questions
 from lessonrun.authoring.check.report import FILES, RUNS, VARIANTS, Case, Report, describe_failure
 from lessonrun.authoring.check.variants import variant_problems
 from lessonrun.errors import LessonrunError
@@ -14,10 +15,9 @@ from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.records.capture import Captured
 from lessonrun.records.store import RecordFolder
-from lessonrun.runner.code_answers import CodeRunner
 from lessonrun.runner.outcome import LessonRun, RunOptions
 from lessonrun.runner.pool import Watcher, run_lessons
-from lessonrun.scoring.samples import try_samples
+from lessonrun.scoring.local import LocalExecutor
 
 _UPDATE = "If that is as it should be, run `lessonrun check --update`."
 
@@ -39,7 +39,7 @@ def check_lessons(
             on_report(_Check(run, fresh, update and run.ok, options).report())
 
         options = RunOptions(
-            Path(scratch), timeout=timeout, cold=cold, watch_reads=True, run_cases=True
+            Path(scratch), timeout=timeout, cold=cold, watch_reads=True, kept_cases=True
         )
         run_lessons(lessons, options, jobs, replace(watcher, on_done=report))
 
@@ -57,7 +57,10 @@ class _Check:
         cases = [self._runs(), *map(self._checkpoint, lesson.checkpoints), self._files()]
         if any(case.updated for case in cases):
             lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
-        cases += _questions(lesson, CodeRunner(lesson, self.options, self.run))
+        execute = LocalExecutor(
+            lesson, sandbox=False, timeout=self.options.timeout, cold=self.options.cold
+        )
+        cases += check_questions(lesson, execute)
         if lesson.variant and all(case.outcome != "failed" for case in cases):
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:
@@ -118,12 +121,6 @@ class _Check:
             if not problems:
                 return Case(FILES, "passed", f"Removed: {', '.join(stale)}.", updated=True)
         return Case.of(FILES, problems)
-
-
-def _questions(lesson: Lesson, run_code: CodeRunner) -> Iterator[Case]:
-    for name, trials in try_samples(lesson, run_code).items():
-        fault = lesson.questions[name].fault
-        yield Case.of(name, [fault] if fault else [t.problem for t in trials if t.problem])
 
 
 def _near(path: Path) -> Path:

@@ -21,6 +21,7 @@ class Case:
     detail: str = ""
     seconds: float = 0
     updated: bool = False
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, name: str, problems: Sequence[str], seconds: float = 0) -> Self:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from lessonrun.authoring.check.questions import check_questions
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.runner.code_answers import CodeRunner
 from lessonrun.runner.outcome import RunOptions, first_failure
 from lessonrun.runner.pool import run_lesson
-from lessonrun.scoring.samples import try_samples
+from lessonrun.scoring.local import LocalExecutor
 
 _RUN = 3
 _LOADED = 50
@@ -32,7 +32,9 @@ def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
 
 
 def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[str]:
-    run = run_lesson(lesson, RunOptions(timeout=options.timeout, cold=options.cold, run_cases=True))
+    run = run_lesson(
+        lesson, RunOptions(timeout=options.timeout, cold=options.cold, kept_cases=True)
+    )
     if not run.ok:
         yield first_failure(run)
         return
@@ -41,7 +43,7 @@ def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[s
         cell.name for cell, usual in zip(lesson.cells, common.cells, strict=True) if cell != usual
     }
     # A code sample takes a kernel, so it is tried again only if its own question has changed.
-    trials = try_samples(lesson, CodeRunner(lesson, options, run), sampled=varied)
-    for name, own in trials.items():
-        fault = lesson.questions[name].fault
-        yield from (f"{name}: {p}" for p in [fault, *(trial.problem for trial in own)] if p)
+    execute = LocalExecutor(lesson, sandbox=False, timeout=options.timeout, cold=options.cold)
+    for case in check_questions(lesson, execute, sampled=varied):
+        if case.outcome == "failed":
+            yield f"{case.name}: {case.detail}"

@@ -9,6 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
+from lessonrun import syntax
 from lessonrun.lesson.ids import TAG_PREFIX, as_id
 from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import new_cell
@@ -77,13 +78,13 @@ def as_python(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
     python: str = TransformerManager().transform_cell(source).strip()
-    ast.parse(python)
+    syntax.parse(python)
     return python
 
 
 def as_statements(python: str) -> str:
     """A lone expression, such as `assert_equal(a, b)`, would be required to be true."""
-    body = ast.parse(python).body
+    body = syntax.parse(python).body
     return f"{python}\npass" if len(body) == 1 and isinstance(body[0], ast.Expr) else python
 
 

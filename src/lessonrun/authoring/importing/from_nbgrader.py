@@ -5,6 +5,7 @@ import re
 from itertools import zip_longest
 from typing import Any
 
+from lessonrun import syntax
 from lessonrun.authoring.importing.draft import Draft, as_python, as_statements
 from lessonrun.lesson.notebook import Notebook, as_mapping
 from lessonrun.questions.solutions import PROMPTS, strip_solutions
@@ -103,7 +104,7 @@ def _tests(draft: Draft, cell: dict[str, Any]) -> None:
             f"The AUTOTEST lines of {name!r} now compare values with the solution's, and do not "
             "use autotests.yml."
         )
-    last = ast.parse(cases[-1].get("assert", "pass")).body[-1]
+    last = syntax.parse(cases[-1].get("assert", "pass")).body[-1]
     if isinstance(last, ast.Expr) and "assert" not in ast.unparse(last):
         draft.losses.append(
             f"The test {name!r} ends with a value. If that gave partial credit, it no longer "
@@ -138,7 +139,7 @@ def _stretch(text: str, hidden: bool) -> list[dict[str, Any]]:
     cases: list[dict[str, Any]] = []
     pieces = _AUTOTEST.split(text)
     for code, hashed, expressions in zip_longest(pieces[::3], pieces[1::3], pieces[2::3]):
-        if not all(map(_is_remark, ast.parse(python := as_python(code)).body)):
+        if not all(map(_is_remark, syntax.parse(python := as_python(code)).body)):
             cases.append({"assert": python, "keep": True} | _hiding(hidden))
         for expression in filter(str.strip, (expressions or "").split(";")):
             cases.append({"run": as_python(expression)} | _hiding(hidden or hashed))
@@ -154,4 +155,4 @@ def _is_remark(statement: ast.stmt) -> bool:
 
 
 def _docstring(case: dict[str, Any]) -> str | None:
-    return None if case.get("hidden") else ast.get_docstring(ast.parse(case.get("assert", "")))
+    return None if case.get("hidden") else ast.get_docstring(syntax.parse(case.get("assert", "")))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from lessonrun import syntax
 from lessonrun.authoring.importing.draft import Draft, as_python
 from lessonrun.lesson.question_yaml import load
 
@@ -54,7 +55,7 @@ def _output(cell: dict[str, Any]) -> str | None:
 
 def _call(python: str) -> dict[str, Any]:
     """otter calls a test function with the global of each parameter's name, or None."""
-    function = next(iter(ast.parse(python).body), None)
+    function = next(iter(syntax.parse(python).body), None)
     if not isinstance(function, ast.FunctionDef):
         raise ValueError("with ok_format false, a test cell begins with a function.")
     names = [argument.arg for argument in function.args.args]

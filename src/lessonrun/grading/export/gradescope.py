@@ -13,13 +13,12 @@ from typing import Any
 
 from lessonrun.authoring.wheel import own_wheel, zipped
 from lessonrun.errors import LessonrunError
-from lessonrun.files import file_names, read_text, write_atomic
+from lessonrun.files import PRIVATE, file_names, read_text, write_atomic
 from lessonrun.grading.grade import GradeOptions, grade, load_gradable
 from lessonrun.grading.gradebook.policy import PolicyChanges
 from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import Line, Marks, Sheet
+from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, QuestionGrade
 from lessonrun.grading.reports.spreadsheets import write_csv
-from lessonrun.questions.kinds.code.kind import Code
 from lessonrun.records.formats import GRADEBOOK_VERSION
 
 _SETTINGS = "autograder.json"
@@ -46,7 +45,7 @@ def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
     members["requirements.txt"] = _requirements(lesson.course).encode()
     for script in ("setup.sh", "run_autograder"):
         members[script] = (files(__package__) / "templates" / script).read_bytes()
-    write_atomic(out, zipped(members))
+    write_atomic(out, zipped(members), PRIVATE)
 
 
 def _requirements(course: Path) -> str:
@@ -68,7 +67,7 @@ def autograde(root: Path, source: Path) -> dict[str, Any]:
         options = GradeOptions(changes, sandbox=settings["sandbox"])
         grade(source / settings["lesson"], scratch / "in", scratch / "out", options)
         with open_gradebook(scratch / "out") as book:
-            (sheet,) = Marks(book)
+            (sheet,) = ClassGrades(book)
     if sheet.status == "broken":
         raise LessonrunError(" ".join(sheet.notes()))
     return _results(sheet)
@@ -83,26 +82,24 @@ def _who(root: Path) -> list[str]:
     return [next(iter(file_names([email or number or "learner"]).values())), email, number, name]
 
 
-def _results(sheet: Sheet) -> dict[str, Any]:
+def _results(sheet: LearnerGrades) -> dict[str, Any]:
     shown = {"output_format": "text", "test_output_format": "text", "stdout_visibility": "hidden"}
     if sheet.points is None:
-        said = " ".join(sheet.submission.notes)
+        said = " ".join(sheet.receipt.notes)
         return shown | {"score": 0, "output": f"Nothing could be graded. {said} Submit again."}
     tests = [_test(line) for line in sheet.lines.values() if line.points is not None]
     later = [line.question.title for line in sheet.lines.values() if line.points is None]
-    notes = [*sheet.submission.notes, *([f"Marked by hand: {', '.join(later)}."] if later else [])]
+    notes = [*sheet.receipt.notes, *([f"Marked by hand: {', '.join(later)}."] if later else [])]
     return shown | {"score": sheet.points, "output": "\n".join(notes), "tests": tests}
 
 
-def _test(line: Line) -> dict[str, Any]:
+def _test(line: QuestionGrade) -> dict[str, Any]:
     spec = line.question.spec
-    remarks = line.grade.verdict.ai_feedback if line.grade else ()
+    remarks = line.grade.result.ai_feedback if line.grade else ()
     said = [f"{remark.title}: {remark.text}" for remark in remarks]
     if line.needs_review:
         said.append("This mark is provisional: an instructor should look at it.")
-    is_secret = spec.feedback == "deferred" or (
-        isinstance(spec, Code) and any(case.hidden for case in spec.cases)
-    )
+    is_secret = spec.withholds_verdict or bool(spec.case_suite and spec.case_suite.hidden)
     return {
         "name": line.question.id,
         "score": line.points,

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.relearn import settled_grades
 from lessonrun.grading.reports.spreadsheets import write_canvas, write_moodle
-from lessonrun.grading.review.decisions import settled_marks
 
 _FILES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "gradescope": "autograder.zip"}
 _NO_SANDBOX = (
@@ -21,12 +21,12 @@ def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tup
         raise LessonrunError(f"--to: there is no export for {system!r}. {suggest(system, _FILES)}")
     out = out or (source / _FILES[system] if source.is_dir() else Path(_FILES[system]))
     if system != "gradescope":
-        with settled_marks(source) as marks:
-            return out, (write_canvas if system == "canvas" else write_moodle)(marks, out)
+        with settled_grades(source) as grades:
+            return out, (write_canvas if system == "canvas" else write_moodle)(grades, out)
     from lessonrun.grading.export.gradescope import write_bundle
 
     if source.is_dir():
         with open_gradebook(source) as book:
-            source = Marks(book).snapshot.path
+            source = ClassGrades(book).lesson.path
     write_bundle(source, out, sandbox=sandbox)
     return out, [_NO_SANDBOX] if sandbox else []

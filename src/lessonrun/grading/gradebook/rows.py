@@ -1,11 +1,15 @@
-"""What a gradebook holds."""
+"""The rows of a gradebook that only grading uses."""
 
 from datetime import datetime
-from typing import Any, Literal
+from pathlib import Path
+from typing import Literal, Self
 
 from lessonrun.course.roster import Learner
+from lessonrun.lesson.load import lesson_from
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import Notebook
+from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import Document
-from lessonrun.records.result import Result
 
 Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "broken"]
 
@@ -19,7 +23,9 @@ class Policy(Document):
     timeout: float | None = None
 
 
-class Submission(Document):
+class Receipt(Document):
+    """Which file came from a learner and when, and whether it could be graded."""
+
     learner: Learner
     source: str
     """The folder or zip in which it was looked for."""
@@ -36,41 +42,17 @@ class Submission(Document):
     """Digests of their work from other folders or zips, which this has replaced."""
 
 
-class Grade(Document):
-    """The automatic verdict on the answer that counts."""
+class StoredLesson(Document):
+    """The lesson as it was graded, so that a gradebook can be reviewed without its file."""
 
-    answer: dict[str, Any]
-    result: dict[str, Any]
-    attempts: int = 0
-    hints: int = 0
-    details: tuple[str, ...] = ()
-    """For the instructor alone: these may quote hidden cases."""
-    learned_from: int = 0
-    """The scorer knew the question's overrides up to this one."""
-    fingerprint: str = ""
-    """Of all that the verdict depends on. While that stays the same, so does the verdict."""
+    path: Path
+    notebook: Notebook
+    records: dict[str, CellRecord]
 
-    @property
-    def verdict(self) -> Result:
-        return Result.from_json(self.result)
+    @classmethod
+    def of(cls, lesson: Lesson) -> Self:
+        records = {name: one for name in sorted(lesson.sources) if (one := lesson.record(name))}
+        return cls(path=lesson.path.resolve(), notebook=lesson.original, records=records)
 
-
-class Override(Document):
-    """An instructor's mark. None is ever changed or deleted: the latest stands."""
-
-    id: int = 0
-    learner: str
-    question: str
-    points: float | None
-    """None withdraws the earlier ones."""
-    max_points: float
-    answer: dict[str, Any]
-    """The answer that was marked."""
-    met: dict[str, bool]
-    teaches: bool = True
-    """Whether the prose scorer may learn from it."""
-    comment: str = ""
-    """For the learner."""
-    who: str
-    at: str
-    why: str
+    def lesson(self) -> Lesson:
+        return lesson_from(self.notebook, self.path, records=self.records)

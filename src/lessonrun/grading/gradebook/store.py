@@ -1,10 +1,11 @@
-"""The SQLite file that holds a class's submissions, outputs, grades and overrides."""
+"""The SQLite file that holds a class's submissions, outcomes, grades and overrides."""
 
 import json
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from filelock import FileLock, Timeout
 from pydantic_core import to_jsonable_python
 
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.gradebook.rows import Grade, Override, Submission
+from lessonrun.files import PRIVATE
+from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.records.formats import GRADEBOOK_VERSION, Document, require_version
-from lessonrun.runner.plan import Output
-from lessonrun.submission.read import Work
+from lessonrun.records.grade import Grade, Override
+from lessonrun.runner.plan import CaseOutcomes, CellOutcome, StepOutcome
+from lessonrun.submission.model import Submission
 
 FILE = "gradebook.sqlite"
 
@@ -48,6 +51,7 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook
     if not (create or path.is_file()):
         raise LessonrunError(f"{folder}: has no {FILE}. Give the folder that `grade --out` wrote.")
     try:
+        _keep_private(path)
         connection = sqlite3.connect(
             path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -56,6 +60,15 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook
             yield Gradebook(folder, connection)
     except sqlite3.Error as error:
         raise LessonrunError(f"{path}: cannot be used: {error}.") from error
+
+
+def _keep_private(path: Path) -> None:
+    """Close the file, which holds keys, to other users. A group that shares it keeps its rights."""
+    with suppress(OSError):  # If it cannot be made, SQLite says why. Another's is theirs to close.
+        if not path.exists():
+            path.touch(PRIVATE)
+        elif path.stat().st_mode & stat.S_IRWXO:
+            path.chmod(PRIVATE)
 
 
 @contextmanager
@@ -115,28 +128,30 @@ class Gradebook:
     def learners(self) -> list[str]:
         return [learner for (learner,) in self._sql("SELECT learner FROM submissions")]
 
-    def submission(self, learner: str) -> Submission | None:
+    def receipt(self, learner: str) -> Receipt | None:
         rows = self._sql("SELECT submission FROM submissions WHERE learner = ?", learner)
         if not rows:
             return None
         stored = json.loads(rows[0][0])
         stored["learner"]["key"] = learner  # It differs between a renaming and the next save.
-        return Submission.model_validate(stored)
+        return Receipt.model_validate(stored)
 
-    def work(self, learner: str) -> Work | None:
+    def submission(self, learner: str) -> Submission | None:
         rows = self._sql("SELECT work FROM work WHERE learner = ?", learner)
-        return Work.model_validate(json.loads(rows[0][0])) if rows else None
+        return Submission.model_validate(json.loads(rows[0][0])) if rows else None
 
     def grades(self, learner: str) -> dict[str, Grade]:
         rows = self._sql("SELECT question, grade FROM grades WHERE learner = ?", learner)
         return {question: Grade.model_validate(json.loads(grade)) for question, grade in rows}
 
-    def save(self, submission: Submission, work: Work | None, grades: Mapping[str, Grade]) -> None:
-        learner = submission.learner.key
+    def save(
+        self, receipt: Receipt, submission: Submission | None, grades: Mapping[str, Grade]
+    ) -> None:
+        learner = receipt.learner.key
         self.remove(learner)
-        self._sql("INSERT INTO submissions VALUES (?, ?)", learner, _json(submission))
-        if work:
-            self._sql("INSERT INTO work VALUES (?, ?)", learner, _json(work))
+        self._sql("INSERT INTO submissions VALUES (?, ?)", learner, _json(receipt))
+        if submission:
+            self._sql("INSERT INTO work VALUES (?, ?)", learner, _json(submission))
         self.save_grades(learner, grades)
 
     def save_grades(self, learner: str, grades: Mapping[str, Grade]) -> None:
@@ -154,15 +169,19 @@ class Gradebook:
             self._sql(f"UPDATE OR IGNORE {table} SET learner = ? WHERE learner = ?", new, learner)
         self.remove(learner)
 
-    def outputs(self, keys: Sequence[str]) -> dict[str, Output]:
+    def outcomes(self, keys: Sequence[str]) -> dict[str, StepOutcome]:
         query = "SELECT key, output FROM outputs WHERE key IN (SELECT value FROM json_each(?))"
-        return {key: json.loads(output) for key, output in self._sql(query, json.dumps(keys))}
+        stored = ((key, json.loads(text)) for key, text in self._sql(query, json.dumps(keys)))
+        return {
+            key: (CaseOutcomes if "cases" in data else CellOutcome).model_validate(data)
+            for key, data in stored
+        }
 
-    def save_outputs(self, outputs: Mapping[str, Output]) -> None:
-        for key, output in outputs.items():
-            self._sql("REPLACE INTO outputs VALUES (?, ?)", key, _json(output))
+    def save_outcomes(self, outcomes: Mapping[str, StepOutcome]) -> None:
+        for key, outcome in outcomes.items():
+            self._sql("REPLACE INTO outputs VALUES (?, ?)", key, _json(outcome))
 
-    def forget_outputs(self) -> None:
+    def forget_outcomes(self) -> None:
         self._sql("DELETE FROM outputs")
 
     def overrides(self, learner: str | None = None) -> list[Override]:

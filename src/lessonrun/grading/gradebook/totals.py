@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Literal
 
 from lessonrun.course.lateness import Penalty, days_late
+from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.gradebook.rows import Grade, Override, Policy, Problem, Submission
+from lessonrun.grading.gradebook.rows import Policy, Problem, Receipt, StoredLesson
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.questions.judging import Question
-from lessonrun.scoring.answer_key import Snapshot
+from lessonrun.records.grade import Grade, Override
 from lessonrun.scoring.examples import standing_overrides
 
 Status = Problem | Literal["graded", "late", "needs-review", "excused"]
@@ -20,7 +21,7 @@ TOTAL = ""
 
 
 @dataclass(frozen=True)
-class Line:
+class QuestionGrade:
     """One learner's mark for one question."""
 
     question: Question
@@ -34,13 +35,12 @@ class Line:
             return None
         if self.override:
             return self.override.points
-        points: float | None = self.grade.result["points"] if self.grade else None
-        return points
+        return self.grade.result.points if self.grade else None
 
     @property
     def is_broken(self) -> bool:
         is_settled = self.excused or self.override
-        return not is_settled and (self.grade is None or self.grade.result["status"] == "broken")
+        return not is_settled and (self.grade is None or self.grade.result.status == "broken")
 
     @property
     def outdated(self) -> str | None:
@@ -56,20 +56,20 @@ class Line:
     def needs_review(self) -> bool:
         if self.excused or self.override:
             return not self.excused and self.outdated is not None
-        return bool(self.grade and self.grade.result["needsReview"])
+        return bool(self.grade and self.grade.result.needs_review)
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LearnerGrades:
     """One learner's marks."""
 
-    submission: Submission
-    lines: Mapping[str, Line]
+    receipt: Receipt
+    lines: Mapping[str, QuestionGrade]
     policy: Policy
 
     @property
     def key(self) -> str:
-        return self.submission.learner.key
+        return self.receipt.learner.key
 
     @cached_property
     def status(self) -> Status:
@@ -77,7 +77,7 @@ class Sheet:
         if all(line.excused for line in lines):
             return "excused"
         if any(line.is_broken for line in lines):
-            return self.submission.problem or "broken"
+            return self.receipt.problem or "broken"
         if any(line.needs_review for line in lines):
             return "needs-review"
         return "late" if self.days_late else "graded"
@@ -118,33 +118,35 @@ class Sheet:
 
     @cached_property
     def days_late(self) -> int:
-        submission, learner = self.submission, self.submission.learner
-        due, submitted = learner.due or self.policy.due, learner.submitted or submission.submitted
+        receipt, learner = self.receipt, self.receipt.learner
+        due, submitted = learner.due or self.policy.due, learner.submitted or receipt.submitted
         if due is None:
             return 0
         if submitted is None:
             has_more_time = learner.due or learner.extension
-            return int(submission.timed_by == "canvas-late" and not has_more_time)
+            return int(receipt.timed_by == "canvas-late" and not has_more_time)
         return days_late(submitted, due + learner.extension)
 
     def notes(self) -> list[str]:
         """For the instructor."""
-        submission = self.submission
+        receipt = self.receipt
         if self.status == "excused":
             return []
-        notes = [*submission.notes, *submission.remarks]
-        if self.policy.roster and not submission.learner.on_roster:
+        notes = [*receipt.notes, *receipt.remarks]
+        if self.policy.roster and not receipt.learner.on_roster:
             notes.append("They are not on the roster.")
         if self.days_late:
-            basis = "roster" if submission.learner.submitted else submission.timed_by
+            basis = "roster" if receipt.learner.submitted else receipt.timed_by
             days = f"{self.days_late} day{'s' * (self.days_late > 1)}"
             notes.append(f"Late by {days}{_BASES.get(basis, '')}, which costs {self.penalty:g}.")
-        elif submission.timed_by == "canvas-late" and not submission.learner.submitted:
+        elif receipt.timed_by == "canvas-late" and not receipt.learner.submitted:
             notes.append("Canvas says that it is late, and not by how much. Nothing was taken off.")
         for name, line in self.lines.items():
             if line.is_broken and line.grade:
-                cause = line.grade.details[:1] or (line.grade.result["aiFeedback"][0]["text"],)
+                cause = line.grade.details[:1] or (line.grade.result.ai_feedback[0].text,)
                 notes.append(f"{name}: {' '.join(cause[0].split())}")
+            elif line.grade and line.needs_review:
+                notes += [f"{name}: {doubt}" for doubt in line.grade.doubts]
         return notes
 
     def as_points(self) -> dict[str, float | None]:
@@ -157,7 +159,7 @@ _BASES: dict[str | None, str] = {
 }
 
 
-class Marks:
+class ClassGrades:
     """A class's marks, read from its gradebook one learner at a time."""
 
     def __init__(self, book: Gradebook, *, finished: bool = True) -> None:
@@ -167,21 +169,25 @@ class Marks:
                 "which resumes it, or wait if it is running."
             )
         self.book = book
-        self.snapshot = Snapshot.model_validate(book.setting("lesson"))
-        self.lesson = self.snapshot.lesson()
+        self.lesson = StoredLesson.model_validate(book.setting("lesson")).lesson()
         self.policy = Policy.model_validate(book.setting("policy"))
 
-    def __iter__(self) -> Iterator[Sheet]:
+    @property
+    def is_from_this_lessonrun(self) -> bool:
+        """Whether the code that made the grades is the code that is running."""
+        return bool(self.book.setting("code") == code_digest())
+
+    def __iter__(self) -> Iterator[LearnerGrades]:
         keys = sorted(self.book.learners(), key=lambda key: (key.casefold(), key))
         return filter(None, map(self.of, keys))
 
-    def of(self, key: str) -> Sheet | None:
-        if (submission := self.book.submission(key)) is None:
+    def of(self, key: str) -> LearnerGrades | None:
+        if (receipt := self.book.receipt(key)) is None:
             return None
-        learner, grades = submission.learner, self.book.grades(key)
+        learner, grades = receipt.learner, self.book.grades(key)
         overrides = standing_overrides(self.book.overrides(key))
         lines = {
-            name: Line(
+            name: QuestionGrade(
                 question,
                 grades.get(name),
                 overrides.get((key, name)),
@@ -189,4 +195,4 @@ class Marks:
             )
             for name, question in self.lesson.questions.items()
         }
-        return Sheet(submission, lines, self.policy)
+        return LearnerGrades(receipt, lines, self.policy)

@@ -1,4 +1,4 @@
-"""Work out whose each uploaded file is."""
+"""Submission out whose each uploaded file is."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ _NOT_WORK = re.compile(
 
 
 @dataclass
-class Pile:
+class LearnerFiles:
     """All that one learner uploaded."""
 
     learner: Learner
@@ -45,7 +45,7 @@ class Pile:
 
 def collect(
     uploads: Sequence[Upload], roster: Roster, source: Path, known: Sequence[Learner] = ()
-) -> tuple[dict[str, Pile], list[str]]:
+) -> tuple[dict[str, LearnerFiles], list[str]]:
     """A pile for each learner, by key; and the names of the files that are nobody's.
 
     `known` are the learners of an earlier run, whose keys must not go to their namesakes.
@@ -55,7 +55,7 @@ def collect(
     numbered = dict(_by_number(set(named.values()), roster, known))
     stems = {_stem(upload) for upload in uploads if upload.parts[0] not in named}
     exact = {one.key for stem in stems if (one := roster.named(_COPY.sub("", stem)))}
-    piles: dict[str, Pile] = {}
+    by_learner: dict[str, LearnerFiles] = {}
     ignored = []
     for upload in uploads:
         top, stem = upload.parts[0], _stem(upload)
@@ -73,10 +73,10 @@ def collect(
             learner = _listed(stem, roster, exact) or Learner(
                 key=original if original in stems else stem
             )
-        pile = piles.setdefault(learner.key, Pile(learner))
-        pile.uploads.append(upload)
-        pile.named |= {top: named[top]} if top in named else {}
-    return piles, ignored
+        uploaded = by_learner.setdefault(learner.key, LearnerFiles(learner))
+        uploaded.uploads.append(upload)
+        uploaded.named |= {top: named[top]} if top in named else {}
+    return by_learner, ignored
 
 
 def _by_number(

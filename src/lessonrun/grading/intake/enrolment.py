@@ -1,45 +1,46 @@
-"""Square a new pile of uploads with the learners and the work that a gradebook already has."""
+"""Reconcile new uploads with the learners and the work that a gradebook already has."""
 
 from collections.abc import Iterator, Sequence
 
 from lessonrun.course.roster import Learner, Roster
-from lessonrun.grading.gradebook.rows import Submission
+from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.grading.gradebook.store import Gradebook
-from lessonrun.grading.intake.collect import Pile
+from lessonrun.grading.intake.collect import LearnerFiles
 from lessonrun.grading.intake.lms_names import COLUMNS
-from lessonrun.runner.plan import digest
-from lessonrun.submission.read import Work
+from lessonrun.submission.model import Submission
 
 
 def enrol(
     book: Gradebook,
-    earlier: Sequence[Submission],
-    piles: dict[str, Pile],
+    earlier: Sequence[Receipt],
+    by_learner: dict[str, LearnerFiles],
     roster: Roster,
     origin: str,
 ) -> None:
-    """Add to `piles` those on the roster, and those who were graded from another folder or zip.
+    """Add to `by_learner` those on the roster, and those graded from another folder or zip.
 
     A learner whose key has changed, as it does when a roster is added, keeps what was theirs.
     """
-    owners = {one.path.as_posix(): key for key, pile in piles.items() for one in pile.uploads}
-    uploaders = Roster(pile.learner for pile in piles.values())
+    owners = {
+        one.path.as_posix(): key for key, uploaded in by_learner.items() for one in uploaded.uploads
+    }
+    uploaders = Roster(uploaded.learner for uploaded in by_learner.values())
     for known in earlier:
         old = known.learner
         now = _now(old, uploaders, roster)
         key = owners.get(known.file) or now.key
         if key != old.key:
             book.rename(old.key, key)
-        if key not in piles:
+        if key not in by_learner:
             if known.source == origin or not known.file:
                 book.remove(key)
             else:
                 numbers = {
                     column: getattr(old, column) for column in COLUMNS if getattr(old, column)
                 }
-                piles[key] = Pile(now.model_copy(update=numbers))
+                by_learner[key] = LearnerFiles(now.model_copy(update=numbers))
     for key, learner in roster.learners.items():
-        piles.setdefault(key, Pile(learner))
+        by_learner.setdefault(key, LearnerFiles(learner))
 
 
 def _now(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
@@ -54,19 +55,21 @@ def _now(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
     return Learner(key=old.key, name=old.name)
 
 
-def newer(book: Gradebook, new: Submission, work: Work | None) -> tuple[Submission, Work | None]:
+def newer(
+    book: Gradebook, new: Receipt, submission: Submission | None
+) -> tuple[Receipt, Submission | None]:
     """The upload, unless what came from another folder or zip is usable, and came later."""
-    known = book.submission(new.learner.key)
+    known = book.receipt(new.learner.key)
     if known is None or not known.file:
-        return new, work
+        return new, submission
     if known.source == new.source:
-        return new.model_copy(update={"replaced": known.replaced}), work
-    kept = book.work(new.learner.key)
-    if work and not (kept and _is_superseded(work, kept, known)):
-        replaced = {*known.replaced, *([_digest(kept)] if kept and kept != work else [])}
-        return new.model_copy(update={"replaced": tuple(sorted(replaced))}), work
+        return new.model_copy(update={"replaced": known.replaced}), submission
+    kept = book.submission(new.learner.key)
+    if submission and not (kept and _is_superseded(submission, kept, known)):
+        replaced = {*known.replaced, *([kept.digest()] if kept else [])} - {submission.digest()}
+        return new.model_copy(update={"replaced": tuple(sorted(replaced))}), submission
     if not kept and new.file:
-        return new, work
+        return new, submission
     passed_over = f"{known.file}, from {known.source}, was graded, and not {new.file}."
     notes = dict.fromkeys([*known.notes, *((passed_over, *new.notes) if new.file else ())])
     return known.model_copy(update={"learner": new.learner, "notes": tuple(notes)}), kept
@@ -78,9 +81,5 @@ def orphans(book: Gradebook) -> Iterator[str]:
         yield f"Your marks are kept for learners who are no longer in the class: {', '.join(lost)}."
 
 
-def _is_superseded(work: Work, kept: Work, known: Submission) -> bool:
-    return _digest(work) in known.replaced or "" < work.handed_in < kept.handed_in
-
-
-def _digest(work: Work) -> str:
-    return digest(work.model_dump())
+def _is_superseded(submission: Submission, kept: Submission, known: Receipt) -> bool:
+    return submission.digest() in known.replaced or "" < submission.handed_in < kept.handed_in

@@ -15,8 +15,7 @@ from pathlib import Path, PurePosixPath
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 from lessonrun.files import read_bounded, storable
-
-JOURNAL = "journal.jsonl"
+from lessonrun.records.journal import JOURNAL
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "site-packages"}
 _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -62,14 +61,21 @@ def _in_folder(folder: Path, parts: tuple[str, ...], skipped: set[Path]) -> Iter
         return
     for path in paths:
         own = (*parts, _name(path.name))
-        if _is_clutter(own) or path.resolve() in skipped:
-            continue
-        if parts and path.is_symlink():  # It could point at the lesson, or at a classmate's work.
-            yield _refused(own, f"{'/'.join(own)}: is a link, which is not followed.")
-        elif path.is_dir():
-            yield from list(_in_folder(path, own, skipped)) or [Upload((*own, ""), None, None)]
-        elif path.is_file():
-            yield _file(path, own)
+        try:
+            if not (_is_clutter(own) or path.resolve() in skipped):
+                yield from _at(path, own, skipped)
+        except OSError as error:  # A folder can allow its files to be listed, and not opened.
+            if not parts:
+                raise LessonrunError(f"{path}: cannot be read: {error.strerror}.") from error
+            yield _refused(own, f"{'/'.join(own)}: cannot be read: {error.strerror}.")
+
+
+def _at(path: Path, parts: tuple[str, ...], skipped: set[Path]) -> list[Upload]:
+    if parts[1:] and path.is_symlink():  # It could point at the lesson, or at a classmate's work.
+        return [_refused(parts, f"{'/'.join(parts)}: is a link, which is not followed.")]
+    if path.is_dir():
+        return list(_in_folder(path, parts, skipped)) or [Upload((*parts, ""), None, None)]
+    return [_file(path, parts)] if path.is_file() else []
 
 
 def _file(path: Path, parts: tuple[str, ...]) -> Upload:

@@ -6,12 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from lessonrun.lesson.ids import without_marker
-from lessonrun.numbers.parse import UnreadableNumber, read_number
-from lessonrun.questions.cell_answer import cell_of
+from lessonrun.numbers.parse import UnreadableNumber, read_number, show
+from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.marks import is_blank
 from lessonrun.questions.spec import Spec
 from lessonrun.records.result import VERDICT_KEYS
-from lessonrun.submission.cells.outline import code_gist
 
 _LONGEST = 25_000
 
@@ -19,20 +18,20 @@ _LONGEST = 25_000
 def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     value = given.get(spec.answer_field, given) if spec.answer_field else given
-    if cell_of(spec) and isinstance(value, str):
+    if spec.answer_cell and isinstance(value, str):
         value = without_marker(value)
     text = "\n".join(_lines(value, spec.view())).rstrip()
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}\n[cut short]"
 
 
 def likeness(spec: Spec, text: str) -> str:
-    """The same for answers that differ only in spacing, case, comments or a number's spelling."""
-    if cell_of(spec):
-        return code_gist(text)
+    """A key that is equal for answers that differ only in what cannot affect their mark."""
+    if spec.answer_cell:
+        return essentials(spec, text)
     if spec.kind == "number":
         with suppress(UnreadableNumber):
             typed = read_number(text, spec.view()["decimal"])
-            return f"{typed.value.normalize():f} {typed.unit} {typed.grouped}"
+            return f"{show(typed.value)} {typed.unit} {typed.grouped}"
     return " ".join(text.casefold().split()).rstrip(".!")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.files import file_names, write_atomic
-from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.reports import plots
 from lessonrun.grading.reports.answer_text import answer_text
 from lessonrun.grading.reports.statistics import analyse, mean
@@ -15,14 +15,14 @@ from lessonrun.render.pages import render
 FEEDBACK, REPORT = "feedback", "report.html"
 
 
-def write_feedback(marks: Marks) -> list[Path]:
+def write_feedback(grades: ClassGrades) -> list[Path]:
     """The pages hold only what the results say to a learner, which quotes no hidden case."""
-    folder = marks.book.folder / FEEDBACK
-    names = file_names(marks.book.learners())
+    folder = grades.book.folder / FEEDBACK
+    names = file_names(grades.book.learners())
     pages = []
-    for sheet in marks:
+    for sheet in grades:
         page = render(
-            __package__, "feedback.html", title=marks.lesson.title, sheet=sheet, text=answer_text
+            __package__, "feedback.html", title=grades.lesson.title, sheet=sheet, text=answer_text
         )
         pages.append(folder / f"{names[sheet.key]}.html")
         write_atomic(pages[-1], page.encode())
@@ -32,8 +32,8 @@ def write_feedback(marks: Marks) -> list[Path]:
     return pages
 
 
-def write_report(marks: Marks) -> Path:
-    questions, names = marks.lesson.questions.values(), file_names(marks.book.learners())
+def write_report(grades: ClassGrades) -> Path:
+    questions, names = grades.lesson.questions.values(), file_names(grades.book.learners())
     rows: list[dict[str, Any]] = [
         {
             "key": sheet.key,
@@ -43,15 +43,15 @@ def write_report(marks: Marks) -> Path:
             "scaled": sheet.scaled_points,
             "notes": sheet.notes(),
         }
-        for sheet in marks
+        for sheet in grades
     ]
     points = [row["scaled"] for row in rows if row["scaled"] is not None]
-    items = analyse(questions, marks)
-    max_points = marks.lesson.max_points
+    items = analyse(questions, grades)
+    max_points = grades.lesson.max_points
     page = render(
         __package__,
         "report.html",
-        title=marks.lesson.title,
+        title=grades.lesson.title,
         rows=rows,
         statuses=Counter(row["status"] for row in rows).most_common(),
         max_points=max_points,
@@ -65,5 +65,5 @@ def write_report(marks: Marks) -> Path:
             "effort": plots.effort(items),
         },
     )
-    write_atomic(marks.book.folder / REPORT, page.encode())
-    return marks.book.folder / REPORT
+    write_atomic(grades.book.folder / REPORT, page.encode())
+    return grades.book.folder / REPORT

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
-from lessonrun.grading.gradebook.totals import TOTAL, Marks, Sheet
+from lessonrun.grading.gradebook.totals import TOTAL, ClassGrades, LearnerGrades
 
 GRADES, NOTES, CHANGES = "grades.csv", "notes.csv", "changes.csv"
 
@@ -31,13 +31,13 @@ def _cell(value: str | float | None) -> str:
     return f"'{value}" if is_live else value
 
 
-def write_grades(marks: Marks) -> None:
-    folder, notes = marks.book.folder, list[Row]()
+def write_grades(grades: ClassGrades) -> None:
+    folder, notes = grades.book.folder, list[Row]()
 
     def rows() -> Iterator[Row]:
-        yield ["learner", "status", "points", "max_points", *marks.lesson.questions]
-        for sheet in marks:
-            notes.extend([sheet.key, sheet.status, sheet.submission.file, n] for n in sheet.notes())
+        yield ["learner", "status", "points", "max_points", *grades.lesson.questions]
+        for sheet in grades:
+            notes.extend([sheet.key, sheet.status, sheet.receipt.file, n] for n in sheet.notes())
             points = [line.points for line in sheet.lines.values()]
             yield [sheet.key, sheet.status, sheet.points, sheet.max_points, *points]
 
@@ -45,21 +45,23 @@ def write_grades(marks: Marks) -> None:
     write_csv(folder / NOTES, [["learner", "status", "file", "note"], *notes])
 
 
-def changes(marks: Marks, sheet: Sheet) -> dict[str, tuple[float | None, float | None]]:
+def changes(
+    grades: ClassGrades, sheet: LearnerGrades
+) -> dict[str, tuple[float | None, float | None]]:
     """By question, and for the total, the points that the latest run has moved."""
-    before, now = marks.book.previous(sheet.key), sheet.as_points()
+    before, now = grades.book.previous(sheet.key), sheet.as_points()
     if before is None:
         return {}
     pairs = {name: (before.get(name), now.get(name)) for name in {TOTAL: 0, **before, **now}}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def write_canvas(marks: Marks, path: Path) -> list[str]:
+def write_canvas(grades: ClassGrades, path: Path) -> list[str]:
     """Returns a warning for each learner who is left out or left blank."""
     warnings: list[str] = []
     rows: list[Row] = []
-    for sheet in marks:
-        who = sheet.submission.learner
+    for sheet in grades:
+        who = sheet.receipt.learner
         if not (who.canvas_id or (who.on_roster and (who.number or who.login))):
             warnings.append(f"{sheet.key} is left out: Canvas would not know who that is.")
             continue
@@ -72,25 +74,25 @@ def write_canvas(marks: Marks, path: Path) -> list[str]:
             "Canvas would know none of these learners. Grade again with --roster and the CSV "
             "that Canvas's gradebook exports."
         )
-    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", marks.lesson.title]
-    write_csv(path, [header, ["Points Possible", "", "", "", "", marks.lesson.max_points], *rows])
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", grades.lesson.title]
+    write_csv(path, [header, ["Points Possible", "", "", "", "", grades.lesson.max_points], *rows])
     return warnings
 
 
-def write_moodle(marks: Marks, path: Path) -> list[str]:
+def write_moodle(grades: ClassGrades, path: Path) -> list[str]:
     """One unknown user fails Moodle's whole import, so only those on the roster are in it."""
-    learners = [sheet.submission.learner for sheet in marks]
-    if marks.policy.roster:
+    learners = [sheet.receipt.learner for sheet in grades]
+    if grades.policy.roster:
         known = {f: sum(bool(getattr(one, f)) for one in learners) for f in _MOODLE_COLUMNS}
         field = max(known, key=known.__getitem__) if any(known.values()) else "key"
     else:
         field = "key"
     warnings: list[str] = []
     rows: list[Row] = []
-    for sheet in marks:
-        who = sheet.submission.learner
+    for sheet in grades:
+        who = sheet.receipt.learner
         name: str = getattr(who, field)
-        is_stranger = marks.policy.roster and not who.on_roster
+        is_stranger = grades.policy.roster and not who.on_roster
         if not name or is_stranger or (field == "key" and " " in name):
             warnings.append(f"{sheet.key} is left out: Moodle would not know who that is.")
         else:
@@ -103,11 +105,11 @@ def write_moodle(marks: Marks, path: Path) -> list[str]:
     if field == "key":
         field = "email" if all("@" in str(row[0]) for row in rows) else "login"
         warnings.append(f"No roster gives their {_MOODLE_COLUMNS[field]}, so their names are used.")
-    write_csv(path, [[_MOODLE_COLUMNS[field], marks.lesson.title], *rows])
+    write_csv(path, [[_MOODLE_COLUMNS[field], grades.lesson.title], *rows])
     return warnings
 
 
-def _exported(sheet: Sheet, warnings: list[str]) -> float | None:
+def _exported(sheet: LearnerGrades, warnings: list[str]) -> float | None:
     if sheet.status == "excused":
         return None
     if sheet.points is None or not sheet.is_whole:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from lessonrun.grading.gradebook.totals import Line, Sheet
+from lessonrun.grading.gradebook.totals import LearnerGrades, QuestionGrade
 from lessonrun.grading.reports.answer_text import answer_text, likeness
 from lessonrun.questions.judging import Question
 from lessonrun.records.result import JUDGED
@@ -30,13 +30,13 @@ class Item:
     _wrong: Counter[str] = field(default_factory=Counter)
     _spelt: dict[str, str] = field(default_factory=dict)
 
-    def add(self, line: Line, sheet: Sheet) -> None:
+    def add(self, line: QuestionGrade, sheet: LearnerGrades) -> None:
         spec, grade = self.question.spec, line.grade
         self.waiting += line.needs_review
         if line.points is None or grade is None:
             return
         self.hinted += grade.hints > 0
-        self.unanswered += grade.result["status"] == "unanswered"
+        self.unanswered += grade.result.status == "unanswered"
         self.attempts += [grade.attempts] if grade.attempts else []
         if not spec.points:
             return
@@ -44,7 +44,7 @@ class Item:
         worth = sum(one.question.spec.points for one in others)
         self.shares.append(line.points / spec.points)
         self.rests.append(sum(one.points or 0 for one in others) / worth if worth else 0)
-        if line.points < spec.points and grade.result["status"] in JUDGED:
+        if line.points < spec.points and grade.result.status in JUDGED:
             text = answer_text(spec, grade.answer)[:_LONGEST_SHOWN]
             self._wrong[key := likeness(spec, text)] += 1
             self._spelt.setdefault(key, text)
@@ -75,7 +75,7 @@ class Item:
         return [(self._spelt[key], count) for key, count in self._wrong.most_common(_COMMON)]
 
 
-def analyse(questions: Iterable[Question], sheets: Iterable[Sheet]) -> list[Item]:
+def analyse(questions: Iterable[Question], sheets: Iterable[LearnerGrades]) -> list[Item]:
     items = [Item(question) for question in questions]
     for sheet in sheets:
         for item in items:

@@ -16,7 +16,8 @@ from pydantic import ValidationError
 
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import Marks
+from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.relearn import relearn
 from lessonrun.grading.review import decisions, queue
 from lessonrun.render.pages import render
 from lessonrun.settings import first_mistake
@@ -30,7 +31,7 @@ class ReviewServer(ThreadingHTTPServer):
         self.folder, self.who, self.hide_names = folder, who, hide_names
         self.token = secrets.token_urlsafe(32)
         self._learning = threading.Lock()
-        self.relearn()
+        self.relearn(warn=True)
         try:
             super().__init__((_LOOPBACK, port), _Handler)
         except (OSError, OverflowError) as error:
@@ -40,9 +41,9 @@ class ReviewServer(ThreadingHTTPServer):
     def url(self) -> str:
         return f"http://{_LOOPBACK}:{self.server_port}/?token={self.token}"
 
-    def relearn(self) -> None:
+    def relearn(self, *, warn: bool = False) -> None:
         with self._learning:
-            decisions.relearn(self.folder)
+            relearn(self.folder, warn=warn)
 
     def run(self) -> None:
         """Until Ctrl+C. What the last marks teach is learned before it returns."""
@@ -97,20 +98,20 @@ class _Handler(BaseHTTPRequestHandler):
             server.relearn()
             return {}
         with open_gradebook(server.folder) as book:
-            marks = Marks(book)
+            grades = ClassGrades(book)
             match route:
                 case "GET /api/overview":
-                    return queue.overview(marks)
+                    return queue.overview(grades)
                 case "GET /api/queue":
                     return queue.queue(
-                        marks, decisions.question_of(marks, query.get("question", ""))
+                        grades, decisions.question_of(grades, query.get("question", ""))
                     )
                 case "GET /api/notebook":
-                    work = book.work(query.get("learner", ""))
-                    return {"cells": [one.model_dump() for one in (work and work.cells) or ()]}
+                    submission = book.submission(query.get("learner", ""))
+                    return {"cells": queue.notebook(submission)}
                 case "POST /api/mark":
                     decision = decisions.Decision.model_validate_json(self._body())
-                    decisions.record(marks, decision, server.who)
+                    decisions.record(grades, decision, server.who)
                     return {}
         return None
 

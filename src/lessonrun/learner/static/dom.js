@@ -37,6 +37,7 @@ const STATUSES = {
   unreadable: ["?", "Could not be read", "warning"],
   incomplete: ["…", "Not finished", "warning"],
   broken: ["!", "Saved, but not scored", "warning"],
+  changed: ["!", "Changed since it was checked", "warning"],
   submitted: ["✓", "Submitted", "plain"],
 };
 

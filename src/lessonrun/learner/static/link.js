@@ -36,14 +36,14 @@ function connect(model, onTrouble) {
       return gone;
     },
     /** Resolves to the reply, which has `error` if the request failed. */
-    request(action, details = {}) {
+    request(action, details = {}, patience = PATIENCE_MS) {
       if (gone) {
         onTrouble(GONE);
         return Promise.resolve({ error: GONE });
       }
       return new Promise((resolve) => {
         const id = uniqueId();
-        pending.set(id, { resolve, timer: setTimeout(() => onTrouble(whyLate()), PATIENCE_MS) });
+        pending.set(id, { resolve, timer: setTimeout(() => onTrouble(whyLate()), patience) });
         model.send({ action, id, ...details });
       });
     },

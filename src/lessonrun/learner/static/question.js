@@ -14,6 +14,11 @@ function answerControl(view, labelledBy) {
 function feedback(view, state) {
   const result = state.result;
   if (!result) return [];
+  if (state.codeHasChanged) {
+    const advice = state.attemptsLeft === 0 ? "No attempts are left, so the code that you submitted counts." : "Run the cell, and submit again.";
+    const said = `Your code has changed since it was ${view.deferred ? "submitted" : "checked"}. ${advice}`;
+    return h("div", { class: "lr-line" }, statusChip("changed"), h("span", {}, said));
+  }
   const isJudged = ["correct", "partial", "wrong"].includes(result.status);
   const quotes = new Map((result.criteria ?? []).map((one) => [one.title, one]));
   const remarks = result.aiFeedback.map((remark) => {
@@ -51,6 +56,7 @@ function renderQuestion(model, root) {
     { class: "lr-muted lr-small" },
   ].map((attributes) => h("div", attributes));
   const link = connect(model, (text) => fill(trouble, text));
+  const cells = watchCells(model, view.cell, () => link.gone || model.send({ action: "edited", sources: cells.sources() }));
 
   let unsaved = false;
   let busy = false;
@@ -61,7 +67,7 @@ function renderQuestion(model, root) {
   async function send(action, details = {}) {
     clearTimeout(timer);
     const answer = editor.get();
-    const reply = await link.request(action, { answer, editor: me, ...details });
+    const reply = await link.request(action, { answer, editor: me, sources: cells.sources(), ...details });
     if (reply.error) fill(saved, unsaved && "Not saved");
     else if (same(answer, editor.get())) {
       unsaved = false;
@@ -122,7 +128,7 @@ function renderQuestion(model, root) {
     redraw("hints", hints, state.hints, () =>
       state.hints.map((html, at) => h("div", { class: "lr-notice" }, h("b", {}, `Hint ${at + 1}`), authored("div", html, { class: "lr-prose" }))),
     );
-    redraw("verdict", verdict, [state.result, state.resultIsForAnswer], () => feedback(view, state));
+    redraw("verdict", verdict, [state.result, state.resultIsForAnswer, state.codeHasChanged], () => feedback(view, state));
     submit.textContent = !isChat ? "Submit" : editor.isOver() ? "Start again" : "Send";
     submit.ariaDisabled = String(busy || Boolean(state.locked) || state.attemptsLeft === 0);
     leave.hidden = !isChat || editor.isOver() || !editor.hasBegun();
@@ -159,6 +165,7 @@ function renderQuestion(model, root) {
   return () => {
     if (unsaved && !link.gone) send("draft");
     model.off("change:state", update);
+    cells.close();
     link.close();
   };
 }

@@ -1,4 +1,5 @@
 const SAVE_MS = 1200;
+const REHEARSAL_MS = 90000;
 const RECHECK_MS = 3000;
 
 /** Ask JupyterLab to save, as Ctrl+S would. The kernel refuses to hand in code that is unsaved. */
@@ -9,10 +10,18 @@ function saveNotebook(element) {
   return new Promise((resolve) => setTimeout(resolve, SAVE_MS));
 }
 
+/** What the hand-in's rehearsal found. The file is good to hand in all the same. */
+function warnings(found) {
+  const advice = "Mend these and make the file again, or hand it in as it is.";
+  const list = h("ul", {}, found.map((text) => h("li", {}, text)));
+  return found.length > 0 && h("div", { class: "lr-notice lr-warning lr-rehearsal" }, icon("!"), h("div", {}, h("b", {}, "Before you hand in"), list, advice));
+}
+
 function renderSummary(model, root) {
   const rows = h("div");
   const standing = h("div", { role: "status" });
   const trouble = h("div", { class: "lr-notice lr-error", role: "alert" });
+  const working = h("span", { class: "lr-muted", role: "status" });
   const download = h("a", { hidden: true }, "Download it");
   const link = connect(model, (text) => text && fill(trouble, text));
   let shown;
@@ -21,7 +30,9 @@ function renderSummary(model, root) {
     make.ariaDisabled = "true";
     fill(trouble);
     await saveNotebook(make);
-    const reply = await link.request("hand-in");
+    fill(working, "Making the file, and trying any code from the top…");
+    const reply = await link.request("hand-in", {}, REHEARSAL_MS);
+    fill(working);
     make.ariaDisabled = "false";
     if (reply.error) return;
     fill(trouble);
@@ -49,7 +60,7 @@ function renderSummary(model, root) {
       : made.current
         ? ["lr-success", "✓", ["Up to date. Hand in ", h("code", {}, made.file), `, made ${when}.`]]
         : ["lr-warning", "!", ["Out of date. ", h("code", {}, made.file), ` lacks what you did after ${when}. Make it again.`]];
-    fill(standing, h("div", { class: `lr-notice ${notice[0]}` }, icon(notice[1]), h("span", {}, notice[2])));
+    fill(standing, h("div", { class: `lr-notice ${notice[0]}` }, icon(notice[1]), h("span", {}, notice[2])), made?.current && warnings(made.warnings));
     if (!made?.current) download.hidden = true;
   }
 
@@ -59,7 +70,7 @@ function renderSummary(model, root) {
     h("header", {}, h("b", {}, "Progress and hand-in")),
     rows,
     standing,
-    h("div", { class: "lr-line" }, make, download),
+    h("div", { class: "lr-line" }, make, download, working),
     trouble,
   );
   keepKeys(card);

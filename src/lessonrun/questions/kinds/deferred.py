@@ -18,6 +18,10 @@ class Deferred(Spec):
     feedback: Literal["deferred"] = "deferred"
     form: dict[str, Any]
 
+    @property
+    def answer_cell(self) -> str | None:
+        return self.form.get("cell")
+
     def view(self) -> dict[str, Any]:
         return self.form
 

@@ -1,15 +1,16 @@
 """The `manual` kind."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from lessonrun.questions.cell_answer import CellAnswer
-from lessonrun.questions.kinds.written import require_text
-from lessonrun.questions.marks import Evidence, Mark, note
+from lessonrun.questions.marks import Evidence, Mark, note, require_text
 from lessonrun.settings import Text
 
 
 class Manual(CellAnswer):
     """Text, or the code in a cell, which only a person can mark."""
+
+    marked_by_hand: ClassVar[bool] = True
 
     kind: Literal["manual"]
     feedback: Literal["deferred"] = "deferred"

@@ -6,11 +6,19 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from lessonrun import limits
 from lessonrun.prose.reading.gaming import is_paste, screen
 from lessonrun.prose.scorers.finding import Finding
 from lessonrun.questions.kinds.criteria import Criterion, Prose, Reader, criterion_mark
-from lessonrun.questions.marks import Evidence, Example, Mark, Unreadable, join, note, status_of
+from lessonrun.questions.marks import (
+    Evidence,
+    Example,
+    Mark,
+    WrittenText,
+    join,
+    note,
+    require_text,
+    status_of,
+)
 from lessonrun.questions.options import require_among, require_distinct
 from lessonrun.records.result import Feedback
 from lessonrun.settings import Settings, Share, Text
@@ -31,7 +39,7 @@ class WordRange(Settings):
         return self
 
 
-class Marked(Settings):
+class MarkedAnswer(Settings):
     """An answer that an instructor has marked. The scorers learn from it."""
 
     answer: Text
@@ -55,7 +63,7 @@ class Written(Prose):
     """Let the learner tick the criteria that they believe they have met. Ticks earn nothing."""
     reusable: bool = False
     """In `rows`: the same text may serve in several rows."""
-    marked: tuple[Marked, ...] = ()
+    marked: tuple[MarkedAnswer, ...] = ()
 
     @model_validator(mode="after")
     def _check_rubric(self) -> Self:
@@ -82,7 +90,7 @@ class Written(Prose):
 
     def taught(self, examples: Sequence[Example]) -> Self:
         marked = [
-            Marked(answer=one.value, met=met)
+            MarkedAnswer(answer=one.value, met=met)
             for one in examples
             if isinstance(one.value, str) and one.value.strip() and (met := self._settled(one))
         ]
@@ -97,7 +105,8 @@ class Written(Prose):
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         text = require_text(value)
         facts: dict[str, Any] = {"wordCount": len(text.split())}
-        base = Mark("wrong", value=text, facts=facts, prose=((self, text),))
+        written = WrittenText(self, self.title or self.prompt or "another field", text)
+        base = Mark("wrong", value=text, facts=facts, prose=(written,))
         if lacking := self._lacking(evidence):
             first = note("warning", "Not unlocked yet", f"First answer {lacking}.")
             return replace(base, status="incomplete", feedback=(first,))
@@ -156,9 +165,9 @@ class Written(Prose):
         return None
 
     def _pasted_from(self, text: str, evidence: Evidence) -> str | None:
-        for spec, earlier in evidence.prose:
-            if not (spec is self and self.reusable) and is_paste(text, earlier):
-                return spec.title or spec.prompt or "another field"
+        for earlier in evidence.prose:
+            if not (earlier.part is self and self.reusable) and is_paste(text, earlier.text):
+                return earlier.title
         return None
 
     def _marks(self, criterion: Criterion) -> tuple[tuple[str, bool], ...]:
@@ -188,15 +197,6 @@ class Written(Prose):
         if not isinstance(ticks, Mapping):
             return []
         return [name for name, part in parts.items() if (ticks.get(name) is True) != part.passed]
-
-
-def require_text(value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise Unreadable("The answer must be text.")
-    text, most = str(value), int(limits.answer_characters())
-    if len(text) > most:
-        raise Unreadable(f"The answer has {len(text):,} characters, and the limit is {most:,}.")
-    return text
 
 
 def _in_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:

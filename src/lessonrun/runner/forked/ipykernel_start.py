@@ -33,16 +33,25 @@ _KERNEL = (
     "sqlite3",
     "tornado.platform.asyncio",
     "lessonrun.learner",
+    "lessonrun.probe.cases",
+    "lessonrun.probe.cells",
+    "lessonrun.probe.process",
 )
+# The kernel does without its debugger and completer if it cannot import these. They are a tenth of
+# the memory that every fork copies, and nobody is there to use them.
+_FOR_PEOPLE = ("debugpy", "jedi")
 
 
 def preload_kernel() -> None:
     # ipykernel would set this before any lesson could import matplotlib. The backend itself must
     # not be imported yet: it attaches to the shell as it loads, and there is none.
     os.environ["MPLBACKEND"] = _INLINE
+    sys.modules.update(dict.fromkeys(_FOR_PEOPLE))  # type: ignore[arg-type]
     for name in _KERNEL:
         with suppress(ImportError):
             import_module(name)
+    for name in _FOR_PEOPLE:
+        del sys.modules[name]
 
 
 def preload_libraries(modules: Sequence[str]) -> None:

@@ -2,12 +2,12 @@
 
 import os
 import resource
-import shutil
 import site
 import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from lessonrun.runner.forked import linux
@@ -18,6 +18,7 @@ WORK = "/course"
 _USER = 1000
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "fonts", "ld.so.cache", "localtime", "mime.types")
+_ENVIRONMENT = ("bin", "etc", "include", "lib", "lib64", "share", "ssl", "pyvenv.cfg")
 _DEVICES = ("null", "zero", "full", "random", "urandom")
 _PACKAGE = Path(__file__).resolve().parents[2]
 _MOST_FILES = 50_000
@@ -45,24 +46,29 @@ class Sandbox:
 
     def build(self) -> None:
         """In the supervisor: enter the namespaces, and lay out the new root in memory."""
+        # In the namespaces even root has only its own user's rights, so look at the host first.
+        contents = {inside: Path(source).read_bytes() for inside, source in self.files.items()}
+        modes = {inside: Path(source).stat().st_mode for inside, source in self.files.items()}
+        mounts = _mounts([*map(Path, self.hidden), _PACKAGE / "starter"])
         linux.unshare_everything(_USER)
         root = self._root
-        size = self.disk + sum(Path(source).stat().st_size for source in self.files.values())
+        size = self.disk + sum(map(len, contents.values()))
         linux.mount("tmpfs", root, f"size={size},nr_inodes={_MOST_FILES + len(self.files)}")
         for folder in (_HOME, self.folder, "/tmp", "/etc", "/dev/shm"):
             self._inside(folder).mkdir(parents=True, exist_ok=True)
         self._inside("/etc/passwd").write_text(f"learner:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n")
-        for inside, source in self.files.items():
+        while contents:
+            inside, content = contents.popitem()
             self._inside(inside).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, self._inside(inside))
-        shown = _visible()
-        for path in shown:
-            linux.bind(path, self._inside(path))
-            linux.make_read_only(self._inside(path))
-        for path in (*map(Path, self.hidden), _PACKAGE / "starter"):
-            is_needed = any(one.is_relative_to(path) for one in (*shown, Path(sys.prefix)))
-            if path.is_dir() and not is_needed and any(map(path.is_relative_to, shown)):
-                linux.mount("tmpfs", self._inside(path), "size=4k")
+            self._inside(inside).write_bytes(content)
+            self._inside(inside).chmod(modes[inside] & 0o777 | 0o400)
+        for path, is_shown in mounts:
+            if is_shown:
+                linux.bind(path, self._inside(path))
+                linux.make_read_only(self._inside(path))
+            else:
+                with suppress(PermissionError):  # What we cannot reach, the kernel cannot either.
+                    linux.mount("tmpfs", self._inside(path), "size=4k")
         linux.mount("devpts", self._inside("/dev/pts"), "newinstance,ptmxmode=0666")
         for name, target in {"ptmx": "pts/ptmx", "fd": "/proc/self/fd"}.items():
             self._inside(f"/dev/{name}").symlink_to(target)
@@ -115,9 +121,32 @@ class Sandbox:
         return self._root / Path(path).relative_to("/")
 
 
-def _visible() -> list[Path]:
-    """The system's programs, Python and its libraries, none inside another."""
-    python = {sys.prefix, sys.base_prefix, str(_PACKAGE), *site.getsitepackages()}
+def _mounts(hidden: list[Path]) -> list[tuple[Path, bool]]:
+    """Each path to show or to cover, outer ones first, so that either can lie inside the other."""
+    shown = needed_paths()
+    covered = {
+        one / path.relative_to(real)  # It is reached by the name under which `one` is shown.
+        for one, real in shown.items()
+        for path in hidden
+        if path.is_relative_to(real) and path != real and os.path.isdir(path)  # noqa: PTH112
+    }
+    mounts: dict[Path, bool] = {}
+    for path in sorted(shown.keys() | covered):
+        is_visible = next((mounts[parent] for parent in path.parents if parent in mounts), False)
+        if (path in shown) != is_visible:
+            mounts[path] = path in shown
+    return list(mounts.items())
+
+
+@cache
+def needed_paths() -> dict[Path, Path]:
+    """The system's programs, Python and its libraries, each with its real path.
+
+    Of an environment's own folder only the standard parts are shown, since a course can live there.
+    """
+    prefixes = {sys.prefix, sys.base_prefix}
+    python = {f"{prefix}/{part}" for prefix in prefixes for part in _ENVIRONMENT}
+    python |= {str(_PACKAGE), *site.getsitepackages()}
     python |= {entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))}
     wanted = {
         *_SYSTEM,
@@ -125,8 +154,7 @@ def _visible() -> list[Path]:
         *(f"/etc/{n}" for n in _SETTINGS),
         *(f"/dev/{n}" for n in _DEVICES),
     }
-    paths = [path for path in map(Path, sorted(wanted)) if path.exists() and path != Path("/")]
-    return [one for one in paths if not any(parent in paths for parent in one.parents)]
+    return {path: path.resolve() for path in map(Path, wanted) if path.exists()}
 
 
 def _read(process: str, name: str) -> str:

@@ -8,7 +8,7 @@ import socket
 import sys
 import traceback
 
-from lessonrun.runner.forked import ipykernel_start, supervisor
+from lessonrun.runner.forked import ipykernel_start, sandbox, supervisor
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
     gc.disable()  # Imports make little garbage, and collecting would take a sixth of their time.
     ipykernel_start.preload_kernel()
     ipykernel_start.preload_libraries(sys.stdin.readline().split())
+    sandbox.needed_paths()
     # A collection in a child would write to every object's header, and so copy every page.
     gc.freeze()
     gc.enable()

@@ -6,6 +6,7 @@ from typing import Any
 import nbformat
 import zmq
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_async
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
@@ -40,6 +41,16 @@ class CapturingClient(NotebookClient):
         if not self._went_idle:  # The kernel dropped messages that came faster than we read.
             capture.mark_truncated()
         return self._reply
+
+    async def run_silently(self, source: str) -> dict[str, Any]:
+        """Execute `source` for its reply alone, which takes half the time of a cell."""
+        assert self.kc
+        request = self.kc.execute(source, silent=True, stop_on_error=False)
+        while True:
+            reply = await ensure_async(self.kc.shell_channel.get_msg())
+            if reply["parent_header"].get("msg_id") == request:
+                content: dict[str, Any] = reply["content"]
+                return content
 
     def process_message(
         self, msg: dict[str, Any], cell: NotebookNode, cell_index: int

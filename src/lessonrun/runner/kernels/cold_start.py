@@ -17,7 +17,7 @@ _LIBRARIES = {
     "sklearn": r"\b(?:import|from) +sklearn\b",
 }
 # Code that acts before an import, or looks at what has been imported.
-_COULD_TELL = re.compile(
+_NEEDS_COLD = re.compile(
     r"\b(?:environb?|putenv|load_dotenv|chdir|setlocale|tzset|meta_path|addsitedir)\b"
     r"|\bsys\.(?:modules|path)\b|\bfrom +sys +import\b|matplotlibrc"
     r"|^[ \t]*%(?:env|set_env|cd|pushd|dotenv|run)\b"
@@ -33,22 +33,22 @@ def libraries(code: str) -> tuple[str, ...]:
     return tuple(name for name, pattern in _LIBRARIES.items() if re.search(pattern, code))
 
 
-def could_tell(code: str) -> re.Match[str] | None:
-    return _COULD_TELL.search(code) or _WRITES_MODULE.search(code)
+def needs_cold_kernel(code: str) -> re.Match[str] | None:
+    return _NEEDS_COLD.search(code) or _WRITES_MODULE.search(code)
 
 
 def reason_for_cold(code: str, folder: Path) -> str | None:
     """Why a lesson in `folder` could tell a warm kernel from a cold one, if it could."""
     if sys.platform != "linux":
         return "forking is only safe on Linux"
-    if found := could_tell(code):
+    if found := needs_cold_kernel(code):
         return f"it uses {found[0].strip()}"
     if (folder / "matplotlibrc").exists():
         return "its folder has a matplotlibrc"
     for name, sources in _local_modules(folder, set(_IMPORTED.findall(code))).items():
         if name in _installed():
             return f"its folder has a module named {name}"
-        if any(_COULD_TELL.search(_head(source)) for source in sources):
+        if any(_NEEDS_COLD.search(_head(source)) for source in sources):
             return f"its module {name} may act before an import"
     profile = Path(os.environ.get("IPYTHONDIR") or Path.home() / ".ipython", "profile_default")
     if any(profile.glob("startup/*py")) or any(profile.glob("*_config.*")):

@@ -1,21 +1,19 @@
 """One kernel's life: start it, run cells against a deadline, and leave nothing behind."""
 
 import asyncio
-import inspect
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from queue import Empty
-from typing import Any
+from typing import Any, TypeVar
 
 import zmq
 from jupyter_client.asynchronous.client import AsyncKernelClient
@@ -29,8 +27,11 @@ from lessonrun.records.cell import CellStatus
 from lessonrun.runner.kernels import processes
 from lessonrun.runner.kernels.client import QUIET, CapturingClient
 from lessonrun.runner.kernels.launch import Launch, has_local_sockets, unavailable
+from lessonrun.runner.kernels.probe_call import PAYLOAD, call_source, install_source, reply_source
 from lessonrun.runner.kernels.provisioner import ForkProvisioner
 from lessonrun.runner.kernels.templates import ForkedProcess
+
+T = TypeVar("T")
 
 _START_ATTEMPTS = 3
 _START_SECONDS = 60
@@ -62,17 +63,6 @@ class Ending:
     error: str | None = None
 
 
-def call_source(function: Callable[..., None], *arguments: str) -> str:
-    """Code that calls `function` from its module's source, and adds no name to the namespace."""
-    source = f"{_module_source(function.__module__)}\n{function.__name__}(*{arguments!r})"
-    return f"exec({source!r}, {{}})"
-
-
-@cache
-def _module_source(name: str) -> str:
-    return inspect.getsource(sys.modules[name])
-
-
 class _OneSpec(KernelSpecManager):
     spec: KernelSpec
 
@@ -86,6 +76,9 @@ class Kernel:
         """A private folder that lasts as long as the kernel."""
         scratch.mkdir()
         self.usable = False
+        self.discard = False
+        """Nothing that it wrote is wanted, so it can be killed without flushing its files."""
+        self._has_probe = launch.spec is None
         self._log = folder / "log"
         self._launch = launch
         self._spec = launch.spec or _OWN_PYTHON
@@ -106,6 +99,7 @@ class Kernel:
             )
             self._fork.launch, self._fork.scratch, self._fork.errors = launch, scratch, self._log
         self._client = CapturingClient(manager)
+        self._client.extra_arguments = [] if launch.spec else list(launch.arguments)
         self._channels: AsyncKernelClient | None = None
 
     @property
@@ -135,7 +129,19 @@ class Kernel:
         """Run one cell. Afterwards, `usable` says whether the kernel can run another."""
         if not source.strip():
             return Ending("ok")
-        running = asyncio.ensure_future(self._client.run(source, capture))
+        return await self._finish(asyncio.ensure_future(self._client.run(source, capture)), timeout)
+
+    async def ask(
+        self, timeout: float, function: Callable[..., str], *arguments: str
+    ) -> tuple[Ending, str]:
+        """Call a function of the probe, and give its text. That is empty if the call failed."""
+        source = self._with_probe(reply_source(self._probe_call(function, arguments)))
+        running = asyncio.ensure_future(self._client.run_silently(source))
+        ending = await self._finish(running, timeout)
+        payloads = running.result().get("payload", ()) if ending.status == "ok" else ()
+        return ending, next((str(p.get("text")) for p in payloads if p["source"] == PAYLOAD), "")
+
+    async def _finish(self, running: asyncio.Future[dict[str, Any]], timeout: float) -> Ending:
         await self._wait(running, timeout)
         if running.done() and not isinstance(running.exception(), DeadKernelError):
             return self._ending(running.result())
@@ -155,17 +161,28 @@ class Kernel:
         return ending
 
     def call(self, function: Callable[..., None], *arguments: str) -> bool:
-        """Queue a function of `in_kernel`, which leaves no output, history or execution count."""
+        """Queue a function of the probe, which leaves no output, history or execution count."""
         if not (self._channels and self._spec.language.lower() == "python"):
             return False
-        self._channels.execute(call_source(function, *arguments), silent=True, stop_on_error=False)
+        source = self._with_probe(self._probe_call(function, arguments))
+        self._channels.execute(source, silent=True, stop_on_error=False)
         return True
+
+    def _probe_call(self, function: Callable[..., object], arguments: tuple[str, ...]) -> str:
+        return call_source(function, arguments, sent=self._launch.spec is not None)
+
+    def _with_probe(self, source: str) -> str:
+        """The code, after what installs the probe if this kernel has yet to get it."""
+        if self._has_probe:
+            return source
+        self._has_probe = True
+        return f"{install_source()}\n{source}"
 
     async def close(self) -> None:
         provisioner = self._manager.provisioner
         pid, group = getattr(provisioner, "pid", None), getattr(provisioner, "pgid", None)
         children = processes.descendants(pid) if pid else []
-        if self.usable and not self._stop.is_set():
+        if self.usable and not (self.discard or self._stop.is_set()):
             if not self.call(process.flush_and_exit):
                 await self._manager.request_shutdown()
             await self._wait_for_exit(_SHUTDOWN_SECONDS)
@@ -262,17 +279,30 @@ async def running_kernel(launch: Launch, stop: threading.Event) -> AsyncIterator
                 await kernel.close()
 
 
+def run_to_end(work: Coroutine[Any, Any, T], stop: threading.Event) -> T:
+    """Run `work` on a thread, since the caller may be inside an event loop of its own.
+
+    If the caller is interrupted, `stop` is set and the work is given time to end its kernel.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(asyncio.run, work).result()
+        except KeyboardInterrupt:
+            stop.set()
+            raise
+
+
 def require_sandbox(launch: Launch) -> None:
     """Prove, once, that a kernel starts in the sandbox, before any code is handed to one."""
+    stop = threading.Event()
 
     async def start_and_stop() -> None:
-        async with running_kernel(launch, threading.Event()):
+        async with running_kernel(launch, stop) as kernel:
+            kernel.discard = True
             _sandbox_works.set()
 
     if launch.sandbox and not _sandbox_works.is_set():
         try:
-            # On a thread, since the caller may be inside an event loop of its own.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, start_and_stop()).result()
+            run_to_end(start_and_stop(), stop)
         except KernelStartError as error:
             raise unavailable(str(error)) from error

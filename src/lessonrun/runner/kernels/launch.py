@@ -1,4 +1,4 @@
-"""How a kernel comes to be: cold or warm, in the open or in a sandbox."""
+"""Say how to start a kernel: cold or warm, in the open or in a sandbox."""
 
 import os
 import sys
@@ -7,16 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
-from lessonrun.runner.kernels import cold_start, templates
+from lessonrun.runner.kernels import templates
 
 if TYPE_CHECKING:
     from jupyter_client.kernelspec import KernelSpec
-
-    from lessonrun.lesson.model import Lesson
 
 _LONGEST_TEMP_PATH = 70
 """A socket's whole path must fit in about 100 bytes."""
@@ -35,6 +33,18 @@ def has_local_sockets() -> bool:
     return os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) < _LONGEST_TEMP_PATH
 
 
+class SandboxLimits(NamedTuple):
+    seconds: float
+    memory: int
+    disk: int
+    tasks: int
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        memory, disk = (int(limit() * limits.MB) for limit in (limits.memory_mb, limits.disk_mb))
+        return cls(limits.notebook_seconds(), memory, disk, int(limits.tasks()))
+
+
 @dataclass(frozen=True)
 class Launch:
     spec: "KernelSpec | None"
@@ -44,6 +54,8 @@ class Launch:
     libraries: tuple[str, ...] | None
     """What a warm kernel has imported; None for a cold one."""
     sandbox: dict[str, Any] | None = None
+    arguments: tuple[str, ...] = ()
+    """Further options for lessonrun's own ipykernel."""
 
     @property
     def is_forked(self) -> bool:
@@ -60,32 +72,13 @@ def warm_up(*, sandbox: bool) -> None:
         templates.start_spare(_bare_environment() if sandbox else _environment(own_python=True))
 
 
-def plan_launch(lesson: "Lesson", *, cold: bool, sandbox: bool) -> Launch:
-    spec = None
-    # jupyter_client is slow to import, and the template can be starting meanwhile.
-    if lesson.names_a_kernel or not lesson.is_python:
-        from lessonrun.runner.kernels.kernelspec import choose_kernel
-
-        spec = choose_kernel(lesson)
-    folder = lesson.path.resolve().parent
-    is_cold = cold or spec or cold_start.reason_for_cold(lesson.code, folder)
-    libraries = None if is_cold else cold_start.libraries(lesson.code)
-    if not sandbox:
-        return unconfined(libraries, folder, spec)
-    if spec:
-        raise LessonrunError(f"{lesson.path}: the sandbox can only run lessonrun's own Python.")
-    return sandboxed(
-        libraries, lesson.folder_in_copy, lesson.materials(), [str(lesson.course)], sandbox_limits()
-    )
-
-
 def unconfined(
     libraries: tuple[str, ...] | None, folder: Path, spec: "KernelSpec | None" = None
 ) -> Launch:
     environment = _environment(own_python=spec is None)
     entries = environment.get("PYTHONPATH", os.sep).split(os.pathsep)
     can_fork = has_local_sockets() and all(Path(entry).is_absolute() for entry in entries)
-    return Launch(spec, str(folder), environment, libraries if can_fork else None)
+    return Launch(spec, str(folder), environment, libraries if can_fork and not spec else None)
 
 
 def sandboxed(
@@ -93,7 +86,7 @@ def sandboxed(
     folder: str,
     files: Mapping[str, Path],
     hidden: Sequence[str],
-    most: Mapping[str, float],
+    most: SandboxLimits,
 ) -> Launch:
     """`folder` and the keys of `files` are places in a copy of the course."""
     if sys.platform != "linux" or not has_local_sockets():
@@ -105,18 +98,9 @@ def sandboxed(
         "files": {str(Path(WORK, place)): str(file) for place, file in files.items()},
         "folder": cwd,
         "hidden": [*hidden, str(Path.cwd())],
-        **most,
+        **most._asdict(),
     }
     return Launch(None, cwd, _bare_environment(), libraries, sandbox)
-
-
-def sandbox_limits() -> dict[str, float]:
-    return {
-        "seconds": limits.notebook_seconds(),
-        "memory": int(limits.memory_mb() * limits.MB),
-        "disk": int(limits.disk_mb() * limits.MB),
-        "tasks": int(limits.tasks()),
-    }
 
 
 def unavailable(reason: str) -> LessonrunError:

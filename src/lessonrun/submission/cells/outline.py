@@ -1,4 +1,4 @@
-"""A lesson as its learners got it: the places that a submission's cells can belong to."""
+"""A lesson as its learners got it: the cells that a submission's cells can be."""
 
 import re
 from collections import Counter
@@ -10,11 +10,10 @@ from typing import Literal
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.names import names_in
-from lessonrun.lesson.notebook import Notebook
-from lessonrun.questions.cell_answer import cell_of
-from lessonrun.questions.solutions import YOUR_ANSWER, code_lines, strip_solutions
+from lessonrun.lesson.variants import vary
+from lessonrun.questions.solutions import YOUR_ANSWER, bare_code, strip_solutions
 
-Role = Literal["text", "question", "fixed", "editable", "answer"]
+Role = Literal["text", "question", "read-only", "editable", "answer"]
 
 TOP = -1
 """The position of what comes before the lesson's first cell."""
@@ -23,8 +22,10 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
-    at: int
+class GivenCell:
+    """A cell of the learners' copy."""
+
+    position: int
     role: Role
     name: str | None
     source: str
@@ -34,43 +35,45 @@ class Slot:
     own_names: frozenset[str] = frozenset()
     """Those of them that no other cell defines."""
     tags: frozenset[str] = frozenset()
+    solved: str = ""
+    """For a code cell, its source with the solution."""
 
     @cached_property
-    def gist(self) -> str:
-        return text_gist(self.source) if self.role == "text" else code_gist(self.source)
+    def bare(self) -> str:
+        """Its source without what an editor or a comment may change."""
+        return bare_text(self.source) if self.role == "text" else bare_code(self.source)
 
 
-def outline(lesson: Lesson, notebook: Notebook) -> list[Slot]:
-    slots = list(_slots(lesson, notebook))
-    uses = Counter(name for slot in slots for name in slot.names)
+def outline(lesson: Lesson) -> list[GivenCell]:
+    cells = list(_given_cells(lesson))
+    uses = Counter(name for cell in cells for name in cell.names)
     return [
-        replace(slot, own_names=frozenset(name for name in slot.names if uses[name] == 1))
-        for slot in slots
+        replace(cell, own_names=frozenset(name for name in cell.names if uses[name] == 1))
+        for cell in cells
     ]
 
 
-def code_gist(source: str) -> str:
-    return "\n".join(code_lines(source))
-
-
-def text_gist(source: str) -> str:
-    """Editors reflow text, and otter hides markers in it."""
+def bare_text(source: str) -> str:
+    """Markdown without its line breaks, which editors change, and otter's hidden markers."""
     return " ".join(_COMMENT.sub("", source).split())
 
 
-def _slots(lesson: Lesson, notebook: Notebook) -> Iterator[Slot]:
-    cells = iter(lesson.cells)
-    answered_in = {cell_of(question.spec) for question in lesson.questions.values()} - {None}
-    for at, raw in enumerate(notebook["cells"]):
+def _given_cells(lesson: Lesson) -> Iterator[GivenCell]:
+    code_cells = iter(lesson.cells)
+    answer_cells = {question.spec.answer_cell for question in lesson.questions.values()} - {None}
+    notebook, _ = vary(lesson.original, lesson.id, lesson.settings.learner)
+    for position, raw in enumerate(notebook["cells"]):
         if raw["cell_type"] != "code":
-            yield Slot(at, "text", None, strip_solutions(raw["source"], YOUR_ANSWER).source)
-        elif (cell := next(cells)).is_question:
-            yield Slot(at, "question", cell.name, "")
+            text = strip_solutions(raw["source"], YOUR_ANSWER).source
+            yield GivenCell(position, "text", None, text)
+        elif (cell := next(code_cells)).is_question:
+            yield GivenCell(position, "question", cell.name, "")
         elif cell.source.strip() not in ("", SET_UP, HAND_IN):
-            stripped = strip_solutions(cell.source)
-            is_answer = cell.checkpoint in answered_in
-            role: Role = "fixed" if "read-only" in cell.tags else "editable"
-            role = "answer" if is_answer else role
-            given, solved = names_in(stripped.source).defined, names_in(cell.source).defined
-            names = given | solved if is_answer else given
-            yield Slot(at, role, cell.checkpoint, stripped.source, names, tags=cell.tags)
+            source = strip_solutions(cell.source).source
+            names = names_in(source).defined
+            role: Role = "read-only" if "read-only" in cell.tags else "editable"
+            if cell.checkpoint in answer_cells:
+                role, names = "answer", names | names_in(cell.source).defined
+            yield GivenCell(
+                position, role, cell.checkpoint, source, names, tags=cell.tags, solved=cell.source
+            )

@@ -7,8 +7,8 @@ from typing import Self
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.names import names_in
 from lessonrun.submission.cells.matching import Matching
-from lessonrun.submission.cells.outline import Slot
-from lessonrun.submission.read import Piece
+from lessonrun.submission.cells.outline import GivenCell
+from lessonrun.submission.model import SubmittedCell
 
 _ENOUGH = 1 / 3
 """Assignments of one course share a header, and often their ids."""
@@ -25,20 +25,22 @@ class Resemblance:
     has_other_text: bool
 
     @classmethod
-    def of(cls, slots: Sequence[Slot], pieces: Sequence[Piece], lesson: Lesson) -> Self:
-        homes = Matching(slots, pieces, lesson).homes
-        code = (names_in(piece.source) for piece in pieces if piece.kind == "code")
+    def of(
+        cls, outline: Sequence[GivenCell], cells: Sequence[SubmittedCell], lesson: Lesson
+    ) -> Self:
+        homes = Matching(outline, cells, lesson).homes
+        code = (names_in(cell.source) for cell in cells if cell.kind == "code")
         defined = {name for names in code for name in names.bound}
-        markers = {piece.marker for piece in pieces if piece.marker}
-        own = markers & {slot.name for slot in slots}
+        markers = {cell.marker for cell in cells if cell.marker}
+        own = markers & {given.name for given in outline}
         return cls(
-            text=_share([slot in homes.values() for slot in slots if slot.role == "text"]),
+            text=_share([given in homes.values() for given in outline if given.role == "text"]),
             names=_share(
-                [bool(s.names & defined) for s in slots if s.role == "answer" and s.names]
+                [bool(s.names & defined) for s in outline if s.role == "answer" and s.names]
             ),
             own_markers=len(own),
             other_markers=len(markers - own),
-            has_other_text=any(p.kind == "text" and at not in homes for at, p in enumerate(pieces)),
+            has_other_text=any(p.kind == "text" and at not in homes for at, p in enumerate(cells)),
         )
 
     @property

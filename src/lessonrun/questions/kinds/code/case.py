@@ -1,22 +1,18 @@
 """One case of a code question: what the kernel is asked to run, and what must come of it."""
 
 import ast
-import builtins
-import re
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from lessonrun.probe.values import describe
-from lessonrun.questions.kinds.code.compare import difference
-from lessonrun.questions.marks import Observation
+from lessonrun import syntax
+from lessonrun.records.observation import Observation, Request
 from lessonrun.settings import Settings, Text, Tolerance
 
 Facet = Literal["title", "xlabel", "ylabel", "legend", "bars", "lines", "points"]
 
 _CHECKS = {"expect", "raises", "prints", "plot", "test"}
-_ASSERTION = "AssertionError: "
-_TELLS_LITTLE = re.compile(r"None|True|False|-?[\d.]{1,12}|no result within [\d.]{1,6} s")
 
 
 class Case(Settings):
@@ -35,7 +31,7 @@ class Case(Settings):
     hidden: bool = False
     weight: float = Field(default=1, ge=0)
     keep: bool = False
-    """The names that it defines stay for later cases and cells, as a cell's do."""
+    """What it defines and changes stays for later cases and cells, as with a cell."""
     feedback: Text | None = None
     """Shown when the case fails, unless it is hidden."""
     solved: Observation | None = None
@@ -48,7 +44,7 @@ class Case(Settings):
                 "give `assert`, or `run` with at most one of expect, raises, prints and plot."
             )
         try:
-            if not ast.parse(self.source).body:
+            if not syntax.parse(self.source).body:
                 raise ValueError("the case has no code.")
         except SyntaxError as error:
             raise ValueError(f"{self.source!r} is not Python: {error.msg}.") from None
@@ -68,74 +64,22 @@ class Case(Settings):
             return self.prints is None
         return self.check is None or None in self.plot.values()
 
-    def request(self, timeout: float) -> dict[str, Any]:
-        """All that the kernel is told."""
-        source = self.source
-        if self.test and len(body := ast.parse(source).body) == 1 and isinstance(body[0], ast.Expr):
-            source = f"assert ({ast.unparse(body[0])})"
-        check = self.check if self.check in ("plot", "prints", "test") else "value"
-        return {"run": source, "check": check, "keep": self.keep, "timeout": timeout}
-
-    def objection(self, got: Observation, solved: Observation, tolerance: Tolerance) -> str | None:
-        if self.raises:
-            caught = self.raises in got.get("raised", ())
-            return None if caught else f"Expected {self.raises}, got {got['shown']}."
-        if "raised" in got:
-            return f"It gave {got['shown']}."
-        tolerance = self.tolerance or tolerance
-        if self.plot:
-            return next(
-                filter(None, (self._facet(f, got, solved, tolerance) for f in self.plot)), None
-            )
+    def request(self, timeout: float) -> Request:
         if self.test:
-            return None
-        shown = self._expected(solved)
-        if self.check == "prints":
-            same = _lines(got["value"]) == _lines(solved["value"] if self.needs_solution else shown)
-            return None if same else f"Expected:\n{shown.rstrip()}\nGot:\n{got['shown']}"
-        written = not self.needs_solution
-        expected = describe(self.expect) if written else solved["value"]
-        where = difference(got["value"], expected, tolerance, written=written)
-        if where is None or where == f"expected {shown}, got {got['shown']}":
-            return where and f"Expected {shown}, got {got['shown']}."
-        return f"{where[0].upper()}{where[1:]}.\nExpected:\n{shown}\nGot:\n{got['shown']}"
+            return Request(_as_assertion(self.source), "test", self.keep, timeout)
+        check: Any = self.check if self.check in ("plot", "prints") else "value"
+        return Request(self.source, check, self.keep, timeout)
 
-    def discreet_objection(self, got: Observation, solved: Observation, secrets: str) -> str:
-        """Says what went wrong, with at most one short number of the tested code's choosing."""
-        shown = got["shown"]
-        is_secret = shown.lstrip("-").removesuffix(".0") in re.findall(r"[\d.]+", secrets)
-        is_authors = shown.startswith(_ASSERTION) and shown.removeprefix(_ASSERTION) in self.source
-        if is_authors or (_TELLS_LITTLE.fullmatch(shown) and not is_secret):
-            gave = shown
-        elif "raised" in got:
-            gave = error_class(got["raised"])
-        else:
-            gave = "a plot that differs" if self.plot else "something else"
-        if self.plot or self.test:
-            return f"It gave {gave}."
-        return f"Expected {self.raises or self._expected(solved)}, got {gave}."
-
-    def _expected(self, solved: Observation) -> str:
-        if self.needs_solution:
-            return str(solved["shown"])
-        return repr(self.expect) if self.prints is None else self.prints
-
-    def _facet(
-        self, facet: Facet, got: Observation, solved: Observation, tolerance: Tolerance
-    ) -> str | None:
-        wanted, found = self.plot[facet], got["value"][facet]
-        if wanted is True:
-            return None if found else f"The plot has no {facet}."
-        expected = solved["value"][facet] if wanted is None else describe(wanted)
-        where = difference(found, expected, tolerance, written=True)
-        return where and f"The plot's {facet}: {where}."
+    def asks_the_same(self, other: Self) -> bool:
+        """Whether the two run the same code and want the same of it, the solution's value aside."""
+        asked = ("source", "check", "expect", "raises", "prints", "plot", "tolerance")
+        return all(repr(getattr(self, name)) == repr(getattr(other, name)) for name in asked)
 
 
-def error_class(names: list[str]) -> str:
-    """The first of these that is one of Python's own exceptions."""
-    known = (name for name in names if name.endswith("Error") and hasattr(builtins, name))
-    return next(known, "an error" if names else "no result")
-
-
-def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.strip("\n").splitlines()]
+@lru_cache(maxsize=1024)
+def _as_assertion(source: str) -> str:
+    """Statements stay as they are, and a lone expression must be true."""
+    match syntax.parse(source).body:
+        case [ast.Expr(value=condition)]:
+            return f"assert ({ast.unparse(condition)})"
+    return source

@@ -29,6 +29,8 @@ def compare(
     Without a tolerance, numbers may differ by rounding error. A `written` value came from YAML,
     where lists, mappings and text must stand for everything else.
     """
+    if isinstance(expected, int | float | str) and type(got) is type(expected) and got == expected:
+        return None
     try:
         got, expected = link(got), link(expected)
         context = Context(Margin(tolerance, _largest_float(expected)), written)

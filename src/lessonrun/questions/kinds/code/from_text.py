@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from lessonrun import syntax
 from lessonrun.probe.symbolic import sample_points
 from lessonrun.probe.values import describe
 from lessonrun.questions.kinds.code.descriptions import kind_of, link, unwrap
@@ -79,9 +80,9 @@ def _literal(text: str) -> Any:
     if text in ("nan", "inf", "-inf", "oo", "-oo"):
         return describe(float(text.replace("oo", "inf")))
     if found := _CONTAINER.fullmatch(text):
-        items = link(describe(ast.literal_eval(found[1])))
+        items = link(describe(syntax.literal(found[1])))
         return items if text.startswith("deque") else {"type": "view", "items": items}
-    value = ast.literal_eval(text)
+    value = syntax.literal(text)
     if value is None or isinstance(value, str | bool):
         raise ValueError(text)
     return link(describe(value))
@@ -110,7 +111,7 @@ def _duration(text: str) -> Any:
 def _formula(text: str) -> Any:
     if re.match(r"\d{4}-\d\d-\d\d", text):
         raise ValueError("a date is not a subtraction")
-    tree = ast.parse(text.strip(), mode="eval").body
+    tree = syntax.parse_expression(text)
     samples: list[list[str] | None] = []
     for n in range(len(sample_points("x"))):
         try:

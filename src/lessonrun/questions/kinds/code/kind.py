@@ -1,15 +1,20 @@
-"""The `code` kind."""
+"""The settings of a `code` question, and the verdict and feedback on an answer to one."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lessonrun.questions.cell_answer import CellAnswer
-from lessonrun.questions.kinds.code.case import Case, error_class
-from lessonrun.questions.kinds.written import require_text
-from lessonrun.questions.marks import Broken, Evidence, Mark, Observation, note, status_of
+from lessonrun.questions.kinds.code.case import Case
+from lessonrun.questions.kinds.code.objections import error_class
+from lessonrun.questions.kinds.code.suite import Failure, Suite
+from lessonrun.questions.marks import Broken, Evidence, Mark, join, note, require_text, status_of
+from lessonrun.questions.suite import Observed
 from lessonrun.records.result import Feedback
-from lessonrun.settings import ROUNDING, Text, Tolerance
+from lessonrun.settings import Text, Tolerance
+
+_FOR_A_PERSON = "It could not be compared with what is expected, so your instructor will look."
 
 
 class Code(CellAnswer):
@@ -21,7 +26,8 @@ class Code(CellAnswer):
     cases: tuple[Case, ...] = Field(min_length=1)
     all_or_nothing: bool = False
     """Give no points unless every case passes."""
-    tolerance: Tolerance = ROUNDING
+    tolerance: Tolerance | None = None
+    """How far a number may be from the one expected. By default, rounding error."""
     timeout: float = Field(default=10.0, gt=0)
     """Seconds for each case."""
 
@@ -31,58 +37,63 @@ class Code(CellAnswer):
             raise ValueError("cases: at least one must have weight.")
         return self
 
+    @property
+    def case_suite(self) -> Suite:
+        return Suite(self.cases, self.tolerance, self.timeout, self.all_or_nothing)
+
     def view(self) -> dict[str, Any]:
         return super().view() | {"cell": self.cell}
 
-    def requests(self) -> list[dict[str, Any]]:
-        return [case.request(self.timeout) for case in self.cases]
-
     def judge(self, value: Any, evidence: Evidence) -> Mark:
-        if evidence.run_code is None:
-            raise Broken("There is no kernel to run the code in.")
-        code = require_text(value)
-        solved = self._solved(evidence)
-        observed = evidence.run_code(self, code)
-        failed: list[Case] = []
-        remarks: list[Feedback] = []
-        for case, got, wanted in zip(self.cases, observed.cases, solved, strict=True):
-            if why := case.objection(got, wanted, self.tolerance):
-                failed.append(case)
-                if not case.hidden:
-                    if observed.secrets:
-                        why = case.discreet_objection(got, wanted, observed.secrets)
-                    remarks.append(note("error", case.source, case.feedback, why))
-        if hidden := sum(case.hidden for case in failed):
-            remarks.append(note("error", "Hidden cases", f"{hidden} did not pass."))
-        if failed and (error := observed.cell_error):
-            if observed.secrets:
-                error = f"It ended with {error_class([error.partition(':')[0]])}."
-            remarks.insert(0, note("error", "Your cell failed", error))
-        credit = self._credit(failed)
-        praise = note("success", "Correct", self.explanation or "Every case passes.")
-        unreached = any(got.get("unreached") for got in observed.cases)
-        return Mark(
-            status_of(not failed, credit),
-            credit,
-            tuple(remarks or [praise]),
-            code,
-            doubtful=unreached,
+        code, observed = require_text(value), evidence.observed
+        if observed is None:
+            raise Broken("The code has not been executed.")
+        failed = self.case_suite.failed(observed)
+        if not failed:
+            praise = note("success", "Correct", self.explanation or "Every case passes.")
+            return Mark("correct", 1, (praise,), code)
+        remarks = (*_on_cells(failed, observed), *_on_cases(failed, observed.secrets))
+        if all(why.unsure for _, why in failed):
+            return Mark("incomplete", feedback=remarks, value=code, doubtful=True, unmarked=True)
+        credit = self.case_suite.credit([result.case for result, _ in failed])
+        doubtful = any(why.unsure or result.got.outcome == "not-run" for result, why in failed)
+        return Mark(status_of(False, credit), credit, remarks, code, doubtful=doubtful)
+
+
+def _on_cells(failed: Sequence[Failure], observed: Observed) -> Iterator[Feedback]:
+    """Remarks on the errors that came before the cases, and may explain them."""
+    lacks_a_name = any("NameError" in result.got.raised for result, _ in failed)
+    for title, error in (
+        ("A cell above yours failed", observed.earlier_error if lacks_a_name else None),
+        ("Your cell failed", observed.cell_error),
+    ):
+        if error and observed.secrets:
+            yield note("error", title, f"It ended with {error_class([error.partition(':')[0]])}.")
+        elif error:
+            yield note("error", title, error)
+    missing = " ".join(r.got.shown for r, _ in failed if "NameError" in r.got.raised)
+    if gone := [name for name in observed.leftovers if repr(name) in missing]:
+        advice = (
+            f"The cell that defined {join(gone)} no longer does, so the old one does not count."
         )
+        yield note("warning", "Left over from an earlier run", advice)
 
-    def _credit(self, failed: list[Case]) -> float:
-        whole = sum(case.weight for case in self.cases)
-        if self.all_or_nothing or not whole:
-            return float(not failed)
-        return max(0, 1 - sum(case.weight for case in failed) / whole)
 
-    def _solved(self, evidence: Evidence) -> list[Observation]:
-        """For each case, what the solution gives, where that is needed."""
-        solved = [case.solved or {} for case in self.cases]
-        if evidence.run_code and any(
-            case.needs_solution and not case.solved for case in self.cases
-        ):
-            solved = list(evidence.run_code(self, None).cases)
-        for case, found in zip(self.cases, solved, strict=True):
-            if case.needs_solution and "value" not in found:
-                raise Broken("The lesson's own solution gives no value for one of its cases.")
-        return solved
+def _on_cases(failed: Sequence[Failure], secrets: str) -> Iterator[Feedback]:
+    visible = [(result, why) for result, why in failed if not result.case.hidden]
+    untried = [result.got for result, _ in visible if result.got.outcome == "not-run"]
+    for result, why in visible:
+        case = result.case
+        if why.unsure:
+            yield note("warning", case.source, _FOR_A_PERSON)
+        elif result.got.outcome != "not-run":
+            reason = result.discreet_objection(secrets) if secrets else why.text
+            yield note("error", case.source, case.feedback, reason)
+    if untried:
+        cause = "" if secrets else f": {untried[0].shown}"
+        yield note("warning", "Not tried", f"{len(untried)} of the cases did not run{cause}.")
+    hidden = [why for result, why in failed if result.case.hidden]
+    if wrong := sum(not why.unsure for why in hidden):
+        yield note("error", "Hidden cases", f"{wrong} did not pass.")
+    if len(hidden) > wrong:
+        yield note("warning", "A hidden case", _FOR_A_PERSON)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lessonrun.plain import label_key
-from lessonrun.questions.kinds.written import require_text
-from lessonrun.questions.marks import Unreadable
+from lessonrun.questions.marks import Unreadable, require_text
 
 _SPEAKER = re.compile(r"^[ \t]*\[([^\]\n]{1,60})\]:[ \t]*", re.MULTILINE)
 _FOOTER = re.compile(r"^Final Sentiment:.*?(\(ended: connection\))?\s*$", re.MULTILINE)

@@ -1,0 +1,126 @@
+"""Grade a hand-in's code as the instructor will, so that the learner hears of trouble in time."""
+
+import time
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lessonrun import limits
+from lessonrun.errors import LessonrunError
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import Notebook
+from lessonrun.lesson.original import original_lesson
+from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import Broken
+from lessonrun.records.grade import Grade
+from lessonrun.records.result import JUDGED
+from lessonrun.runner.plan import Observations, Plan
+from lessonrun.runner.workers import LocalWorkers
+from lessonrun.runner.workspace import Workspace
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.options import ScoringOptions
+from lessonrun.scoring.score import Scored, score_submission
+from lessonrun.submission.attempts import Attempt
+from lessonrun.submission.progress import Progress
+from lessonrun.submission.read import from_notebook
+
+_MOST_SHOWN = 300
+
+
+def rehearse(
+    notebook: Notebook, path: Path, progress: Progress, changed: Container[str]
+) -> list[str]:
+    """What to warn the learner of. It runs in new kernels, in a temporary copy of the files.
+
+    `changed` are the questions whose code is not what was last submitted.
+    """
+    try:
+        lesson = original_lesson(notebook, path)
+        scored = _score(lesson, notebook, progress)
+    except (LessonrunError, Broken, OSError) as error:
+        return [f"Your code could not be tried from the top: {error}"]
+    except KeyboardInterrupt:
+        return ["Your code was not tried from the top, as that was interrupted."]
+    return list(_warnings(lesson, scored, progress, changed))
+
+
+def _score(lesson: Lesson, notebook: Notebook, progress: Progress) -> Scored:
+    workspace = replace(Workspace.of(lesson, sandbox=False, cold=True), second_tries=False)
+    deadline = time.monotonic() + limits.rehearsal_seconds()
+
+    def execute(plan: Plan) -> Observations:
+        most = workspace.most._replace(seconds=max(0, deadline - time.monotonic()))
+        return LocalWorkers(replace(workspace, most=most)).execute(plan)
+
+    submission = from_notebook(notebook, lesson.path)
+    in_cells = {name for name, one in lesson.questions.items() if one.spec.answer_cell}
+    actions = tuple(one for one in submission.actions or () if one.question in in_cells)
+    evidence = replace(progress.evidence(), ran=frozenset(cell.name for cell in lesson.checkpoints))
+    options = ScoringOptions(all_answer_cells=True, evidence=evidence)
+    submission = submission.model_copy(update={"actions": actions})
+    return score_submission(AnswerKey(lesson, execute), submission, execute, options)
+
+
+def _warnings(
+    lesson: Lesson, scored: Scored, progress: Progress, changed: Container[str]
+) -> Iterator[str]:
+    untried = []
+    for name, question in lesson.questions.items():
+        if not (question.spec.answer_cell and scored.grades[name].answer):
+            continue
+        checked = None if name in changed else progress.last_attempt(name)
+        if _ran_out_of_time(question, scored):
+            untried.append(f"“{question.title}”")
+        elif warning := _on_question(question, scored, checked):
+            yield f"“{question.title}” {warning}"
+    if untried:
+        yield (
+            f"Running from the top took more than {limits.rehearsal_seconds():g} s, so this was "
+            f"not tried: {', '.join(untried)}. Look for a cell that is slow, or never ends."
+        )
+    yield from (note for note in scored.notes if "read-only" in note)
+
+
+def _on_question(question: Question, scored: Scored, checked: Attempt | None) -> str | None:
+    grade, top = scored.grades[question.id], scored.from_the_top
+    if not question.spec.case_suite:  # There is nothing to judge it by, but it can still fail.
+        own = (
+            [one for step, one in top.cells() if step.name == question.spec.answer_cell]
+            if top
+            else []
+        )
+        error = next((one.error for one in own if one.error and not one.obstacles), None)
+        return error and f"has a cell that fails when run from the top, with {error[:_MOST_SHOWN]}"
+    if grade.result.passed:
+        return None
+    if grade.result.status == "broken":
+        return f"could not be tried from the top. {grade.result.ai_feedback[0].text}"
+    if checked and checked.told == "correct" and grade.result.status in JUDGED:
+        advice = "Look for a cell that you have changed or deleted, or that runs out of order."
+        return f"works in your session but not from the top, because {_cause(grade)}. {advice}"
+    if checked and not grade.doubts:
+        return None  # The form has told them.
+    return f"does not pass when run from the top, because {_cause(grade)}."
+
+
+def _cause(grade: Grade) -> str:
+    """The first faults in the feedback, as the end of a sentence."""
+    feedback = grade.result.ai_feedback
+    faults = [remark for remark in feedback if remark.type == "error"][:2] or feedback[-1:]
+    cause = "; and ".join(f"{_clause(one.title)}: {' '.join(one.text.split())}" for one in faults)
+    return cause[:_MOST_SHOWN].rstrip(".")
+
+
+def _ran_out_of_time(question: Question, scored: Scored) -> bool:
+    if (top := scored.from_the_top) is None:
+        return False
+    own = (one for step, one in top.cells() if step.name == question.spec.answer_cell)
+    is_cut_short = any(case.outcome == "not-run" for case in top.cases.get(question.id, ()))
+    return is_cut_short or any(one.status == "not-run" for one in own)
+
+
+def _clause(title: str) -> str:
+    """A remark's title, which says that a cell failed or else is a case's code, as a clause."""
+    if title.endswith(" failed"):
+        return title[0].lower() + title[1:]
+    return f"the case `{title.splitlines()[0]}` fails"

@@ -1,0 +1,53 @@
+"""A learner's grade for one question, and an instructor's mark that overrides it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PlainSerializer
+
+from lessonrun.records.formats import Document
+from lessonrun.records.result import Result
+
+_StoredResult = Annotated[
+    Result,
+    BeforeValidator(lambda data: Result.from_json(data) if isinstance(data, Mapping) else data),
+    PlainSerializer(Result.to_json),
+]
+
+
+class Grade(Document):
+    """The automatic result for the answer that counts."""
+
+    answer: dict[str, Any]
+    result: _StoredResult
+    attempts: int = 0
+    hints: int = 0
+    doubts: tuple[str, ...] = ()
+    """Why an instructor should look at it, where the result's feedback does not say."""
+    details: tuple[str, ...] = ()
+    """Each failed case, in full. For the instructor alone, since these may quote hidden cases."""
+    learned_from: int = 0
+    """The id of the last override that the scorer had learned from."""
+    fingerprint: str = ""
+    """A digest of all that the result depends on. While it holds, the result is used again."""
+
+
+class Override(Document):
+    """An instructor's mark. None is ever changed or deleted: the latest stands."""
+
+    id: int = 0
+    learner: str
+    question: str
+    points: float | None
+    """None withdraws the earlier ones."""
+    max_points: float
+    answer: dict[str, Any]
+    """The answer that was marked."""
+    met: dict[str, bool]
+    teaches: bool = True
+    """Whether the prose scorer may learn from it."""
+    comment: str = ""
+    """For the learner."""
+    who: str
+    at: str
+    why: str

@@ -1,0 +1,109 @@
+"""The reasons for which a verdict on code is put before a person. None of them earns a point."""
+
+from dataclasses import dataclass
+
+from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import note
+from lessonrun.questions.suite import Observed
+from lessonrun.records.result import JUDGED, Result
+from lessonrun.runner.plan import Observations
+from lessonrun.scoring.answers import Answers, code_of, is_same_code
+from lessonrun.submission.attempts import Attempt
+
+NOTICE = note(
+    "warning",
+    "Not as in your session",
+    "This did better when you checked it than it does in the notebook that you handed in, run "
+    "from the top. Your instructor will look at it.",
+)
+GUESSED = (
+    "Only hidden cases make this earlier attempt the best, so it may be one of several guesses."
+)
+
+_FOR_WANT_OF_SOMETHING = {"NameError", "ImportError", "OSError"}
+_ROUNDING = 1e-3
+"""The points in a journal are rounded."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The attempt that counts, held against what the learner was told."""
+
+    question: Question
+    answers: Answers
+    attempt: Attempt
+
+    def disagreement(self, result: Result, observed: Observed) -> str | None:
+        """Both outcomes, if the learner was told better for any reason but the lesson's own.
+
+        Hidden cases, and cases that have changed since the copy was released, explain themselves.
+        """
+        suite = self.question.spec.case_suite
+        checks = self._checks() or self._within_limit()[-1:]
+        told = max((one.told_credit or 0 for one in checks), default=0)
+        if not (told and suite):
+            return None
+        copy = self.answers.suite_in_copy(self.question.id)
+        if result.status in JUDGED and suite.credit_in_copy(observed, copy) > told - _ROUNDING:
+            return None
+        then = "passed" if told == 1 else f"earned {told:.0%}"
+        when = (
+            "in their session" if self._checks() else "when they checked it, and has changed since"
+        )
+        return f"It {then} {when}. Run from the top, it {_outcome(result)}."
+
+    def other_tries(self, with_them: Result, without: Result) -> list[str]:
+        """A doubt about leaving out the other tries, unless the journal bears that out."""
+        if any(one.told_credit for one in self._within_limit()[-1:] if one in self._checks()):
+            return []
+        return [
+            f"The notebook has more than one try at it. The one in the answer cell "
+            f"{_outcome(without)}, which was given. With the others too, it {_outcome(with_them)}."
+        ]
+
+    def obstacles(self, observed: Observed, observations: Observations) -> list[str]:
+        """A doubt if the code may have failed only because this machine is not the learner's."""
+        if any(one.told in JUDGED for one in self._checks()):  # Then `disagreement` can tell.
+            return []
+        cells = [one for one in observations.cells(before=self.question.id) if one[0].is_learners]
+        causes = [error for _, outcome in cells for error in outcome.obstacles[:1]]
+        causes += [
+            f"a cell that asks for input did not finish ({outcome.error})"
+            for step, outcome in cells
+            if "input(" in step.source and not outcome.finished
+        ]
+        causes += [case.shown for case in observed.cases if "ImportError" in case.raised]
+        is_wanting = any(_FOR_WANT_OF_SOMETHING & set(case.raised) for case in observed.cases)
+        if not (causes and is_wanting):
+            return []
+        return [f"It may have failed only for want of something that is not here: {causes[-1]}"]
+
+    def _within_limit(self) -> list[Attempt]:
+        attempts = self.answers.history.questions[self.question.id].attempts
+        return [one for one in attempts if one.told in JUDGED][: self.question.spec.attempts]
+
+    def _checks(self) -> list[Attempt]:
+        """The presses of Submit that were for this very code."""
+        spec = self.question.spec
+        versions = [code_of(spec, self.attempt)]
+        if self.attempt.in_notebook:
+            written = self.answers.alignment.written[self.question.id]
+            versions += [written.alone, *written.cells]
+        return [
+            one
+            for one in self._within_limit()
+            if any(is_same_code(spec, code_of(spec, one), version) for version in versions)
+        ]
+
+
+def needs_edit(restored: Result, edited: Result) -> str:
+    return (
+        f"With their edit to a read-only cell it {_outcome(edited)}. "
+        f"With the lesson's cell it {_outcome(restored)}."
+    )
+
+
+def _outcome(result: Result) -> str:
+    if result.points is None or result.status not in JUDGED:
+        return f"is {result.status}"
+    return f"earns {round(result.points, 2):g} of {result.max_points:g}"

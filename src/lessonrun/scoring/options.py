@@ -1,0 +1,27 @@
+"""How the callers of the one scoring path differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lessonrun.questions.marks import Evidence
+from lessonrun.records.grade import Grade
+from lessonrun.scoring.examples import Examples
+
+
+@dataclass(frozen=True)
+class ScoringOptions:
+    every_attempt: bool = False
+    """Give a result for each attempt, and not only for the one that counts."""
+    discreet: bool = False
+    """The feedback goes to the learner, so it must not repeat what a hidden case told the code."""
+    lend_solutions: bool = False
+    """Run the lesson's solution in each cell that has no answer, to try an answer by itself."""
+    all_answer_cells: bool = False
+    """Execute as far as the last answer cell, even if no case needs it."""
+    evidence: Evidence | None = None
+    """What to take the learner to have done, in place of what the submission shows."""
+    examples: Examples = field(default_factory=Examples)
+    earlier: Mapping[str, Grade] | None = None
+    """Grades from another run, to be used again where nothing that they depend on has changed."""
+    keep_executed: bool = False
+    """Execute nothing, and take the grades of executed questions from `earlier`."""

@@ -1,0 +1,86 @@
+"""Turn the lesson's solution, or a learner's cells, into steps to execute."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from lessonrun.lesson.ids import HAND_IN, SET_UP
+from lessonrun.lesson.model import Lesson
+from lessonrun.runner.plan import CaseStep, CellStep, Step
+from lessonrun.scoring.order import Ordered, in_working_order
+from lessonrun.submission.cells.align import PlacedCell
+from lessonrun.submission.cells.outline import TOP, GivenCell
+
+_PLOT_WINDOW = re.compile(r"(?m)^([ \t]*)%matplotlib\b.*")
+
+Layout = Mapping[int, Sequence[PlacedCell]]
+"""By a given cell's position, the learner's cells that run there."""
+
+
+def solution_steps(
+    lesson: Lesson, recorded: Collection[str] = (), *, visible_only: bool = False
+) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    for cell in lesson.cells:
+        if cell.is_question:
+            steps += _cases(lesson, cell.name, visible_only=visible_only)
+        elif "skip-execution" not in cell.tags and cell.source.strip() not in ("", SET_UP, HAND_IN):
+            steps.append(CellStep(cell.source, cell.name, recorded=cell.name in recorded))
+    if variant := lesson.variant:  # If no code uses its values, one run serves every learner.
+        others = [step for step in steps if step.source != variant.source]
+        words = re.findall(r"\w+", " ".join(step.source for step in others))
+        steps = others if variant.values.keys().isdisjoint(words) else steps
+    return _without_unobserved_steps(steps)
+
+
+def submission_steps(
+    lesson: Lesson,
+    outline: Sequence[GivenCell],
+    layout: Layout,
+    filled: Collection[int],
+    asked: Collection[str],
+    recorded: Collection[str] = (),
+) -> tuple[Step, ...]:
+    """The cells in the lesson's order, with the cases of the `asked` questions.
+
+    The lesson's own cell runs at each position that is not `filled`.
+    """
+    steps = [Ordered(_learners(one.source), "helper") for one in layout.get(TOP, ())]
+    for given in outline:
+        theirs = layout.get(given.position, ())
+        name = given.name if given.role == "answer" else None
+        if given.role == "question":
+            cases = _cases(lesson, str(given.name))
+            steps += [
+                Ordered(s, "answer") for s in cases if s.question in asked or s.leaves_a_trace
+            ]
+        elif "skip-execution" in given.tags and given.role != "answer":
+            theirs = [one for one in theirs if one.is_helper]
+        elif given.role != "text" and given.position not in filled:
+            steps.append(Ordered(CellStep(given.source), "given"))
+        for one in theirs:
+            if one.is_helper:
+                steps.append(Ordered(_learners(one.source, name), "helper"))
+            elif name:
+                steps.append(Ordered(_learners(one.source, name, name in recorded), "answer"))
+            elif one.source == given.source:
+                steps.append(Ordered(CellStep(one.source), "given"))
+            else:
+                steps.append(Ordered(_learners(one.source), "given"))
+    return _without_unobserved_steps(in_working_order(steps))
+
+
+def _learners(source: str, name: str | None = None, recorded: bool = False) -> CellStep:
+    # There is no screen for another backend, and asking for one can leave plots broken.
+    return CellStep(_PLOT_WINDOW.sub(r"\1pass", source), name, is_learners=True, recorded=recorded)
+
+
+def _cases(lesson: Lesson, name: str, *, visible_only: bool = False) -> list[CaseStep]:
+    question = lesson.questions[name]
+    suite = None if question.fault else question.spec.case_suite
+    requests = (suite.visible() if visible_only else suite).requests if suite else ()
+    return [CaseStep(name, requests)] if requests else []
+
+
+def _without_unobserved_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
+    observed = (at for at, step in enumerate(steps) if isinstance(step, CaseStep) or step.recorded)
+    return tuple(steps[: max(observed, default=-1) + 1])

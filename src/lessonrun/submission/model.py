@@ -1,0 +1,56 @@
+"""What is taken from a learner's file: its cells and its answers, and none of its verdicts."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from lessonrun.digests import digest
+from lessonrun.records.formats import Document
+from lessonrun.records.journal import Entry
+
+
+class SubmittedCell(Document):
+    kind: Literal["code", "text", "question"]
+    source: str = ""
+    """For a question, its YAML if it is answered in a cell."""
+    marker: str | None = None
+    """The id that it claims."""
+
+
+class Action(Document):
+    """Something that the learner did: an entry of their journal, or a line of their answers."""
+
+    type: Literal["draft", "attempt", "hint", "ran", "hand-in", "shown", "damaged"]
+    """`shown` is an answer found under its question, and `damaged` is what could not be read."""
+    question: str
+    answer: dict[str, Any] = Field(default_factory=dict)
+    told: str | None = None
+    """The status that the learner saw. It earns nothing."""
+    told_credit: float | None = None
+    """The share of the points that they saw."""
+    problem: str | None = None
+    """Why it is `damaged`."""
+    entry: Entry | None = Field(default=None, exclude=True, repr=False)
+
+
+class Submission(Document):
+    cells: tuple[SubmittedCell, ...] | None = None
+    """None for a file of answers."""
+    actions: tuple[Action, ...] | None = None
+    """None for a notebook that has no journal."""
+    lesson_id: str | None = None
+    released_to: str | None = None
+    stamp: str | None = None
+    """The stamp of its variant."""
+    handed_in: str = ""
+    notes: tuple[str, ...] = ()
+
+    def digest(self) -> str:
+        """Equal for two submissions of the same work.
+
+        Gradebooks store these, so it covers only what format 1 first held.
+        """
+        data = self.model_dump(exclude={"actions": {"__all__": {"told_credit", "problem"}}})
+        for cell in data["cells"] or ():
+            cell["source"] = "" if cell["kind"] == "question" else cell["source"]
+        return digest(data)
