@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from room import Room
 
 from lessonrun.authoring.starter import init_course
 
@@ -7,7 +8,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("support")
 
 
 @pytest.fixture
@@ -15,3 +15,8 @@ def course(tmp_path):
     """A copy of the bundled course."""
     init_course(tmp_path / "course")
     return tmp_path / "course"
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Room(tmp_path)

@@ -58,10 +58,10 @@ class CaseSuite(Protocol):
     def failures(self, observed: Observed) -> list[str]:
         """Each failed case in full, hidden or not, for the instructor."""
 
-    def credit_in_copy(self, observed: Observed, copy: Any) -> float:
-        """The credit that the suite in a learner's copy would give for what was observed.
+    def credit_in_copy(self, observed: Observed, copy: Any) -> tuple[float, float]:
+        """The least and the most credit that the suite in a learner's copy would give.
 
-        Its cases that the lesson has since changed count as passed. With None for the copy, the
+        They differ if the lesson has since changed some of its cases. With None for the copy, the
         visible cases are taken.
         """
 

@@ -13,8 +13,8 @@ from lessonrun.submission.attempts import Attempt
 NOTICE = note(
     "warning",
     "Not as in your session",
-    "This did better when you checked it than it does in the notebook that you handed in, run "
-    "from the top. Your instructor will look at it.",
+    "The notebook that you handed in, run from the top, gives another result than you saw when "
+    "you checked this. Your instructor will look at it.",
 )
 GUESSED = (
     "Only hidden cases make this earlier attempt the best, so it may be one of several guesses."
@@ -26,7 +26,7 @@ _ROUNDING = 1e-3
 
 
 @dataclass(frozen=True)
-class Trial:
+class Doubts:
     """The attempt that counts, held against what the learner was told."""
 
     question: Question
@@ -34,23 +34,24 @@ class Trial:
     attempt: Attempt
 
     def disagreement(self, result: Result, observed: Observed) -> str | None:
-        """Both outcomes, if the learner was told better for any reason but the lesson's own.
+        """Both outcomes, if the learner was told otherwise for any reason but the lesson's own.
 
         Hidden cases, and cases that have changed since the copy was released, explain themselves.
         """
-        suite = self.question.spec.case_suite
-        checks = self._checks() or self._within_limit()[-1:]
-        told = max((one.told_credit or 0 for one in checks), default=0)
-        if not (told and suite):
+        checks, suite = self._checks(), self.question.spec.case_suite
+        last = checks or self._within_limit()[-1:]
+        credits = [one.told_credit or 0 for one in last] or [0]
+        told = credits[-1] if result.passed else max(credits)
+        if not (last and suite) or (result.passed and (told == 1 or not checks)):
             return None
-        copy = self.answers.suite_in_copy(self.question.id)
-        if result.status in JUDGED and suite.credit_in_copy(observed, copy) > told - _ROUNDING:
-            return None
-        then = "passed" if told == 1 else f"earned {told:.0%}"
-        when = (
-            "in their session" if self._checks() else "when they checked it, and has changed since"
-        )
-        return f"It {then} {when}. Run from the top, it {_outcome(result)}."
+        least, most = suite.credit_in_copy(observed, self.answers.suite_in_copy(self.question.id))
+        if result.passed:
+            disagrees = least == 1
+        else:
+            disagrees = told > (most if result.status in JUDGED else 0) + _ROUNDING
+        then = "passed" if told == 1 else f"earned {told:.0%}" if told else "failed"
+        when = "in their session" if checks else "when they checked it, and has changed since"
+        return f"It {then} {when}. Run from the top, it {_outcome(result)}." if disagrees else None
 
     def other_tries(self, with_them: Result, without: Result) -> list[str]:
         """A doubt about leaving out the other tries, unless the journal bears that out."""

@@ -144,22 +144,21 @@ class Judge:
         ]
         if result.status == "broken":
             return result, [], flaws
-        trial = doubts.Trial(question, self._answers, attempt)
+        weighed = doubts.Doubts(question, self._answers, attempt)
         reasons = []
         if better := self._better(question, attempt, reading, WITHOUT_OTHER_TRIES):
-            reasons += trial.other_tries(result, better)
+            reasons += weighed.other_tries(result, better)
             result, reading = better, WITHOUT_OTHER_TRIES
         observed = self._observed(question, reading)
         reasons += self._guessed(question, attempt, observed)
-        if result.passed:
-            return result, reasons, []
-        if better := self._better(question, attempt, reading, WITH_EDITS):
-            reasons.append(doubts.needs_edit(result, better))
-        reasons += trial.obstacles(observed, self._executed.readings[reading])
-        if disagreement := trial.disagreement(result, observed):
+        if not result.passed:
+            if better := self._better(question, attempt, reading, WITH_EDITS):
+                reasons.append(doubts.needs_edit(result, better))
+            reasons += weighed.obstacles(observed, self._executed.readings[reading])
+        if disagreement := weighed.disagreement(result, observed):
             reasons.append(disagreement)
             result = result.model_copy(update={"ai_feedback": (doubts.NOTICE, *result.ai_feedback)})
-        return result, reasons, [*flaws, *suite.failures(observed)]
+        return result, reasons, [] if result.passed else [*flaws, *suite.failures(observed)]
 
     def _better(
         self, question: Question, attempt: Attempt, reading: Reading, other: Reading

@@ -24,7 +24,7 @@ _NEEDS_COLD = re.compile(
     r"|\b(?:pip3?|conda|mamba|uv)\b.{0,200}\b(?:install|add)\b",
     re.MULTILINE,
 )
-_WRITES_MODULE = re.compile(r"^%%(?:writefile|file) +(?:-a +)?\S+\.py\b", re.MULTILINE)
+_WRITES_MODULE = re.compile(r"^%%(?:writefile|file) +(?:-a +)?(?:\S*/)?(\S+)\.py\b", re.MULTILINE)
 _IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
 _LARGEST_MODULE = 1_000_000
 
@@ -34,7 +34,9 @@ def libraries(code: str) -> tuple[str, ...]:
 
 
 def needs_cold_kernel(code: str) -> re.Match[str] | None:
-    return _NEEDS_COLD.search(code) or _WRITES_MODULE.search(code)
+    """Find code that would act otherwise where libraries are imported already."""
+    shadowing = (found for found in _WRITES_MODULE.finditer(code) if found[1] in _installed())
+    return _NEEDS_COLD.search(code) or next(shadowing, None)
 
 
 def reason_for_cold(code: str, folder: Path) -> str | None:

@@ -1,5 +1,6 @@
 """The settings of a `code` question, and the verdict and feedback on an answer to one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self
 
@@ -14,6 +15,7 @@ from lessonrun.questions.suite import Observed
 from lessonrun.records.result import Feedback
 from lessonrun.settings import Text, Tolerance
 
+_CELL_FILE = re.compile(r"\((?:\d+\.py|<cell>), (?=line \d+\)$)")
 _FOR_A_PERSON = "It could not be compared with what is expected, so your instructor will look."
 
 
@@ -70,7 +72,7 @@ def _on_cells(failed: Sequence[Failure], observed: Observed) -> Iterator[Feedbac
         if error and observed.secrets:
             yield note("error", title, f"It ended with {error_class([error.partition(':')[0]])}.")
         elif error:
-            yield note("error", title, error)
+            yield note("error", title, _CELL_FILE.sub("(", error))
     missing = " ".join(r.got.shown for r, _ in failed if "NameError" in r.got.raised)
     if gone := [name for name in observed.leftovers if repr(name) in missing]:
         advice = (

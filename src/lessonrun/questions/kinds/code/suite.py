@@ -45,6 +45,9 @@ class Suite:
 
     def failed(self, observed: Observed) -> list[Failure]:
         """The cases that do not pass, each with the reason. Raises `Broken` for want of a key."""
+        return [(result, why) for result in self._results(observed) if (why := result.objection())]
+
+    def _results(self, observed: Observed) -> list[CaseResult]:
         results = []
         for at, (case, got) in enumerate(zip(self.cases, observed.cases, strict=True)):
             solved = case.solved or (observed.solution[at] if observed.solution else None)
@@ -53,7 +56,7 @@ class Suite:
             elif solved is None or solved.outcome != "value":
                 raise Broken("The lesson's own solution gives no value for one of its cases.")
             results.append(CaseResult(case, got, solved, case.tolerance or self.tolerance))
-        return [(result, why) for result in results if (why := result.objection())]
+        return results
 
     def credit(self, failed: Collection[Case]) -> float:
         whole = sum(case.weight for case in self.cases)
@@ -65,15 +68,21 @@ class Suite:
         errors = [f"Their cell failed\n{observed.cell_error}"] if observed.cell_error else []
         return errors + [f"{one.case.source}\n{why.text}" for one, why in self.failed(observed)]
 
-    def credit_in_copy(self, observed: Observed, copy: Any) -> float:
-        failed = [result for result, _ in self.failed(observed) if not result.case.hidden]
+    def credit_in_copy(self, observed: Observed, copy: Any) -> tuple[float, float]:
+        visible = [result for result in self._results(observed) if not result.case.hidden]
         if not isinstance(copy, Suite):
-            return self.visible().credit([result.case for result in failed])
+            credit = self.visible().credit([one.case for one in visible if one.objection()])
+            return credit, credit
         if (copy.tolerance, copy.timeout) != (self.tolerance, self.timeout):
-            return 1
-        return copy.credit(
-            [case for case in copy.cases if any(_is_unchanged(case, one) for one in failed)]
-        )
+            return 0, 1
+        failed, changed = [], []
+        for case in copy.cases:
+            same = next((one for one in visible if _is_unchanged(case, one)), None)
+            if same is None:
+                changed.append(case)
+            elif same.objection():
+                failed.append(case)
+        return copy.credit(failed + changed), copy.credit(failed)
 
     def flaws(self, runs: Sequence[Sequence[Observation]], error: str | None) -> Iterator[Flaw]:
         solution, *again = runs

@@ -1,4 +1,5 @@
-import pytest
+"""A lesson, an inbox and a gradebook, for tests that grade."""
+
 from handing_in import filled, grades_in, notes_in, save
 from support import write_lesson
 
@@ -39,8 +40,3 @@ class Room:
 
     def column(self, name):
         return {learner: row[name] for learner, row in self.rows.items()}
-
-
-@pytest.fixture
-def room(tmp_path):
-    return Room(tmp_path)

@@ -1,0 +1,140 @@
+"""What a learner is told, at Submit and at the hand-in, is what they will get."""
+
+import pytest
+from sitting import sitting
+from support import DOUBLE, code, question, read_json, write_lesson
+
+import lessonrun
+from lessonrun.authoring.release import release
+
+RIGHT = "def double(x):\n    return x * TWO"
+
+
+@pytest.fixture(params=[True, False], ids=["lab", "no-cell-ids"])
+def with_ids(request):
+    return request.param
+
+
+@pytest.fixture
+def copy(tmp_path):
+    cases = [{"run": f"double({n})", "expect": 2 * n} for n in (1, 2, 3)]
+    source = write_lesson(
+        tmp_path / "l.ipynb",
+        code("TWO = 2\nitems = [3, 1]", "given", "read-only"),
+        code(DOUBLE, "double"),
+        question("q", {"kind": "code", "cell": "double", "cases": cases, "timeout": 1}),
+        code("TWO = 200"),
+    )
+    return release(lessonrun.load_lesson(source), tmp_path / "out")
+
+
+def answer(learner, source, **options):
+    learner.run(learner.cell("# checkpoint: given"))
+    learner.run(learner.write("double", source), **options)
+    return learner.submit("q")
+
+
+def test_an_old_definition_never_passes(copy, with_ids):
+    with sitting(copy, with_ids=with_ids) as learner:
+        learner.run_all()
+        for spoilt, cause in {
+            "def double(x:\n    return x": "SyntaxError",
+            f"1 / 0\n{RIGHT}": "ZeroDivisionError",
+            "def dubble(x):\n    return x * TWO": "no longer does",
+            f"while True: pass\n{RIGHT}": "KeyboardInterrupt",
+        }.items():
+            assert answer(learner, RIGHT).startswith("Correct")
+            said = answer(learner, spoilt, seconds=0.5 if "while" in spoilt else 60)
+            assert ("Correct" in said, cause in said) == (False, True), said
+        assert answer(learner, f"{RIGHT}\ndouble()").startswith("Correct")
+        assert learner.execute("print(double(4))") == "8\n"
+
+
+def test_the_cases_follow_a_helper_and_not_a_later_cell_of_the_lesson(copy, with_ids):
+    with sitting(copy, with_ids=with_ids) as learner:
+        learner.run_all()
+        assert "NameError" in answer(learner, "def double(x):\n    return twice(x)")
+        helper = learner.add(
+            "def twice(x):\n    return x * TWO", learner.cell("# checkpoint: given")
+        )
+        learner.run(helper)
+        assert learner.submit("q").startswith("Correct")
+        learner.run(learner.cell("TWO = 200"))
+        assert learner.submit("q").startswith("Correct")
+        helper["source"] = "def twice(x):\n    return 0"
+        learner.run(helper)
+        assert learner.submit("q").startswith("Wrong")
+
+
+def test_checking_changes_nothing_in_the_learners_kernel(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        spoils = (
+            "def double(x):\n    items.clear(); open('log', 'w'); next(count)\n    return 2 * x"
+        )
+        assert answer(learner, f"count = iter(range(9))\n{spoils}").startswith("Correct")
+        assert learner.execute("print(items, next(count))") == "[3, 1] 0\n"
+        assert not copy.with_name("log").exists()
+
+
+def test_an_endless_function_stops_at_its_first_case(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        said = answer(learner, "def double(x):\n    while True: x += 1")
+        assert said.count("no result within 1 s") == 1
+        assert "line 3, in double: while True" in said
+        assert "2 of the cases did not run" in said
+        assert "lessonrun" not in said
+
+
+def test_a_cell_that_is_edited_and_not_run(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        answer(learner, RIGHT)
+        learner.write("double", f"{RIGHT}  \n# A comment changes nothing.")
+        assert learner.hand_in()[1] == ""
+        learner.write("double", "double = abs")
+        learner.save()
+        assert "has changed since it last ran" in learner.submit("q")
+        path, said = learner.hand_in()
+        assert "has changed since it was checked" in said
+        assert "does not pass when run from the top" in said
+    warnings = read_json(path)["metadata"]["lessonrun"]["journal"][-1]["result"]["warnings"]
+    assert len(warnings) == 2
+
+
+@pytest.mark.parametrize("carries_its_original", [True, False])
+def test_the_hand_in_is_rehearsed_from_the_top(copy, carries_its_original):
+    with sitting(copy) as learner:
+        if not carries_its_original:  # As copies made by release 0.1 do not.
+            del learner.notebook["metadata"]["lessonrun_original"]
+        learner.run_all()
+        helper = learner.add("def twice(x):\n    return x + x")
+        learner.run(helper)
+        source = "open('ran', 'a').write('x')\ndef double(x):\n    return twice(x)"
+        assert answer(learner, source).startswith("Correct")
+        assert learner.hand_in()[1] == ""
+        learner.cells.remove(helper)
+        said = learner.hand_in()[1]
+    assert "works in your session but not from the top, because" in said
+    assert "name 'twice' is not defined" in said
+    assert copy.with_name("ran").read_text() == "x"
+
+
+def test_the_rehearsal_undoes_an_edit_to_a_read_only_cell(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        learner.write("given", "TWO = 1")
+        assert answer(learner, "def double(x):\n    return 2 * x * TWO").startswith("Correct")
+        said = learner.hand_in()[1]
+    assert "not from the top" in said
+    assert "read-only cell given was edited" in said
+
+
+def test_the_rehearsal_has_a_time_limit(copy):
+    limit = "import os; os.environ['LESSONRUN_REHEARSAL_SECONDS'] = '3'"
+    with sitting(copy, at_start=limit) as learner:
+        learner.run_all()
+        answer(learner, RIGHT)
+        learner.add("import time; time.sleep(600)", learner.cell("# checkpoint: given"))
+        assert "took more than 3 s" in learner.hand_in()[1]
