@@ -8,12 +8,12 @@ class LessonrunError(Exception):
     """The input or the call is unusable. The message names the file, the cause and the remedy."""
 
     def _render_traceback_(self) -> list[str]:
-        """What IPython shows of it: the message, without our own code."""
+        """Have IPython show only the message, without a traceback through lessonrun."""
         return [f"lessonrun: {self}"]
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that points to the nearest choice, or else lists them all."""
+    """Write a sentence that suggests the choice nearest to `word`, or else lists them all."""
     known = {choice.casefold(): choice for choice in choices}
     if near := get_close_matches(word.casefold()[:200], known, n=1, cutoff=0.7):
         return f"Did you mean {known[near[0]]!r}?"

@@ -21,7 +21,7 @@ PRIVATE = 0o600
 WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -42,6 +42,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_bounded(file: IO[bytes], where: object) -> bytes:
+    """Read a whole file, or raise `LessonrunError` if it is past the size limit."""
     most = int(limits.file_mb() * limits.MB)
     data = bytearray()
     while chunk := file.read(2**20):  # Asking for `most` at once would reserve as much.
@@ -55,7 +56,7 @@ def read_bounded(file: IO[bytes], where: object) -> bytes:
 
 
 def decode(data: bytes, where: object) -> str:
-    """The text, with `\\n` line ends, whether it is UTF-8, UTF-16 or Windows-1252."""
+    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252 into text with `\\n` line ends."""
     text = _decode(data)
     if text is None or "\0" in text:
         raise LessonrunError(f"{where}: is not a text file. Save it as UTF-8.")
@@ -63,12 +64,12 @@ def decode(data: bytes, where: object) -> str:
 
 
 def storable(text: str) -> str:
-    """Without the lone surrogates that JSON and file names can hold, and UTF-8 cannot."""
+    """Replace the lone surrogates that JSON and file names can hold, and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
 def _decode(data: bytes) -> str | None:
-    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
+    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
     for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
         try:
             return data.decode(encoding)
@@ -90,13 +91,13 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def files_named_in(text: str, folder: Path) -> list[str]:
-    """What stands in quotes or brackets, and is the path of something from `folder`."""
+    """List the paths in quotes or brackets in `text` that exist relative to `folder`."""
     names = {name.strip() for name in re.findall(r"""["'(]([^"'()\n]{1,200})(?=["')])""", text)}
     return sorted(name for name in names if name and os.path.exists(folder / name))  # noqa: PTH110
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Hidden files and Python's caches aside."""
+    """List the files under a folder, except hidden files and Python's caches."""
     return [
         path
         for path in sorted(folder.rglob("*"))
@@ -106,7 +107,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def cache_folder() -> Path:
-    """Where things go that are slow to make and safe to delete."""
+    """Return the folder for things that are slow to make and safe to delete."""
     return Path(os.environ.get("LESSONRUN_CACHE") or user_cache_path("lessonrun"))
 
 

@@ -14,6 +14,8 @@ HEADLESS = "LESSONRUN_HEADLESS"
 
 @dataclass(frozen=True)
 class Limit:
+    """A limit. Call it for its value: the environment variable if that is set, else the default."""
+
     variable: str
     default: float
 

@@ -13,10 +13,10 @@ _LOOKALIKES = str.maketrans(
 
 
 def plain(text: str) -> str:
-    """The same text with ordinary spaces, quotes, dashes and digits."""
+    """Replace look-alike spaces, quotes, dashes and digits with ordinary ones."""
     return unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).translate(_LOOKALIKES)
 
 
 def label_key(text: str) -> str:
-    """What two spellings of one label have in common: no case, stray spaces or final stop."""
+    """Return a key for comparing labels that ignores case, stray spaces and a final stop."""
     return re.sub(r" ?([-/+%]) ?", r"\1", " ".join(plain(text).casefold().split())).rstrip(".")

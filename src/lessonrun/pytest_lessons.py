@@ -40,13 +40,14 @@ class LessonsPlugin:
     def pytest_collect_file(
         self, file_path: Path, parent: pytest.Collector
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
-        """A lesson that is a `.py` file must not be imported as a module of tests too."""
+        """Collect a notebook as a lesson only, so that a `.py` one is not imported as tests too."""
         others = yield
         if is_notebook(file_path):
             return [LessonFile.from_parent(parent, path=file_path, plugin=self)]
         return others
 
     def report(self, lesson: Lesson) -> Report:
+        """Return a lesson's report, checking the lesson unless another worker already has."""
         from lessonrun.authoring.check.lessons import check_lessons
         from lessonrun.runner.pool import Watcher
 
@@ -63,6 +64,8 @@ class LessonsPlugin:
 
 
 class LessonFile(pytest.File):
+    """A lesson, which pytest collects as one test for each of its checks."""
+
     def __init__(self, *, plugin: LessonsPlugin, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._plugin = plugin
@@ -84,6 +87,8 @@ class LessonFile(pytest.File):
 
 
 class CheckpointItem(pytest.Item):
+    """The pytest test for one check of a lesson."""
+
     def __init__(self, *, file: LessonFile, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._file = file

@@ -129,7 +129,7 @@ EXACT = _Tolerance()
 
 
 def first_mistake(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
-    """The path to the first thing wrong with some settings, and a sentence about it."""
+    """Return the path to the first mistake in a validation error, and a sentence about it."""
     detail = error.errors()[0]
     path = detail["loc"]
     if detail["type"] == "missing":

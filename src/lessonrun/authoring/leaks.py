@@ -14,12 +14,13 @@ from lessonrun.lesson.question_yaml import load
 from lessonrun.questions.solutions import strip_solutions
 
 _SHORTEST_SOLUTION = 16
-"""Anything shorter, such as `return x`, can turn up by chance."""
+"""The shortest solution to search for. One such as `return x` can turn up by chance."""
 _SHORTEST_CASE = 8
 _LARGEST_SEARCHED = 5_000_000
 
 
 def require_no_leaks(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> None:
+    """Raise `LessonrunError` if the copy or its files reveal a solution, key or hidden case."""
     for leak in (*_in_questions(lesson, notebook), *_in_text(lesson, notebook, files)):
         raise LessonrunError(f"{lesson.path}: not released, because {leak}")
 
@@ -36,7 +37,8 @@ def _in_questions(lesson: Lesson, notebook: Notebook) -> Iterator[str]:
 
 def _in_text(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> Iterator[str]:
     places = {
-        f"cell {at} of the copy": _readable(cell) for at, cell in enumerate(notebook["cells"], 1)
+        f"cell {at} of the copy": _readable_text(cell)
+        for at, cell in enumerate(notebook["cells"], 1)
     }
     for file in files:
         if lesson.holds_keys(file):
@@ -46,16 +48,16 @@ def _in_text(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> Itera
             if "BEGIN SOLUTION" in text or (file.suffix == ".ipynb" and "%%question" in text):
                 yield f"its files include {file}, which holds solutions or keys."
     for place, text in places.items():
-        squeezed = _squeezed(text)
+        squeezed = _remove_whitespace(text)
         for what, secret in _secrets(lesson):
-            if _squeezed(secret) in squeezed:
+            if _remove_whitespace(secret) in squeezed:
                 yield f"{what}, {brief(secret)}, can be read in {place}. Change one of the two."
 
 
 def _secrets(lesson: Lesson) -> Iterator[tuple[str, str]]:
     for cell in lesson.cells:
         for solution in () if cell.is_question else strip_solutions(cell.source).removed:
-            if len(_squeezed(solution)) >= _SHORTEST_SOLUTION:
+            if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
                 yield f"the solution of {cell.name}", solution
     for name, question in lesson.questions.items():
         if (suite := question.spec.case_suite) is None:
@@ -68,7 +70,7 @@ def _secrets(lesson: Lesson) -> Iterator[tuple[str, str]]:
                 yield f"a hidden case of {name}", source
 
 
-def _readable(cell: dict[str, Any]) -> str:
+def _readable_text(cell: dict[str, Any]) -> str:
     question = split_question(cell["source"])
     return "\n".join(_strings([load(question[1]), cell["outputs"]] if question else cell))
 
@@ -82,5 +84,5 @@ def _strings(value: Any) -> Iterator[str]:
         yield from _strings(inner)
 
 
-def _squeezed(text: str) -> str:
+def _remove_whitespace(text: str) -> str:
     return "".join(text.split())

@@ -72,7 +72,11 @@ class _Page:
     withheld: list[Cell]
 
     def blocks(self) -> Iterator[_Block]:
-        """A checkpoint takes the text above it as its explanation, and that text's heading."""
+        """Yield the page's blocks in order.
+
+        A checkpoint takes the text above it as its explanation, and that text's heading as its
+        title.
+        """
         lesson = self.run.lesson
         code_cells, number = iter(lesson.cells), 0
         above: dict[str, Any] | None = None
@@ -128,12 +132,16 @@ class _Page:
         return _highlighted(source, self.run.lesson.language or "python")
 
     def _outputs(self, cell: Cell) -> tuple[Markup, ...]:
-        return () if cell in self.withheld else tuple(self._shown(self.run.records[cell.name]))
+        return (
+            () if cell in self.withheld else tuple(self._render_record(self.run.records[cell.name]))
+        )
 
-    def _shown(self, record: CellRecord) -> Iterator[Markup]:
+    def _render_record(self, record: CellRecord) -> Iterator[Markup]:
         error = record.error if record.error_expected else None
         values = () if record.html else (*record.displays, record.result)
-        yield from map(_printed, filter(None, (record.stdout, record.stderr, *values, error)))
+        yield from map(
+            _highlight_output, filter(None, (record.stdout, record.stderr, *values, error))
+        )
         yield from map(Markup, record.html)
         for name in record.images:
             tag = Markup('<img src="{}" alt="The picture that {} draws">')
@@ -150,7 +158,7 @@ def _given_away_by_solutions(lesson: Lesson) -> Iterator[Cell]:
             yield cell
 
 
-def _printed(text: str) -> Markup:
+def _highlight_output(text: str) -> Markup:
     try:
         data = json.loads(text) if text.lstrip()[:1] in "{[" else None
     except ValueError:

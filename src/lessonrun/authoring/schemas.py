@@ -21,7 +21,7 @@ class _Generator(GenerateJsonSchema):
         return False
 
     def default_schema(self, schema: Any) -> Schema:
-        """A default that is itself a model is not in the form that an author would write."""
+        """Leave out dict and list defaults, which are not in the form that an author writes."""
         found = super().default_schema(schema)
         if isinstance(found.get("default"), dict | list):
             del found["default"]

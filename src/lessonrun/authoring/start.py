@@ -16,7 +16,10 @@ from lessonrun.submission.progress import Progress
 
 
 def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
-    """The lessons of the course in this folder, or else the bundled ones."""
+    """Load the lessons of the course in this folder, or else the bundled ones.
+
+    Also return the error for each notebook that could not be loaded.
+    """
     own = Path("lessons")
     return load_lessons(
         [own if any(map(is_notebook, own.rglob("*"))) else starter_course() / "lessons"]
@@ -24,6 +27,7 @@ def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
 
 
 def find(name: str) -> Lesson:
+    """Load the lesson with this path, id or file name."""
     if Path(name).is_file():
         return load_lesson(Path(name))
     lessons, refused = available()
@@ -36,7 +40,8 @@ def find(name: str) -> Lesson:
 
 
 def progress(lesson: Lesson, work: Path) -> str:
-    place = _place(lesson, work)
+    """Describe in a few words how far the learner has got with a lesson."""
+    place = _copy_path(lesson, work)
     entries = Journal(work_folder(place.parent, lesson.id)).read()
     if not entries:
         return "not started"
@@ -44,13 +49,13 @@ def progress(lesson: Lesson, work: Path) -> str:
 
 
 def working_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Path:
-    """The learner's notebook. One that exists, under whatever name, is left as it is."""
+    """Return the learner's copy, making it if need be. An existing one is kept, even if renamed."""
     from lessonrun.authoring.release import release
     from lessonrun.scoring.local import load_variant
 
     if lesson.settings.released:
         return lesson.path
-    place = _place(lesson, work)
+    place = _copy_path(lesson, work)
     renamed = (path for path in sorted(place.parent.glob("*.ipynb")) if _is_copy(path, lesson))
     if not place.exists() and (found := next(renamed, None)):
         return found
@@ -69,7 +74,7 @@ def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
     return subprocess.call([*lab, *arguments])
 
 
-def _place(lesson: Lesson, work: Path) -> Path:
+def _copy_path(lesson: Lesson, work: Path) -> Path:
     if lesson.settings.released:
         return lesson.path
     return (work / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb")

@@ -27,15 +27,15 @@ def init_course(target: Path) -> list[Path]:
                 f"{path}: exists, and differs from the starter course's. Nothing was written; "
                 "choose a new or empty folder."
             )
-    files |= {target / name: data for name, data in _set_up().items()}
+    files |= {target / name: data for name, data in _git_and_ci_files().items()}
     added = [path for path in files if not path.exists()]
     for path in added:
         write_atomic(path, files[path])
     return added
 
 
-def _set_up() -> dict[str, bytes]:
-    """What git and CI need. CI installs the very lessonrun that made the course."""
+def _git_and_ci_files() -> dict[str, bytes]:
+    """Return the files that git and CI need. CI installs the lessonrun that made the course."""
     wheel, content = own_wheel()
     workflow = (resources(__package__) / "templates" / "workflow.yml").read_bytes()
     requirements = f"# What CI installs. Add what your lessons import.\n./.github/{wheel}\n"
@@ -48,6 +48,6 @@ def _set_up() -> dict[str, bytes]:
 
 
 def starter_course() -> Path:
-    """Inside the package once it is built into a wheel; in a checkout, the checkout itself."""
+    """Return the starter course's folder: inside the package in a wheel, else the checkout."""
     package = Path(__file__).resolve().parents[1]
     return package / "starter" if (package / "starter").is_dir() else package.parents[1]

@@ -14,7 +14,10 @@ _WHEEL = b"Wheel-Version: 1.0\nGenerator: lessonrun\nRoot-Is-Purelib: true\nTag:
 
 
 def own_wheel() -> tuple[str, bytes]:
-    """Its file name and content. The starter course, with its keys, is left out."""
+    """Build the wheel, and return its file name and content.
+
+    The starter course is left out, since it holds keys.
+    """
     installed = distribution("lessonrun")
     info = f"lessonrun-{installed.version}.dist-info"
     members = {
@@ -31,7 +34,7 @@ def own_wheel() -> tuple[str, bytes]:
 
 
 def zipped(members: dict[str, bytes]) -> bytes:
-    """The same members always give the same bytes. Scripts are executable."""
+    """Zip the members, marking scripts as executable. The same members give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():

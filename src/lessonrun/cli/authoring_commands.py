@@ -1,4 +1,4 @@
-"""The commands that make lessons, and what is made from them."""
+"""The commands that create, import, release and publish lessons."""
 
 import json
 import shlex

@@ -47,20 +47,20 @@ class GradeView:
         for learner, status, notes in noted[:_MOST_LISTED]:
             heading = (f"{status:<12}", "yellow" if status in _GRADED else "red")
             say(heading, " ", (learner, "bold"), ": ", wrap(" ".join(notes), indent=13))
-        self._more(len(noted), NOTES)
+        self._say_how_many_more(len(noted), NOTES)
         if summary.is_regrade:
             whose = f"The marks of {count(len(summary.moves), 'learner')} moved:"
             say("\n" * bool(noted), (whose if summary.moves else "No marks moved.", "bold"))
             for learner, move in list(summary.moves.items())[:_MOST_LISTED]:
-                say("  ", (learner, "bold"), "  ", _described(move))
-            self._more(len(summary.moves), CHANGES)
-        self._close(summary, spaced=bool(noted or summary.is_regrade))
+                say("  ", (learner, "bold"), "  ", _describe_change(move))
+            self._say_how_many_more(len(summary.moves), CHANGES)
+        self._show_totals(summary, spaced=bool(noted or summary.is_regrade))
 
-    def _more(self, number: int, file: str) -> None:
+    def _say_how_many_more(self, number: int, file: str) -> None:
         if number > _MOST_LISTED:
             say((f"and {number - _MOST_LISTED} more, in {self._out / file}", "dim"))
 
-    def _close(self, summary: Summary, *, spaced: bool) -> None:
+    def _show_totals(self, summary: Summary, *, spaced: bool) -> None:
         statuses = ", ".join(f"{n} {status}" for status, n in summary.statuses.most_common())
         took = f"{time.monotonic() - self._started:.1f} s, {summary.executions} executed"
         line = f"{count(summary.statuses.total(), 'learner')} ({took}): {statuses}."
@@ -72,7 +72,7 @@ class GradeView:
             say(f"{count(summary.to_review, 'answer')} to review: lessonrun review {self._out}")
 
 
-def _described(move: Move) -> str:
+def _describe_change(move: Move) -> str:
     parts = {name: f"{_points(old)} → {_points(new)}" for name, (old, new) in move.items()}
     total = parts.pop(TOTAL, "the same total")
     return f"{total} ({', '.join(f'{n} {text}' for n, text in parts.items())})" if parts else total

@@ -94,6 +94,8 @@ class _View:
 
 
 class RunView(_View):
+    """Prints each lesson's outcome as `run` finishes it."""
+
     def __init__(self, paths: Sequence[Path], out: Path) -> None:
         self._out = out
         self._records = 0
@@ -123,6 +125,8 @@ class RunView(_View):
 
 
 class CheckView(_View):
+    """Prints each lesson's report as `check` finishes it, and keeps the reports."""
+
     def __init__(self, paths: Sequence[Path]) -> None:
         self.reports: list[Report] = []
         super().__init__(paths)

@@ -1,4 +1,4 @@
-"""What `score` shows a person."""
+"""Print the results of `score` in the terminal."""
 
 from collections.abc import Mapping
 
@@ -25,11 +25,11 @@ def show_scored(scored: Scored) -> None:
     doubts = [f"{name}: {doubt}" for name, grade in scored.grades.items() for doubt in grade.doubts]
     for note in (*scored.notes, *doubts):
         say(("note: ", "bold yellow"), wrap(note, indent=6))
-    say("\n" if scored.results else "", (_total(scored.grades), "bold"))
+    say("\n" if scored.results else "", (_describe_total(scored.grades), "bold"))
 
 
-def _total(grades: Mapping[str, Grade]) -> str:
-    """The points of the attempts that count, as `grade` would give them."""
+def _describe_total(grades: Mapping[str, Grade]) -> str:
+    """Sum up, in a line, the points of the attempts that count, as `grade` would give them."""
     results = {name: grade.result for name, grade in grades.items()}
     broken = [name for name, result in results.items() if result.status == "broken"]
     earned = sum(result.points or 0 for result in results.values())

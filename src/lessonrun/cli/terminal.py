@@ -1,4 +1,4 @@
-"""Print text, which may be anyone's, without letting it drive the terminal."""
+"""Print to the terminal, escaping control characters, since the text may be anyone's."""
 
 import re
 import textwrap
@@ -16,13 +16,14 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _DIFF_STYLES = {"- ": "red", "+ ": "green"}
 
 
-def say(*pieces: str | tuple[str, str], console: Console = out) -> None:
-    """Print one line from plain pieces and (text, style) pairs."""
-    styled = (piece if isinstance(piece, tuple) else (piece, "") for piece in pieces)
+def say(*parts: str | tuple[str, str], console: Console = out) -> None:
+    """Print one line made of plain strings and (text, style) pairs."""
+    styled = (part if isinstance(part, tuple) else (part, "") for part in parts)
     console.print(Text.assemble(*((inert(text), style) for text, style in styled)))
 
 
 def say_detail(detail: str, indent: int) -> None:
+    """Print indented lines, colouring those of a diff."""
     for line in detail.split("\n"):
         say(" " * indent, (line, _DIFF_STYLES.get(line[:2], "")))
 
@@ -35,6 +36,7 @@ def wrap(text: str, indent: int) -> str:
 
 
 def complain(error: Exception) -> None:
+    """Print an error on stderr."""
     say(("error: ", "bold red"), str(error), console=err)
 
 
@@ -43,7 +45,7 @@ def warn(text: str) -> None:
 
 
 def progress_bar() -> Progress:
-    """It draws only on a terminal."""
+    """Make a progress bar, which draws only if stderr is a terminal."""
     return Progress(
         SpinnerColumn(),
         BarColumn(20),
@@ -57,8 +59,10 @@ def progress_bar() -> Progress:
 
 
 def count(number: int, noun: str) -> str:
+    """Write a number with its noun, singular or plural: `1 lesson`, `2 lessons`."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def inert(text: str) -> str:
+    """Escape the control characters in a text, so that it cannot drive the terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

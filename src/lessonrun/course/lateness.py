@@ -21,7 +21,10 @@ _HOURS = {"h": 1, "d": 24, "w": 168}
 
 
 def read_time(text: str) -> datetime:
-    """A date alone means the end of that day, and no zone means this machine's."""
+    """Parse a date and time into UTC, or raise `ValueError`.
+
+    A date alone means the end of that day, and no zone means this machine's.
+    """
     advice = "Write it like 2027-03-01 17:00, or 2027-03-01 17:00 Europe/Paris."
     named = _ZONE.search(text := text.strip())
     # dateutil would read UTC+2 as POSIX does, as two hours behind.
@@ -50,7 +53,7 @@ def _zone(name: str | None, seconds: int | None) -> tzinfo | None:
 
 
 def read_duration(text: str) -> timedelta | None:
-    """A bare number is days."""
+    """Parse a duration such as `3 days` or `12h`, or return None. A bare number is days."""
     found = _DURATION.fullmatch(text.strip())
     if found is None or (amount := float(found[1].replace(",", "."))) > 10_000:
         return None
@@ -58,7 +61,7 @@ def read_duration(text: str) -> timedelta | None:
 
 
 def days_late(submitted: datetime, due: datetime) -> int:
-    """Each day that has begun counts."""
+    """Count the days by which a submission is late. Part of a day counts as a whole one."""
     return max(0, math.ceil((submitted - due) / timedelta(days=1)))
 
 
@@ -77,4 +80,5 @@ class Penalty:
         return cls(float(found[1].replace(",", ".")), bool(found[2]))
 
     def cost(self, points: float, days: int) -> float:
+        """Return the points to deduct for `days` late, which is never more than `points`."""
         return min(points, days * self.amount * (points / 100 if self.is_percent else 1))

@@ -34,16 +34,18 @@ _HEADINGS = {
 }
 _FIELD_OF = {heading: name for name, known in _HEADINGS.items() for heading in known.split()}
 _KEYS = ("learner", "login", "number", "email", "name", "canvas_id", "moodle_id")
-_COSTLY = ("extension", "excused", "submitted")
-"""Columns that it would cost a learner to overlook for a slip in their heading."""
+_AFFECT_GRADES = ("extension", "excused", "submitted")
+"""Columns whose misspelt heading is an error, since ignoring one would cost a learner."""
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused", "all", "✓"}
 _NOTHING = {"", "-", "–", "no", "n", "false", "0", "none", "n/a", "na", "null"}
 _NOT_PEOPLE = {"points possible", "student, test", "test student", "total"}
 
 
 class Learner(Document):
+    """One person in the class, with their ids and any extension or excuse."""
+
     key: str
-    """What grades.csv calls them."""
+    """The name that identifies them in grades.csv."""
     name: str = ""
     login: str = ""
     number: str = ""
@@ -59,7 +61,7 @@ class Learner(Document):
     on_roster: bool = False
 
     def aliases(self) -> list[str]:
-        """What they may be called in a file's name."""
+        """List the names and ids by which a file's name may refer to this learner."""
         last, comma, first = self.name.partition(",")
         words = [*first.split(), *last.split()] if comma else self.name.split()
         turned = [*last.split(), *first.split()] if comma else [*words[-1:], *words[:-1]]
@@ -68,6 +70,8 @@ class Learner(Document):
 
 
 class Roster:
+    """The learners of a class, who can be looked up by any of their names or ids."""
+
     def __init__(self, learners: Iterable[Learner] = ()) -> None:
         self.learners = {learner.key: learner for learner in learners}
         self._known: dict[str, set[str]] = defaultdict(set)
@@ -81,14 +85,21 @@ class Roster:
                 self._known[name].add(key)
 
     def named(self, name: str) -> Learner | None:
-        """Whom a name means. Case, accents, punctuation and leading zeros do not matter."""
+        """Find the one learner with this name or id, or return None.
+
+        Case, accents, punctuation and leading zeros do not matter.
+        """
         return self.learners.get(name) or self._only(self._known.get("".join(_words(name)), ()))
 
     def numbered(self, column: str, number: str) -> Learner | None:
+        """Find the one learner whose `canvas_id` or `moodle_id` column holds `number`."""
         return self._only(self._known.get(f"{column} {number}", ())) if number else None
 
     def named_in(self, text: str) -> tuple[Learner | None, list[str]]:
-        """The one learner whom some run of words names, as in `hw1_ash_tree`; and the others."""
+        """Find the one learner named within a text, as in `hw1_ash_tree`.
+
+        Return the learner, or None, and the text's other words.
+        """
         words = _words(text)
         for length in range(min(len(words), 6), 0, -1):
             runs = {at: "".join(words[at : at + length]) for at in range(len(words) - length + 1)}
@@ -131,7 +142,9 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         raise LessonrunError(f"{path}: cannot be read as CSV: {error}.") from error
     # A title or an `sep=;` line may come first, so the header is the row that names the most.
     headers = [
-        (_fields(row), at, table) for table in tables for at, (_, row) in enumerate(table[:10])
+        (_find_columns(row), at, table)
+        for table in tables
+        for at, (_, row) in enumerate(table[:10])
     ]
     fields, at, table = max(headers, key=lambda one: len(one[0]), default=({}, 0, []))
     if not fields.keys() & {*_KEYS, "first", "last"}:
@@ -143,7 +156,7 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         fields, at, table = {"learner": 0}, -1, tables[0]
     header = table[at][1] if at >= 0 else []
     for cell, heading in zip(header, _headings(header), strict=True):
-        near = heading not in _FIELD_OF and get_close_matches(heading, _COSTLY, 1, 0.85)
+        near = heading not in _FIELD_OF and get_close_matches(heading, _AFFECT_GRADES, 1, 0.85)
         if near and near[0] not in fields:
             raise LessonrunError(f"{path}: the column {cell!r} is not known. Is it {near[0]!r}?")
     for line, row in table[at + 1 :]:
@@ -159,12 +172,12 @@ def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _table(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = ((reader.line_num, [_plain(cell) for cell in row]) for row in reader)
+    rows = ((reader.line_num, [_clean_cell(cell) for cell in row]) for row in reader)
     return [(line, row) for line, row in rows if any(row) and not row[0].startswith(("# ", "```"))]
 
 
-def _plain(cell: str) -> str:
-    """Without what spreadsheets add: `="007"`, `'007`, `7.0`, and invisible characters."""
+def _clean_cell(cell: str) -> str:
+    """Remove what spreadsheets add: `="007"`, `'007`, `7.0`, and invisible characters."""
     cell = " ".join(re.sub("[\u200b\ufeff\x1a]", "", cell).split())
     found = re.fullmatch(r"=\"(.*)\"|'([\d=+@-].*)|(\d+)\.0", cell)
     return unicodedata.normalize("NFC", found[found.lastindex or 0] if found else cell)
@@ -175,7 +188,7 @@ def _headings(row: Sequence[str]) -> list[str]:
     return [re.sub(r".*\(\d+\)$|[^a-z]", "", cell.lower()) for cell in row]
 
 
-def _fields(row: Sequence[str]) -> dict[str, int]:
+def _find_columns(row: Sequence[str]) -> dict[str, int]:
     headings = _headings(row)
     if "sisuserid" in headings or "sisloginid" in headings:  # Canvas's `ID` is its own number.
         headings = ["canvasid" if heading == "id" else heading for heading in headings]

@@ -1,4 +1,4 @@
-"""Which checkpoint a cell is, and which ids are safe to use as file names."""
+"""Read a cell's checkpoint id, and check that ids are safe to use as file names."""
 
 import re
 from collections.abc import Iterable
@@ -38,11 +38,15 @@ def split_question(source: str) -> tuple[str, str] | None:
 
 
 def without_marker(source: str) -> str:
+    """Remove the `# checkpoint:` comments from a cell's source."""
     return _COMMENT.sub("", source).strip("\n")
 
 
 def split_at_markers(source: str) -> list[tuple[str | None, str]]:
-    """A cell as its `# checkpoint:` lines divide it, which they do if cells have been merged."""
+    """Split a cell into (checkpoint id, source) pairs at its `# checkpoint:` comments.
+
+    A cell has several such comments if cells have been merged.
+    """
     strings = [found.span() for found in _LONG_STRING.finditer(source)]
     markers = [
         m for m in _COMMENT.finditer(source) if not any(a < m.start() < b for a, b in strings)
@@ -57,7 +61,7 @@ def split_at_markers(source: str) -> list[tuple[str | None, str]]:
 
 
 def as_id(name: str) -> str:
-    """The nearest safe id to another tool's name for something."""
+    """Turn another tool's name for something into the nearest safe id."""
     safe = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:60].rstrip(".") or "unnamed"
     return f"{safe}-1".replace(".", "-") if WINDOWS_DEVICE.fullmatch(safe) else safe
 

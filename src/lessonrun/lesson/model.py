@@ -69,6 +69,7 @@ class LessonSettings(Comparison):
     def resolver(
         self, records: Callable[[str], CellRecord | None], cells: Mapping[str, str]
     ) -> Resolver:
+        """Make the `Resolver` that gives one question this lesson's defaults and records."""
         seed = (self.learner or "").strip().casefold()
         return Resolver(records, self.scorer, self.synonyms, cells, seed)
 
@@ -92,6 +93,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A parsed lesson: its settings, its code cells and its questions."""
+
     id: str
     path: Path
     title: str
@@ -102,7 +105,7 @@ class Lesson:
     questions: Mapping[str, Question]
     variant: Variant | None = None
     records: Mapping[str, CellRecord] | None = None
-    """Where its keys come from, if not from the reference records."""
+    """The records that computed keys come from, if not the reference records."""
     original: Notebook = field(default_factory=dict, repr=False, compare=False)
     """The notebook before its variant was filled in, without outputs and attachments."""
 
@@ -145,10 +148,11 @@ class Lesson:
 
     @property
     def reference(self) -> RecordFolder:
+        """The folder of the lesson's reference records."""
         return reference_folder(self.path, self.id)
 
     def record(self, checkpoint: str) -> CellRecord | None:
-        """The record that keys are taken from."""
+        """Return the record of a checkpoint, from which computed keys are taken."""
         return self.records.get(checkpoint) if self.records else self.reference.read(checkpoint)
 
     def files(self) -> dict[str, list[Path]]:
@@ -160,17 +164,18 @@ class Lesson:
         }
 
     def layout(self) -> dict[Path, Path]:
-        """The notebook and then its files, each with its place in a copy of the course."""
+        """Map the notebook, and then each listed file, to its path in a copy of the course."""
         paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
         root = os.path.commonpath([self.course, *(path.parent for path in paths)])
         return {path: path.relative_to(root) for path in paths}
 
     @property
     def folder_in_copy(self) -> str:
+        """The notebook's folder, relative to the root of a copy of the course."""
         return self.layout()[self.path.resolve()].parent.as_posix()
 
     def materials(self) -> dict[str, Path]:
-        """By its place in a copy of the course, each file that a learner's code may read."""
+        """Return the files that a learner's code may read, by path in a copy of the course."""
         layout = self.layout().items()
         return {place.as_posix(): file for file, place in layout if not self.holds_keys(file)}
 
@@ -179,10 +184,11 @@ class Lesson:
             raise LessonrunError(f"{self.path}: its files list {pattern!r}, which matches none.")
 
     def notebook(self) -> Notebook:
-        """All of it, text included, read again from its file."""
+        """Read the whole notebook again, Markdown included, with the variant filled in."""
         return vary(read_notebook(self.path), self.id, self.settings.learner)[0]
 
     def holds_keys(self, file: Path) -> bool:
+        """Whether a file is the lesson itself or a reference record, which give answers away."""
         return file == self.path.resolve() or file.is_relative_to(self.reference.path.parent)
 
 

@@ -46,7 +46,10 @@ def _notebooks_under(folder: Path) -> list[Path]:
 
 
 def is_notebook(path: Path) -> bool:
-    """Of a pair that Jupytext keeps in step, only the text file is: that is where edits go."""
+    """Whether a file is a notebook to load.
+
+    Of a pair that Jupytext keeps in step, only the text file counts, since that is where edits go.
+    """
     if path.name.startswith("."):
         return False
     if path.suffix.lower() != ".ipynb":
@@ -87,7 +90,10 @@ def new_notebook(cells: Iterable[dict[str, Any]], **settings: Any) -> Notebook:
 
 
 def parse_notebook(text: str, path: PurePath) -> Notebook:
-    """Faults that Jupyter overlooks, such as bad cell ids, are let be."""
+    """Parse a file's text into a format 4 notebook, or raise `LessonrunError`.
+
+    Faults that Jupyter overlooks, such as bad cell ids, are allowed.
+    """
     try:
         is_text = path.suffix.lower() in text_notebook.SUFFIXES and text.lstrip()[:1] not in "{"
         notebook = text_notebook.parse(text, path.suffix) if is_text else _upgraded(_parse(text))
@@ -159,5 +165,8 @@ def _tidy(cell: Any, position: int) -> None:
 
 
 def as_mapping(value: Any) -> dict[str, Any]:
-    """A section of metadata, which an editor may have left out or made something else."""
+    """Return `value` if it is a dict, else an empty one.
+
+    An editor may have left a section of metadata out, or made it something else.
+    """
     return value if isinstance(value, dict) else {}

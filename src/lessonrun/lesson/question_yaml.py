@@ -21,6 +21,8 @@ _MOST_VALUES = 100_000
 
 
 class QuestionMistake(ValueError):
+    """An author's mistake in a question's YAML, with its line in the cell."""
+
     def __init__(self, line: int, message: str) -> None:
         super().__init__(f"line {line}: {message}")
         self.line = line
@@ -38,6 +40,7 @@ for _tag in ("timestamp", "value"):  # A date, or a lone `=`, is text like any o
 
 
 def read_question(name: str, text: str, resolver: Resolver) -> Question:
+    """Parse and validate a question's YAML, or raise `QuestionMistake`."""
     data = load(text)
     try:
         spec = spec_from(data, resolver)
@@ -55,7 +58,11 @@ def spec_from(data: Any, resolver: Resolver) -> Spec:
 
 @lru_cache(maxsize=256)
 def load(text: str) -> Any:
-    """Parsing is slow, and most questions are the same in every variant. Do not change the data."""
+    """Parse a question's YAML, unsealing it if it is sealed.
+
+    Callers must not change the data: it is cached, since parsing is slow and most questions are the
+    same in every variant.
+    """
     try:
         data = _yaml().load(text)
         if _count_values(data, _MOST_VALUES) > _MOST_VALUES:
@@ -90,7 +97,7 @@ def _remedy(problem: str) -> str:
 
 
 def _count_values(data: Any, most: int) -> int:
-    """Aliases let a few lines stand for an endless structure, so counting stops past `most`."""
+    """Count the values in the data, stopping past `most`, since YAML aliases can be endless."""
     count, pending = 0, [data]
     while pending and count <= most:
         value = pending.pop()

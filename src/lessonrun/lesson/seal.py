@@ -1,4 +1,4 @@
-"""Pack a question for a learner's copy: out of sight, though anyone who tries can unpack it."""
+"""Encode a question for a learner's copy. This hides it from view, but is not encryption."""
 
 import base64
 import json
@@ -15,7 +15,7 @@ _MOST_BYTES = 50_000_000
 
 
 class WrittenFloat(float):
-    """Remembers its spelling, so that the option `0.50` is not shown as `0.5`."""
+    """A float that remembers its spelling, so that the option `0.50` is not shown as `0.5`."""
 
     written: str
 
@@ -30,20 +30,21 @@ class WrittenFloat(float):
 
 
 def seal(data: Any) -> str:
-    """The YAML of a sealed question."""
+    """Encode a question's data as YAML with the single key `sealed`."""
     return f"{SEALED}: >-\n" + textwrap.indent(textwrap.fill(pack(data), 96), "  ")
 
 
 def pack(data: Any) -> str:
-    """Data as one word of base64, which `unseal` reads."""
-    payload = json.dumps({"formatVersion": LESSON_VERSION, "question": _spelt(data)}, default=str)
+    """Compress data into one base64 string, which `unseal` reads."""
+    payload = json.dumps({"formatVersion": LESSON_VERSION, "question": _to_json(data)}, default=str)
     return base64.b64encode(zlib.compress(payload.encode(), 9)).decode()
 
 
 def unseal(packed: Any) -> Any:
+    """Decode what `pack` made, or raise `ValueError`."""
     try:
         text = zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES)
-        payload = json.loads(text, object_hook=_unspelt)
+        payload = json.loads(text, object_hook=_from_json)
         require_version(payload["formatVersion"], LESSON_VERSION, "this question")
         return payload["question"]
     except LessonrunError as error:
@@ -54,15 +55,15 @@ def unseal(packed: Any) -> Any:
         ) from error
 
 
-def _spelt(value: Any) -> Any:
+def _to_json(value: Any) -> Any:
     if isinstance(value, WrittenFloat):
         return {"$float": [float(value), value.written]}
     if isinstance(value, dict):
-        return {"$items": [[_spelt(key), _spelt(item)] for key, item in value.items()]}
-    return [_spelt(item) for item in value] if isinstance(value, list | tuple) else value
+        return {"$items": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
+    return [_to_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _unspelt(value: dict[str, Any]) -> Any:
+def _from_json(value: dict[str, Any]) -> Any:
     if "$float" in value:
         return WrittenFloat.of(*value["$float"])
     return dict(value["$items"]) if "$items" in value else value

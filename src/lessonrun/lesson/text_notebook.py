@@ -20,7 +20,10 @@ _OUR_MAGIC = re.compile(r"\A\s*(?:# ?)?%%(?:question|variant)\b")
 
 
 def is_text_notebook(path: Path) -> bool:
-    """Whether it says that it is one. A README or a helper module beside the lessons does not."""
+    """Whether a `.md` or `.py` file is a notebook, judging by its header or its cells.
+
+    A README or a helper module beside the lessons is not.
+    """
     if path.suffix.lower() not in SUFFIXES:
         return False
     text = _head(path)
@@ -32,6 +35,7 @@ def is_text_notebook(path: Path) -> bool:
 
 
 def is_paired(path: Path) -> bool:
+    """Whether this is a text notebook that Jupytext keeps in step with an `.ipynb` file."""
     return is_text_notebook(path) and bool(_PAIRED.search(_head(path)[:2000]))
 
 
@@ -53,7 +57,7 @@ def parse(text: str, suffix: str) -> dict[str, Any]:
         raise ValueError(f"Jupytext says: {' '.join(str(error).split())[:300]}") from error
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code" and _OUR_MAGIC.match(cell["source"]):
-            cell["source"] = _uncommented(cell["source"])
+            cell["source"] = _uncomment(cell["source"])
     return notebook
 
 
@@ -67,8 +71,8 @@ def write(notebook: dict[str, Any], suffix: str) -> str:
     return text
 
 
-def _uncommented(source: str) -> str:
-    """The YAML may be commented out, so that the file stays valid Python."""
+def _uncomment(source: str) -> str:
+    """Uncomment a magic cell, whose YAML may be commented out to keep the file valid Python."""
     first, *rest = source.strip("\n").split("\n")
     if all(line.startswith("#") or not line for line in rest):
         rest = [re.sub(r"^# ?", "", line) for line in rest]

@@ -30,6 +30,8 @@ _BLANK = re.compile(r"\{\{ +(?P<expression>.+?)(?::(?P<format>[^\s:\]})'\"]+))? 
 
 
 class Span(Settings):
+    """A range of evenly spaced values, from which a parameter is drawn."""
+
     between: tuple[Decimal, Decimal]
     """The least and the greatest value, both included."""
     step: Decimal = Field(Decimal(1), gt=0)
@@ -40,21 +42,26 @@ class Span(Settings):
             raise ValueError("between: the second must be at least one `step` above the first.")
         return self
 
-    def pick(self, lot: int) -> int | float:
+    def pick(self, random_number: int) -> int | float:
         least, most = self.between
-        value = least + self.step * (lot % (int((most - least) / self.step) + 1))
+        value = least + self.step * (random_number % (int((most - least) / self.step) + 1))
         return int(value) if least == int(least) and self.step == int(self.step) else float(value)
 
 
 @dataclass(frozen=True)
 class Variant:
+    """The parameter values that one learner gets."""
+
     values: Mapping[str, Any]
     stamp: str
-    """Tells one copy from another. It cannot be made without knowing the copy's values."""
+    """A hash that identifies the variant. It cannot be made without knowing the values."""
 
     @classmethod
     def draw(cls, text: str, lesson_id: str, learner: str | None) -> Self:
-        """Each parameter has a lot of its own, so adding one leaves the others as they were."""
+        """Draw a learner's values for the parameters in a `%%variant` cell's YAML.
+
+        Each parameter is drawn by its own hash, so adding one leaves the others as they were.
+        """
         declared = load(text)
         if not isinstance(declared, dict) or not declared:
             raise ValueError("list the parameters, as in `price: {between: [2, 9]}`.")
@@ -64,6 +71,7 @@ class Variant:
 
     @property
     def source(self) -> str:
+        """The code that replaces the `%%variant` cell: an assignment for each value."""
         lines = [f"{name} = {value!r}" for name, value in self.values.items()]
         return "\n".join([f"# Your own values (variant {self.stamp})", *lines])
 
@@ -86,13 +94,13 @@ class Variant:
 
 
 def split_variant(source: str) -> str | None:
-    """The YAML of a `%%variant` cell."""
+    """Return the YAML of a `%%variant` cell, or None for any other cell."""
     match = _MAGIC.match(source)
     return source[match.end() :] if match else None
 
 
 def draw_variant(notebook: Notebook, lesson_id: str, learner: str | None) -> Variant | None:
-    """Without a learner, it is the common variant."""
+    """Draw a learner's variant, if the notebook has variants. No learner means the common one."""
     variant = None
     for position, cell in enumerate(notebook["cells"], 1):
         if cell["cell_type"] == "code" and (text := split_variant(cell["source"])) is not None:
@@ -106,7 +114,7 @@ def draw_variant(notebook: Notebook, lesson_id: str, learner: str | None) -> Var
 def vary(
     notebook: Notebook, lesson_id: str, learner: str | None
 ) -> tuple[Notebook, Variant | None]:
-    """The notebook as `learner` has it."""
+    """Return the notebook with the learner's variant filled in, and that variant."""
     if (variant := draw_variant(notebook, lesson_id, learner)) is None:
         return notebook, None
     cells = []
@@ -131,13 +139,14 @@ def _in_cell(position: int) -> Iterator[None]:
 def _pick(name: Any, choices: Any, seed: str) -> Any:
     if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name):
         raise ValueError(f"{name!r} cannot be the name of a Python variable. Rename it.")
-    lot = int(_hash(seed, name), 16)
+    random_number = int(_hash(seed, name), 16)
     if isinstance(choices, list) and choices:
-        return syntax.literal(repr(choices[lot % len(choices)]))  # As the cell will have it.
+        choice = choices[random_number % len(choices)]
+        return syntax.literal(repr(choice))  # As the cell will have it.
     if not isinstance(choices, dict):
         raise ValueError(f"{name}: give a list to pick from, or `{{between: [2, 9], step: 0.5}}`.")
     try:
-        return Span.model_validate(choices).pick(lot)
+        return Span.model_validate(choices).pick(random_number)
     except ValidationError as error:
         raise ValueError(f"{name}: {first_mistake(error)[1]}") from error
 

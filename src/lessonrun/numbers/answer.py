@@ -29,9 +29,9 @@ class Reading:
     written: Decimal | None = None
     """The number as it was given, if that was in plain digits."""
     conversion: Conversion | None = None
-    """The way from the unit that it was given in."""
+    """The conversion from the unit that it was given in."""
     is_float: bool = False
-    """It came out of floating-point arithmetic, so it may be a hair off."""
+    """Whether it came out of floating-point arithmetic, and so may have a rounding error."""
 
     def matches(self, key: Decimal, tolerance: Tolerance) -> bool:
         """Whether this is within `tolerance` of `key`, or as near as digits can come to it."""
@@ -58,17 +58,20 @@ class Answer:
 
     reading: Reading
     doubtful: tuple[Reading, ...] = ()
-    """Readings that earn nothing, but forbid calling the answer wrong if one of them is right."""
+    """Other possible readings. If only one of these is right, the learner is asked again."""
     advice: str = ""
-    """What to tell the learner then."""
+    """What to tell the learner when only a doubtful reading is right."""
     literal: Reading | None = None
-    """2000, where the unit is thousands and `reading` is 2. The author may list it as a mistake."""
+    """The number before scaling: 2000, where the unit is thousands and `reading` is 2.
+
+    The author may list it as a mistake.
+    """
 
 
 def read_answer(
     value: Any, key: Decimal, unit: str | None, prompt: Prompt, mark: DecimalMark | None
 ) -> Answer:
-    """Read all of `value`, which is text or a JSON number. Raise `UnreadableNumber` otherwise."""
+    """Read text or a JSON number as a number in the key's unit, or raise `UnreadableNumber`."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         raise UnreadableNumber(f"{brief(value)} is not a number.")
     if not isinstance(value, str):
@@ -116,7 +119,7 @@ def _require_usable(number: Fraction | float) -> None:
 
 @dataclass(frozen=True)
 class _Asked:
-    """What a question asks for."""
+    """A question's key, unit and prompt, which together decide how a number is read."""
 
     key: Fraction
     unit: str | None

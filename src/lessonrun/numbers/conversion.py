@@ -24,7 +24,7 @@ _Terms = list[tuple[str, int]]
 
 @dataclass(frozen=True)
 class Conversion:
-    """A way from one unit to another. By default, the two are the same."""
+    """A conversion from one unit to another. The default changes nothing."""
 
     factor: Fraction = Fraction(1)
     offset: Fraction = Fraction(0)
@@ -32,7 +32,7 @@ class Conversion:
     to_decibels: bool = False
 
     def apply(self, value: Fraction) -> Fraction | None:
-        """`value` in the target unit. None if it has no value there, like -1 W in dBm."""
+        """Convert `value` to the target unit. None if it has no value there, like -1 W in dBm."""
         if self.from_decibels:
             if abs(value) > _MOST_DECIBELS:
                 return None
@@ -47,7 +47,7 @@ class Conversion:
         )
 
     def undo(self, value: Fraction) -> Fraction | None:
-        """`value`, which is in the target unit, in the source unit."""
+        """Convert `value` from the target unit back to the source unit."""
         factor = 1 / self.factor
         back = Conversion(factor, -self.offset * factor, self.to_decibels, self.from_decibels)
         return back.apply(value)

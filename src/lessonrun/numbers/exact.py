@@ -9,7 +9,7 @@ from typing import Any
 from lessonrun.settings import float_error
 
 UNROUNDED = Context(prec=10_000)
-"""Room for any typed number or key. Decimal's own context rounds to 28 digits."""
+"""A context precise enough for any typed number or key. Decimal's own rounds to 28 digits."""
 
 _FLOATS_SKIP_INTEGERS = 2**53
 _MOST_BITS = 1024
@@ -21,7 +21,7 @@ def to_decimal(number: Fraction, digits: int = 28) -> Decimal:
 
 
 def multiply(one: Decimal, other: Decimal) -> Decimal:
-    """The exact product; or the nearest float's, if a factor was itself computed in floats."""
+    """Multiply exactly, but round to a float if a factor was itself computed in floats."""
     if other == 1:
         return one
     product = UNROUNDED.multiply(one, other)
@@ -61,6 +61,8 @@ def _whole(number: int) -> float | int:
 
 
 def _exactly(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Any:
+    """Make a `_WholeFloat` operator that uses integer arithmetic when both sides are whole."""
+
     def method(self: float, other: Any) -> Any:
         if not isinstance(other, int | float):
             return NotImplemented

@@ -57,7 +57,7 @@ class Measure:
 
     @classmethod
     def of(cls, dimension: str) -> "Measure":
-        """A measure that converts to nothing else, such as `boxes`."""
+        """Make a measure that converts to nothing else, such as `boxes`."""
         return cls(dimensions=frozenset({(dimension, Fraction(1))}))
 
     @property
@@ -65,7 +65,7 @@ class Measure:
         return self.dimensions == Measure.of("kelvin").dimensions
 
     def times(self, other: "Measure", power: int) -> "Measure":
-        """The product with a power of `other`. A temperature in a product is a difference."""
+        """Multiply by a power of `other`. A temperature in a product counts as a difference."""
         powers = dict(self.dimensions)
         extra = [("decibel", Fraction(1))] if other.in_decibels else []
         for name, own in (*other.dimensions, *extra):
@@ -89,7 +89,7 @@ def look_up(word: str) -> frozenset[Measure]:
 
 
 def look_up_any_case(word: str) -> frozenset[Measure]:
-    """Everything that `word` could mean if its case is a slip."""
+    """Return everything that `word` could mean if it was typed in the wrong case."""
     if word.endswith("bps"):  # Bytes a second are never written with a small b.
         return look_up(word[:-3].upper() + "bps")
     # Only a symbol has capitals past its first letter.
@@ -102,7 +102,7 @@ def look_up_any_case(word: str) -> frozenset[Measure]:
 
 
 def singular(word: str) -> str:
-    """What the singular and the plural of a noun have in common."""
+    """Strip a noun's ending, so that its singular and its plural compare equal."""
     return re.sub(r"(?<=..)(?:ies|ie|y|es|e|(?<!s)s)$", "", word.lower())
 
 

@@ -44,7 +44,7 @@ class TypedNumber:
     """A number and the text around it."""
 
     value: Decimal
-    """Every digit that was typed. Only the quotient of a fraction is rounded."""
+    """The number, with every digit that was typed. Only a fraction's quotient is rounded."""
     unit: str = ""
     """Whatever stood around the digits: `€ m` for `€336m`."""
     grouped: Decimal | None = None

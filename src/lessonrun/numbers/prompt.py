@@ -65,7 +65,7 @@ _DIFFERENCE = re.compile(
 
 @dataclass(frozen=True)
 class Prompt:
-    """The text of a question."""
+    """A question's text, with what it implies about the unit and scale of the answer."""
 
     text: str
 
@@ -106,11 +106,14 @@ class Prompt:
         return bool(self._counted)
 
     def asked_scales(self, typed: Unit) -> set[Decimal]:
-        """The scales like that of `typed` that it asks for: `what percentage`, `in €m`."""
+        """Return the scales that the prompt asks for, as in `what percentage` or `in €m`.
+
+        Only shares count if `typed` is a share, and only multiples if it is not.
+        """
         return {unit.scale for unit, is_asked in self._scales(typed) if is_asked and unit.scale}
 
     def quoted_scales(self, typed: Unit) -> set[Decimal]:
-        """The scales like that of `typed` that its own figures have: `12%`, `€300m`."""
+        """Like `asked_scales`, but for the scales of the prompt's own figures: `12%`, `€300m`."""
         return {unit.scale for unit, is_asked in self._scales(typed) if unit.scale and not is_asked}
 
     @property
@@ -146,13 +149,14 @@ class Prompt:
             return _is_among(word, self._asked) and word.lower() in ("square", "cubic")
         if _is_among(word, self._asked):
             return True
-        if any(_is_rival(word, other) for other in set(self._tokens)):
+        if any(_is_other_unit(word, other) for other in set(self._tokens)):
             return False  # With hours and minutes in the prompt, the key could be in either.
         # `12 dogs` does not say how many legs.
         return beside_asked or not (word.lower().endswith("s") and _has_plural(self._counted))
 
     @cached_property
     def _affirmed(self) -> str:
+        """The text without negated phrases such as `not as a percentage`."""
         return _NEGATED.sub("", with_symbols(self.text))
 
     @cached_property
@@ -220,13 +224,13 @@ def _currencies(tokens: list[str]) -> set[str]:
 
 
 def _is_among(word: str, tokens: list[str]) -> bool:
-    """Whether `word` is one of `tokens`, but for a plural, or a case that changes no unit."""
+    """Whether `word` is one of `tokens`, ignoring plurals, and case where it changes no unit."""
     parts = [part for token in tokens for part in {token, *re.split("[-']", token)}]
     alike = [part for part in parts if singular(part) == singular(word)]
     return any(part == word or find_conversion(word, part) == Conversion() for part in alike)
 
 
-def _is_rival(word: str, other: str) -> bool:
+def _is_other_unit(word: str, other: str) -> bool:
     """Whether these are different units for the same thing."""
     if other.lower() in _GRAMMAR_WORDS:
         return False

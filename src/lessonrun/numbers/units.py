@@ -48,7 +48,7 @@ _ALSO_PHYSICAL = {"m", "M", "k", "K", "b", "B", "mN", "MN"}
 
 @dataclass(frozen=True)
 class Unit:
-    """`€m` is the name `€` with the scale of a million. Either part may be missing."""
+    """A unit's name and scale: `€m` is `€` and a million. Either part may be missing."""
 
     name: str = ""
     scale: Decimal | None = None

@@ -24,7 +24,7 @@ _SPELT = re.compile(
 
 
 def with_digits(text: str) -> str:
-    """Put digits for the number that `text` begins with: `twenty-one days` gives `21 days`.
+    """Write the number that `text` begins with in digits: `twenty-one days` gives `21 days`.
 
     Words that do not make one number, such as `one twenty`, are left as they are.
     """

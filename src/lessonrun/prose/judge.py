@@ -1,4 +1,4 @@
-"""Judge one claim in an answer: the scorer's finding, behind the guards that all scorers share."""
+"""Look for an idea, a term or figures in an answer, with checks that apply to every scorer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +18,11 @@ _NEARLY_ALL = 0.6
 
 
 def find_idea(idea: Idea, answer: str, scorer: Scorer) -> Finding:
+    """Decide whether an answer expresses an idea.
+
+    An instructor's mark on the same answer settles it. Otherwise the scorer decides, but is
+    overruled if the answer seems to say the opposite.
+    """
     if not answer.strip():
         return Finding(False)
     if (mark := _marked_as(idea, answer)) is not None:
@@ -43,6 +48,7 @@ def find_mention(terms: Sequence[str], answer: str, synonyms: Synonyms) -> Findi
 
 
 def find_figures(figures: Sequence[Figure], at_least: int, answer: str) -> Finding:
+    """Decide whether an answer cites at least `at_least` of the figures."""
     sentences = cited(answer, figures)
     if len(sentences) < at_least:
         return Finding(False)
@@ -50,7 +56,10 @@ def find_figures(figures: Sequence[Figure], at_least: int, answer: str) -> Findi
 
 
 def all_of(findings: Sequence[Finding]) -> Finding:
-    """One sure miss settles it; otherwise any doubt remains. The first finding is the evidence."""
+    """Combine findings that must all be found.
+
+    One sure miss settles it; otherwise any doubt remains. The first finding supplies the evidence.
+    """
     found = all(finding.found for finding in findings)
     is_settled = any(not finding.found and not finding.doubtful for finding in findings)
     doubtful = not is_settled and any(finding.doubtful for finding in findings)
@@ -58,6 +67,7 @@ def all_of(findings: Sequence[Finding]) -> Finding:
 
 
 def any_of(findings: Sequence[Finding]) -> Finding:
+    """Return the best finding: a sure hit, a doubtful hit, a doubtful miss, then a sure miss."""
     return max(findings, key=lambda one: (one.found, one.doubtful != one.found))
 
 
@@ -71,7 +81,7 @@ def _reverses(nearest: Sequence[Alignment]) -> bool:
 
 
 def _negates_a_sentence(idea: Idea, answer: str) -> bool:
-    """Whether a sentence of an example comes back word for word, with a negation more or less."""
+    """Whether the answer repeats a sentence of an example with a negation added or removed."""
     known = [one for text in idea.examples for one in _polarities(text, idea.synonyms)]
     for stems, negations in _polarities(answer, idea.synonyms):
         twins = {count for own, count in known if len(own & stems) >= 0.9 * len(own | stems)}
@@ -82,7 +92,7 @@ def _negates_a_sentence(idea: Idea, answer: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _polarities(text: str, synonyms: Synonyms) -> list[tuple[set[str], int]]:
-    """For each sentence of some substance, its stems and how many negations it has."""
+    """Return the stems and the number of negations of each sentence with two or more words."""
     groups = (list(words) for _, words in groupby(read(text, synonyms).words, lambda w: w.sentence))
     return [
         ({word.stem for word in words}, sum(word.negation == 1 for word in words))

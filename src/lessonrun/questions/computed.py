@@ -38,6 +38,7 @@ class Computed(Settings):
     times: Decimal = Decimal(1)
 
     def data(self, record: CellRecord) -> Any:
+        """Return the data at `path` in the cell's value, or in the JSON that it printed."""
         value = _structure(record)
         for key in self.path.split(".") if self.path else ():
             if isinstance(value, list | tuple):
@@ -51,6 +52,7 @@ class Computed(Settings):
         return value
 
     def numbers(self, record: CellRecord) -> list[Decimal]:
+        """Return the numbers that `path`, `after` and `nth` select, multiplied by `times`."""
         text = "\n".join([record.stdout, *record.displays, record.result or ""])
         if self.path:
             text = _with_printed_digits(json.dumps(self.data(record), default=str), text)
@@ -122,13 +124,14 @@ class Resolver:
     cells: Mapping[str, str] = field(default_factory=dict)
     """The source of each checkpoint cell."""
     seed: str = ""
-    """Whose copy of the lesson this is."""
+    """The learner's name, which seeds the shuffling of options."""
     found: dict[int, Any] = field(default_factory=dict)
-    """By the identity of a `{from: ...}` mapping, its value."""
+    """The value of each `{from: ...}` mapping, keyed by the mapping's `id()`."""
     sources: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     def resolve(self, source: Computed, take: Callable[[Computed, CellRecord], Any]) -> Any:
+        """Take a value from a checkpoint's record. On failure, note a fault and return None."""
         self.sources.append(source.checkpoint)
         try:
             record = self.reference(source.checkpoint)
@@ -140,7 +143,7 @@ class Resolver:
             return None
 
     def resolved(self, data: Any) -> Any:
-        """The data that was read, with values in place of the mappings that point to them."""
+        """Return the data with each `{from: ...}` mapping replaced by its value."""
         if id(data) in self.found:
             return self.found[id(data)]
         if isinstance(data, dict):
@@ -155,7 +158,7 @@ def is_computed(value: Any) -> bool:
 def compute(
     value: Any, info: ValidationInfo, take: Callable[[Computed, CellRecord], Any], stand_in: Any
 ) -> Any:
-    """`value` itself, or what it points to if it is a `{from: ...}` mapping."""
+    """Return the value that a `{from: ...}` mapping points to. Return any other as it is."""
     if not is_computed(value):
         return value
     source = Computed.model_validate(value)

@@ -34,6 +34,8 @@ class Named(Protocol):
 
 @dataclass(frozen=True)
 class Expression:
+    """An author's expression, which can be checked and then evaluated on an answer."""
+
     source: str
 
     def check(self, owner: Named, names: set[str]) -> None:
@@ -59,6 +61,7 @@ class Expression:
         return {node.id for node in found} - bound - set(_FUNCTIONS)
 
     def arguments(self, *functions: str) -> Iterator[str]:
+        """Yield the literal arguments of each call to one of `functions`."""
         for node in ast.walk(self._tree()):
             match node:
                 case ast.Call(func=ast.Name(id=name), args=args) if name in functions:
@@ -103,7 +106,7 @@ class Expression:
 
 
 def calculate(source: str, values: Mapping[str, Any]) -> Any:
-    """The value of an expression over plain values. Raises NameError or ValueError."""
+    """Evaluate an expression over plain values. Raises NameError or ValueError."""
     functions = _BUILTINS | _MATHS
     for name in sorted(Expression(source).names() - values.keys() - functions.keys()):
         raise NameError(name=name)

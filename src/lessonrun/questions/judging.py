@@ -19,6 +19,8 @@ _TITLES: dict[Status, str] = {
 
 @dataclass(frozen=True)
 class Question:
+    """A question in a lesson: its id, and the spec that its YAML gives."""
+
     id: str
     spec: Spec
     fault: str | None = None
@@ -34,7 +36,7 @@ class Question:
 def judge_answer(
     question: Question, answer: Mapping[str, Any], evidence: Evidence, attempts_used: int = 0
 ) -> Result:
-    """The result for `answer`. Whatever is wrong with it or its question becomes a status."""
+    """Judge an answer and return its result. A fault in it or its question becomes a status."""
     spec = question.spec
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     given = _without(spec.outputs(), given)
@@ -60,7 +62,7 @@ def judge_answer(
 
 
 def refuse(reason: str, answer: Mapping[str, Any]) -> Result:
-    """The result for something that is not an answer to any question."""
+    """Return the `unreadable` result for something that is not an answer to any question."""
     named = answer.get("checkpointId")
     return Result(
         checkpoint_id=named if isinstance(named, str) else None,
@@ -84,7 +86,7 @@ def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> M
         if question.fault:
             raise Broken(question.fault)
         try:
-            value = _value(spec, given)
+            value = _extract_value(spec, given)
             missing = [name for name in spec.requires if name not in evidence.ran | evidence.passed]
             if not missing or spec.is_blank(value):
                 return spec.mark(value, replace(evidence, fields=given))
@@ -101,8 +103,11 @@ def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> M
     return _unjudged("broken", f"{reason} This is no fault of the answer, which is kept.")
 
 
-def _value(spec: Spec, given: Mapping[str, Any]) -> Any:
-    """What the spec should judge. Work under a misspelt key must not pass for a blank."""
+def _extract_value(spec: Spec, given: Mapping[str, Any]) -> Any:
+    """Take the value to judge out of an answer.
+
+    Work under a misspelt key raises `Unreadable`, so that it does not pass for a blank.
+    """
     field = spec.answer_field
     expected = {field} if field else spec.inputs()
     if not expected & set(given):
@@ -141,5 +146,5 @@ def _unjudged(status: Status, reason: str) -> Mark:
 
 
 def _percent(mark: Mark) -> int:
-    """Rounding never shows an answer that did not pass as perfect."""
+    """Return the credit as a percentage, never rounding up to 100 for an answer that failed."""
     return min(round(100 * mark.credit), 100 if mark.passed else 99)

@@ -32,7 +32,7 @@ class Example:
     value: Any
     credit: float
     met: Mapping[str, bool]
-    """By criterion, as a result names them."""
+    """Whether each criterion is met, keyed by its id in a result."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Evidence:
     results: Mapping[str, Result] = field(default_factory=dict)
     """The learner's results that count for other questions."""
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """The object that holds the value being judged, for a look at its neighbours."""
+    """The object that holds the value being judged, so that other fields can be read."""
     prose: tuple[WrittenText, ...] = ()
     """What the learner wrote in earlier parts of the same answer."""
     observed: Observed | None = None
@@ -74,7 +74,7 @@ class Mark:
     """Only a person can judge it, so it has no points yet, not even 0."""
     scored_by: ScoredBy = "rules"
     prose: tuple[WrittenText, ...] = ()
-    """The texts that were judged, so that a later part can tell a paste."""
+    """The texts that were judged, so that a later part can detect a paste of one."""
     criterion: str | None = None
     """Its title, if this is the mark of a criterion."""
     quote: str | None = None
@@ -92,10 +92,12 @@ def status_of(passed: bool, credit: float) -> Status:
 
 
 def note(tone: Tone, title: str, *sentences: str | None) -> Feedback:
+    """Make one item of feedback from the sentences that are not empty."""
     return Feedback(title=title, text=" ".join(filter(None, sentences)), type=tone)
 
 
 def join(words: Iterable[str], last: str = "and") -> str:
+    """Join words as in a sentence: `a, b and c`."""
     *most, final = words
     return f"{', '.join(most)} {last} {final}" if most else final
 

@@ -1,4 +1,4 @@
-"""Things to pick from, and how a typed or stored label finds its option."""
+"""Match the labels in an answer with a question's options, and validate lists of options."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -31,6 +31,7 @@ def pick_label(given: Any, labels: Sequence[str], what: str) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
+    """Return a value as a list, without its blank items."""
     return [item for item in (value if isinstance(value, list) else [value]) if not is_blank(item)]
 
 
@@ -75,7 +76,7 @@ def require_among(labels: Iterable[str], known: Sequence[str], what: str) -> Non
 
 
 def _number_key(text: str) -> object:
-    """Equal for `0.5` and `0.50`, which JSON cannot tell apart."""
+    """Return a key that is equal for `0.5` and `0.50`, which JSON cannot tell apart."""
     try:
         number = Decimal(text)
     except ArithmeticError:

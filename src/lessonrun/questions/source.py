@@ -16,6 +16,7 @@ class Source(Settings):
     """An earlier question; by default, the form that this part is in."""
 
     def texts(self, evidence: Evidence) -> Iterator[str]:
+        """Yield each text that the learner gave in this field."""
         result = evidence.results.get(self.question or "")
         fields = evidence.fields if self.question is None else result and result.fields
         yield from _texts_at(fields, self.field.split("."))

@@ -1,4 +1,4 @@
-"""What every kind of question has in common."""
+"""`Spec`, the base class of every kind of question."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -77,11 +77,11 @@ class Spec(Settings):
         raise NotImplementedError
 
     def key_answer(self) -> Any:
-        """A right answer made from the key, if the key spells one out."""
+        """Return a right answer made from the key, or None if the key does not spell one out."""
         return None
 
     def view(self) -> dict[str, Any]:
-        """What the form needs, as JSON. A learner sees it, so it holds nothing of the key."""
+        """Return what the form needs, as JSON. A learner sees it, so it must not reveal the key."""
         shared = self.model_dump(include={"kind", "prompt", "title", "points"})
         return shared | {"field": self.answer_field}
 
@@ -89,11 +89,11 @@ class Spec(Settings):
         """Load what judging needs, so that the first verdict is as quick as the rest."""
 
     def taught(self, examples: Sequence[Example]) -> Self:
-        """The question as it judges after learning from these, if it is a kind that learns."""
+        """Return the question after learning from marked answers. Most kinds learn nothing."""
         return self
 
     def children(self) -> Mapping[str, Named]:
-        """What a path in an expression can name."""
+        """Return the parts, rules or criteria that a path in an expression can name."""
         return {}
 
     def inputs(self) -> set[str]:
@@ -101,7 +101,7 @@ class Spec(Settings):
         return set()
 
     def outputs(self) -> set[str]:
-        """Every name that scoring writes. The same names in an answer are not believed."""
+        """Return the fields that scoring writes. An answer's own values for them are dropped."""
         return {*self.facts, *self.derived}
 
     def expressions(self) -> Iterator[Expression]:
@@ -137,7 +137,7 @@ class Spec(Settings):
         return self.feedback == "deferred" or (suite is not None and not suite.visible().requests)
 
     def answer_from(self, value: Any) -> dict[str, Any]:
-        """The answer that a sample stands for, whether it is a bare value or a whole answer."""
+        """Turn a sample into a whole answer, whether it is a bare value or one already."""
         field = self.answer_field
         if isinstance(value, Mapping) and (field is None or field in value):
             return {str(key): item for key, item in value.items()}
@@ -154,6 +154,7 @@ class Spec(Settings):
         return self.derive(mark, evidence)
 
     def derive(self, mark: Mark, evidence: Evidence) -> Mark:
+        """Evaluate the `derived` expressions, and add their values to the mark's facts."""
         derived = {
             name: Expression(source).evaluate(self, mark, evidence)
             for name, source in self.derived.items()

@@ -1,1 +1,1 @@
-"""What lessonrun writes down: cell records and results, their capture and their storage."""
+"""Cell records, results and journals: their formats, their capture and their storage."""

@@ -39,7 +39,7 @@ class _Display:
 
 
 class Capture:
-    """Follows one execution of one cell. Its memory is bounded, whatever the cell sends."""
+    """Collects the output of one execution of one cell, in bounded memory."""
 
     def __init__(self, checkpoint_id: str, code: str, run_id: str | None = None) -> None:
         self._checkpoint_id = checkpoint_id
@@ -73,6 +73,7 @@ class Capture:
     def finish(
         self, status: CellStatus, error: str | None = None, *, error_expected: bool = False
     ) -> Captured:
+        """Build the cell's record and images from the output collected so far."""
         pictures = [display.image for display in self._displays if display.image]
         images = {
             f"{self._checkpoint_id}.{number}.{suffix}": data
@@ -162,7 +163,7 @@ def _display_id(content: Mapping[str, Any]) -> str | None:
 
 
 def _image(data: Mapping[str, Any]) -> tuple[str, bytes] | None:
-    """The one picture that a bundle stands for, however many formats it comes in."""
+    """Return the suffix and bytes of the preferred image format in a MIME bundle, if it has one."""
     for mime, suffix in IMAGE_TYPES.items():
         body = data.get(mime)
         if isinstance(body, bytes):

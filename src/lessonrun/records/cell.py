@@ -44,7 +44,7 @@ class CellRecord(Document):
 
     @property
     def ran(self) -> bool:
-        """Whether the cell did what its author meant it to."""
+        """Whether the cell ran to its end, or raised an exception that its tag allows."""
         return self.error_expected or (self.error is None and self.status == "ok")
 
     def to_json(self) -> dict[str, Any]:

@@ -13,6 +13,8 @@ GRADEBOOK_VERSION = 1
 
 
 class Document(BaseModel):
+    """The base of the JSON formats: frozen, with camelCase keys."""
+
     model_config = ConfigDict(
         frozen=True,
         alias_generator=to_camel,
@@ -22,7 +24,7 @@ class Document(BaseModel):
 
 
 def require_version(found: object, current: int, where: object) -> None:
-    """Refuse a format that this release would misread."""
+    """Raise `LessonrunError` unless `found` is a format version that this release can read."""
     if type(found) is not int or found < 1:
         raise LessonrunError(f"{where}: formatVersion {brief(found)} is not a version number.")
     if found > current:

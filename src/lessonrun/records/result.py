@@ -57,6 +57,7 @@ class Result(Document):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Read a result from JSON. Keys that are not part of the verdict go in `fields`."""
         fields = {key: value for key, value in data.items() if key not in VERDICT_KEYS}
         return cls.model_validate({**data, "fields": fields})
 

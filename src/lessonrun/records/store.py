@@ -38,7 +38,7 @@ class RecordFolder:
             ) from error
 
     def ids(self) -> list[str]:
-        """The checkpoints that have a record here. Files that are not ours do not count."""
+        """List the checkpoints that have a record here, ignoring other JSON files."""
         return [path.stem for path in sorted(self.path.glob("*.json")) if _is_record(path)]
 
     def write(self, captured: Captured) -> None:

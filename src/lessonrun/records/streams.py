@@ -10,7 +10,7 @@ _CELL_FILE = re.compile(
 
 
 def normalise(text: str) -> str:
-    """What a terminal would show, without colours and without the kernel's temporary paths."""
+    """Return the text as a terminal would show it, without colours or temporary cell paths."""
     text = _ESCAPES.sub("", text).replace("\r\n", "\n")
     if "\r" in text or "\b" in text:
         text = "\n".join(map(_overwrite, text.split("\n")))
@@ -24,10 +24,10 @@ def _overwrite(line: str) -> str:
     shown = ""
     for stretch in line.split("\r"):
         kept: list[str] = []
-        for index, piece in enumerate(stretch.split("\b")):
+        for index, characters in enumerate(stretch.split("\b")):
             if index and kept:
                 kept.pop()
-            kept.extend(piece)
+            kept.extend(characters)
         shown = "".join(kept) + shown[len(kept) :]
     return shown
 

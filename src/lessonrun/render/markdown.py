@@ -1,4 +1,4 @@
-"""An author's Markdown and maths as HTML that needs no script, and a question as static text."""
+"""Render Markdown and maths as HTML that needs no script, and a question as static text."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -22,13 +22,14 @@ def _mathml(latex: str, options: Mapping[str, Any]) -> str:
 
 @cache
 def markdown(*, html: bool = False) -> MarkdownIt:
+    """Return the Markdown parser, which renders maths as MathML. `html` lets raw HTML through."""
     parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
     # So that "$5 and $10" stays money.
     return parser.use(dollarmath_plugin, allow_space=False, double_inline=True, renderer=_mathml)
 
 
 def static_form(name: str, view: Mapping[str, Any], *, live: bool = True) -> str:
-    """A question as Markdown, for wherever its form cannot run."""
+    """Write a question as Markdown, for wherever its form cannot run."""
     # The form hides the output that holds this marker.
     marker = '<span class="lr-static"></span>' if live else ""
     points = f"{view['points']:g} point{'' if view['points'] == 1 else 's'}"

@@ -24,7 +24,10 @@ _GONE = "The Dask scheduler has gone. Run the command again to resume."
 
 
 class ClusterWorkers:
-    """A worker that dies costs nothing: the scheduler gives its submissions to another."""
+    """Executes plans on a Dask cluster.
+
+    If a worker dies, the scheduler gives its plans to another.
+    """
 
     def __init__(self, workspace: Workspace, address: str, jobs: int | None = None) -> None:
         try:

@@ -39,7 +39,9 @@ class LessonJob:
         lesson, options = self.lesson, self.options
         self._timeout = options.timeout or lesson.settings.timeout or limits.cell_seconds()
         self._folder = RecordFolder(options.out / lesson.id) if options.out else None
-        self._cells = [cell for cell in lesson.cells if not cell.is_question or self._kept(cell)]
+        self._cells = [
+            cell for cell in lesson.cells if not cell.is_question or self._kept_cases(cell)
+        ]
         names = [cell.name.casefold() for cell in self._cells if self._is_recorded(cell)]
         if len(set(names)) < len(names):
             raise LessonrunError(
@@ -52,6 +54,10 @@ class LessonJob:
             self._folder.clear()
 
     def run(self, stop: threading.Event) -> LessonRun:
+        """Run the lesson in a new kernel.
+
+        Checkpoints that it never reaches are marked `not-run`.
+        """
         started = time.monotonic()
         problem, reads = None, frozenset[Path]()
         pending = list(self._cells)
@@ -63,7 +69,7 @@ class LessonJob:
         if stop.is_set() and (pending or any(r.error == INTERRUPTED for r in self._failures)):
             problem = "the run was interrupted"
         for cell in pending:
-            self._skip(cell, problem or self._blame())
+            self._skip(cell, problem or self._reason_for_stopping())
         failures, seconds = tuple(self._failures), time.monotonic() - started
         return LessonRun(
             self.lesson, self._records, failures, seconds, problem, reads, self._observed
@@ -82,7 +88,7 @@ class LessonJob:
 
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)
-        if requests := self._kept(cell):
+        if requests := self._kept_cases(cell):
             if isinstance(found := await run_cases(kernel, requests), list):
                 self._observed[cell.name] = found
             return
@@ -95,14 +101,14 @@ class LessonJob:
         captured = capture.finish(ending.status, ending.error, error_expected=expected)
         if not captured.record.ran:
             self._failures.append(captured.record)
-        self._keep(cell, captured)
+        self._save_record(cell, captured)
 
     def _skip(self, cell: Cell, reason: str) -> None:
         # The error is not null, since a null error is what shows that a cell ran.
         capture = Capture(cell.name, cell.source, self._run_id)
-        self._keep(cell, capture.finish("not-run", f"NotRun: {reason}"))
+        self._save_record(cell, capture.finish("not-run", f"NotRun: {reason}"))
 
-    def _keep(self, cell: Cell, captured: Captured) -> None:
+    def _save_record(self, cell: Cell, captured: Captured) -> None:
         if self._is_recorded(cell):
             self._records[cell.name] = captured.record
             if self._folder:
@@ -111,14 +117,14 @@ class LessonJob:
     def _is_recorded(self, cell: Cell) -> bool:
         return not cell.is_question and (self.options.all_cells or cell.checkpoint is not None)
 
-    def _blame(self) -> str:
+    def _reason_for_stopping(self) -> str:
         return (
             f"{self._failures[-1].checkpoint_id} failed"
             if self._failures
             else "a case ended the kernel"
         )
 
-    def _kept(self, cell: Cell) -> list[Request]:
+    def _kept_cases(self, cell: Cell) -> list[Request]:
         """The cases of a question cell that later cells may rely on, if they are to be run."""
         question = self.lesson.questions.get(cell.name) if self.options.kept_cases else None
         suite = question.spec.case_suite if question else None

@@ -1,4 +1,4 @@
-"""What is asked of a run, and what comes of it."""
+"""The options for running a lesson, and the outcome of a run."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,9 +24,11 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class LessonRun:
+    """The outcome of running one lesson."""
+
     lesson: Lesson
     records: dict[str, CellRecord]
-    """By checkpoint id, in the notebook's order."""
+    """The cell records by checkpoint id, in the notebook's order."""
     failures: tuple[CellRecord, ...]
     """The cells that failed, whether or not they are checkpoints."""
     seconds: float
@@ -42,5 +44,5 @@ class LessonRun:
 
 
 def first_failure(run: LessonRun) -> str:
-    """Why a run is not `ok`, in a line."""
+    """Say in one line why a run is not `ok`."""
     return run.problem or f"{run.failures[0].checkpoint_id}: {run.failures[0].error}"

@@ -20,7 +20,7 @@ def _raise(path: Path, error: LessonrunError) -> None:
 
 @dataclass(frozen=True)
 class Watcher:
-    """Hears how the work goes. Only `on_cell` is called from other threads."""
+    """Callbacks that report progress. Only `on_cell` is called from other threads."""
 
     on_done: Callable[[LessonRun], None] = lambda run: None
     on_cell: Callable[[Lesson, Cell], None] = lambda lesson, cell: None

@@ -12,11 +12,12 @@ _OWN_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def watch_reads(kernel: Kernel, course: Path) -> None:
+    """Have the kernel log each file under `course` that it reads."""
     kernel.call(process.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep)
 
 
 def files_read(kernel: Kernel, course: Path) -> frozenset[Path]:
-    """The files that were read before they were written, libraries and hidden files aside."""
+    """Return the files that were read before they were written, less libraries and hidden files."""
     log = kernel.scratch / _LOG
     lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
     paths = {_source_of(Path(line).resolve()) for line in lines}

@@ -87,8 +87,8 @@ def _diff(name: str, expected: list[str], actual: list[str], rules: _Rules) -> I
     for at, removed, added in changes:
         start = _first_difference(removed, added)
         yield f"{name}, line {at + 1}:"
-        yield from (f"- {_window(line, start)}" for line in removed)
-        yield from (f"+ {_window(line, start)}" for line in added)
+        yield from (f"- {_shorten_around(line, start)}" for line in removed)
+        yield from (f"+ {_shorten_around(line, start)}" for line in added)
 
 
 def _first_difference(removed: list[str], added: list[str]) -> int:
@@ -96,8 +96,8 @@ def _first_difference(removed: list[str], added: list[str]) -> int:
     return next((at for at, (old, new) in enumerate(pairs) if old != new), 0)
 
 
-def _window(line: str, focus: int) -> str:
-    """A long line, cut to the stretch around `focus`."""
+def _shorten_around(line: str, focus: int) -> str:
+    """Cut a long line to the stretch around `focus`."""
     if len(line) <= _MOST_WIDTH:
         return line
     start = max(0, focus - _MOST_WIDTH // 2)

@@ -32,6 +32,10 @@ def check_lessons(
     cold: bool = False,
     jobs: int | None = None,
 ) -> None:
+    """Check each lesson, and pass its report to `on_report`.
+
+    With `update`, reference records that differ are rewritten.
+    """
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
 
         def report(run: LessonRun) -> None:
@@ -49,12 +53,16 @@ class _Check:
     run: LessonRun
     fresh: RecordFolder
     update: bool
-    """Never after a failed run, whose records would make a poor reference."""
+    """Whether to rewrite the references. Never after a failed run, whose records would be poor."""
     options: RunOptions
 
     def report(self) -> Report:
         lesson = self.run.lesson
-        cases = [self._runs(), *map(self._checkpoint, lesson.checkpoints), self._files()]
+        cases = [
+            self._check_run(),
+            *map(self._check_checkpoint, lesson.checkpoints),
+            self._check_files(),
+        ]
         if any(case.updated for case in cases):
             lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
         execute = LocalExecutor(
@@ -67,13 +75,13 @@ class _Check:
             cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
         return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
 
-    def _runs(self) -> Case:
-        """Failures that belong to no checkpoint."""
+    def _check_run(self) -> Case:
+        """Report the failures that belong to no checkpoint."""
         others = [r for r in self.run.failures if r.checkpoint_id not in self.run.records]
         problems = [f"{record.checkpoint_id}: {describe_failure(record)}" for record in others]
         return Case.of(RUNS, [*filter(None, [self.run.problem]), *problems])
 
-    def _checkpoint(self, cell: Cell) -> Case:
+    def _check_checkpoint(self, cell: Cell) -> Case:
         record, references = self.run.records[cell.name], self.run.lesson.reference
         seconds = record.duration_ms / 1000
         if record.status == "not-run":
@@ -85,7 +93,9 @@ class _Check:
         except LessonrunError as error:
             return Case(cell.name, "failed", str(error), seconds)
         if reference is None:
-            changes = [f"There is no reference record at {_near(references.file(cell.name))}."]
+            changes = [
+                f"There is no reference record at {_relative_to_cwd(references.file(cell.name))}."
+            ]
         else:
             changes = differences(self.run.lesson, cell, reference, record)
         if self.update and (changes or (reference and reference.code != record.code)):
@@ -95,7 +105,7 @@ class _Check:
             return Case(cell.name, "passed", detail or "The code changed.", seconds, updated=True)
         return Case.of(cell.name, [*changes, _UPDATE] if changes else [], seconds)
 
-    def _files(self) -> Case:
+    def _check_files(self) -> Case:
         lesson = self.run.lesson
         listed = lesson.files()
         problems = [
@@ -123,5 +133,5 @@ class _Check:
         return Case.of(FILES, problems)
 
 
-def _near(path: Path) -> Path:
+def _relative_to_cwd(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -16,6 +16,8 @@ LOADS = "(loads)"
 
 @dataclass(frozen=True)
 class Case:
+    """The outcome of one check on a lesson, such as that of a checkpoint or a question."""
+
     name: str
     outcome: Literal["passed", "failed", "skipped"]
     detail: str = ""
@@ -25,11 +27,14 @@ class Case:
 
     @classmethod
     def of(cls, name: str, problems: Sequence[str], seconds: float = 0) -> Self:
+        """Make a case that fails if there are any problems, and passes otherwise."""
         return cls(name, "failed" if problems else "passed", "\n".join(problems), seconds)
 
 
 @dataclass(frozen=True)
 class Report:
+    """The outcomes of all the checks on one lesson."""
+
     lesson_id: str
     path: str
     cases: tuple[Case, ...]
@@ -47,7 +52,7 @@ def case_names(lesson: Lesson) -> list[str]:
 
 
 def describe_failure(record: CellRecord, most_lines: int = 25) -> str:
-    """A failed cell's error, with the place where it arose and the last thing that it printed."""
+    """Describe a failed cell: its error, where that arose, and the last lines that it printed."""
     trace = (record.traceback or "").strip().splitlines()
     # IPython's traceback opens with a rule and the error's name, and closes with the error.
     if len(trace) > 3 and trace[0].startswith("-----"):

@@ -11,12 +11,13 @@ from lessonrun.runner.pool import run_lesson
 from lessonrun.scoring.local import LocalExecutor
 
 _RUN = 3
+"""How many of the loaded variants are also run."""
 _LOADED = 50
-"""Loading a variant is quick, and finds a rare division by zero or two equal options."""
+"""How many variants to load. That is quick, and finds a rare division by zero or equal options."""
 
 
 def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
-    """What is wrong with the first variant that has anything wrong."""
+    """Try several learners' variants, and yield the problems of the first that has any."""
     for number in range(1, _LOADED + 1):
         learner = f"learner-{number}"
         try:

@@ -19,7 +19,7 @@ _State = dict[Path, dict[Path, bytes]]
 
 
 def changed_lessons(paths: Sequence[Path]) -> Iterator[list[Path]]:
-    """All the notebooks, and then for ever those that have changed."""
+    """Yield all the notebooks, and then, without end, each batch that has changed."""
     checked = latest = _state(paths)
     yield list(checked)
     while True:
@@ -33,24 +33,25 @@ def changed_lessons(paths: Sequence[Path]) -> Iterator[list[Path]]:
 
 
 def _state(paths: Sequence[Path]) -> _State:
-    return {path: {path: _stamp(path)} | _listed(path) for path in find_notebooks(paths)}
+    return {
+        path: {path: _hash_file(path)} | _hash_listed_files(path) for path in find_notebooks(paths)
+    }
 
 
-def _listed(notebook: Path) -> dict[Path, bytes]:
-    """The stamps of the files that the lesson lists."""
+def _hash_listed_files(notebook: Path) -> dict[Path, bytes]:
     with suppress(LessonrunError, OSError):
-        _, *files = _lesson(notebook, _stamp(notebook)).layout()
-        return {file: _stamp(file) for file in files}
+        _, *files = _lesson(notebook, _hash_file(notebook)).layout()
+        return {file: _hash_file(file) for file in files}
     return {}
 
 
 @lru_cache(maxsize=1024)
-def _lesson(path: Path, stamp: bytes) -> Lesson:
+def _lesson(path: Path, content_hash: bytes) -> Lesson:
     return load_lesson(path)
 
 
-def _stamp(path: Path) -> bytes:
-    """By content, so that a lesson which writes a file again does not set itself off."""
+def _hash_file(path: Path) -> bytes:
+    """Hash a file's content, so that a lesson which rewrites it unchanged is not checked again."""
     status = path.stat()
     return _digest(path, status.st_mtime_ns, status.st_size)
 

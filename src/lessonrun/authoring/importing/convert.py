@@ -24,17 +24,17 @@ _IMPORTED = re.compile(r"(?m)^\s*(?:import|from) +(\w+)")
 
 
 def import_notebook(source: Path, out: Path) -> tuple[Lesson, list[str]]:
-    """The lesson, and what could not be carried over."""
+    """Import an assignment to `out`. Return the lesson, and what could not be carried over."""
     if out.exists():
         raise LessonrunError(f"{out}: exists already. Remove it, or choose another --out.")
     original = read_notebook(source)
     try:
-        draft = _converted(original)
+        draft = _convert(original)
     except (TypeError, ValueError) as error:
         raise LessonrunError(f"{source}: cannot be imported: {error}") from error
     first = next(at for at, cell in enumerate(draft.cells) if cell["cell_type"] == "code")
     draft.cells.insert(first, new_cell("code", SET_UP))
-    files = _files(draft, source.parent)
+    files = _find_files(draft, source.parent)
     listed = {"files": [glob.escape(name) for name in files]} if files else {}
     notebook = new_notebook(draft.cells, id=as_id(out.stem), **listed)
     lesson = lesson_from(notebook, out)
@@ -51,7 +51,7 @@ def import_notebook(source: Path, out: Path) -> tuple[Lesson, list[str]]:
     return lesson, list(dict.fromkeys(draft.losses))
 
 
-def _converted(notebook: Notebook) -> Draft:
+def _convert(notebook: Notebook) -> Draft:
     kernel = notebook["metadata"].get("kernelspec")
     language = str(kernel.get("language") or "python") if isinstance(kernel, dict) else "python"
     if "python" not in language.lower():
@@ -70,8 +70,8 @@ def _converted(notebook: Notebook) -> Draft:
     return draft
 
 
-def _files(draft: Draft, folder: Path) -> list[str]:
-    """What lies beside the notebook and is named in it. The rest may be other assignments' keys."""
+def _find_files(draft: Draft, folder: Path) -> list[str]:
+    """List the files beside the notebook that it names. Others may be other assignments' keys."""
     text = "\n".join(cell["source"] for cell in draft.cells)
     modules = (f"{name}{suffix}" for name in _IMPORTED.findall(text) for suffix in (".py", ""))
     found = set()

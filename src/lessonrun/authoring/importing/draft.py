@@ -1,4 +1,4 @@
-"""A lesson in the making, and the list of what could not be put into it."""
+"""The lesson that an import builds up, and the list of what could not be carried over."""
 
 import ast
 import io
@@ -22,15 +22,17 @@ _KEPT_TAGS = ("raises-exception", "skip-execution")
 class Draft:
     cells: list[dict[str, Any]] = field(default_factory=list)
     losses: list[str] = field(default_factory=list)
+    """A sentence for each thing that could not be carried over."""
     files: list[str] = field(default_factory=list)
-    """Those that the other tool's settings name."""
+    """The files that the other tool's settings name."""
     private_files: list[str] = field(default_factory=list)
-    """Those that it keeps from learners."""
+    """The files that the other tool keeps from learners."""
     answer_cells: dict[str, frozenset[str]] = field(default_factory=dict)
     """The checkpoints that hold a solution, and the names that each defines."""
     _ids: set[str] = field(default_factory=set)
 
     def unique_id(self, name: str) -> str:
+        """Reserve and return a safe id for `name` that no other cell has."""
         found, number = as_id(name), 1
         while found.casefold() in self._ids:
             number += 1
@@ -39,11 +41,13 @@ class Draft:
         return found
 
     def question_id(self, name: str) -> str:
+        """Reserve a question's id, and note it as a loss if the name had to change."""
         if (found := self.unique_id(name)) != name:
             self.losses.append(f"The name {name!r} cannot be an id here, and is now {found!r}.")
         return found
 
     def add(self, cell: dict[str, Any], source: str | None = None, *tags: str) -> None:
+        """Append a copy of a cell, with a new source and more tags if they are given."""
         kept = [tag for tag in cell["metadata"].get("tags", ()) if tag in _KEPT_TAGS]
         metadata = {"tags": [*tags, *kept]} if tags or kept else {}
         added = new_cell(
@@ -52,14 +56,17 @@ class Draft:
         self.cells.append(added | {key: cell[key] for key in cell.keys() & {"attachments"}})
 
     def add_answer_cell(self, cell: dict[str, Any], source: str, checkpoint: str) -> None:
-        """One that marks no solution is a solution from top to bottom."""
+        """Append a cell that the learner answers in. If it marks no solution, all of it is one."""
         if not strip_solutions(source).removed:
             source = f"### BEGIN SOLUTION\n{source.strip()}\n### END SOLUTION"
         self.add(cell, source, f"{TAG_PREFIX}{checkpoint}")
         self.answer_cells[checkpoint] = names_in(source).defined
 
     def cell_tested_by(self, cases: list[dict[str, Any]]) -> str | None:
-        """The last answer cell that defines something that they name, or else the last of all."""
+        """Guess which answer cell the cases test.
+
+        That is the last one to define a name that they use, or else the last of all.
+        """
         code = " ".join(case.get("assert") or case["run"] for case in cases)
         words = set(re.findall(r"\w+", code))
         named = [cell for cell, names in self.answer_cells.items() if names & words]
@@ -74,7 +81,7 @@ class Draft:
 
 
 def as_python(source: str) -> str:
-    """A case is plain Python, so a cell's magics become calls. Raises SyntaxError."""
+    """Turn a cell's magics into calls, since a case is plain Python. Raises SyntaxError."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     python: str = TransformerManager().transform_cell(source).strip()
@@ -83,7 +90,10 @@ def as_python(source: str) -> str:
 
 
 def as_statements(python: str) -> str:
-    """A lone expression, such as `assert_equal(a, b)`, would be required to be true."""
+    """Append `pass` to a lone expression, such as `assert_equal(a, b)`.
+
+    A case would otherwise require the expression to be true.
+    """
     body = syntax.parse(python).body
     return f"{python}\npass" if len(body) == 1 and isinstance(body[0], ast.Expr) else python
 

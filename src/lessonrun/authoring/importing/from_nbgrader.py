@@ -11,7 +11,7 @@ from lessonrun.lesson.notebook import Notebook, as_mapping
 from lessonrun.questions.solutions import PROMPTS, strip_solutions
 
 _TEST_SECONDS = 30
-"""What nbgrader allows a cell."""
+"""The time that nbgrader allows a cell."""
 _HIDDEN = re.compile(r"(?mi)^[ \t]*#+ *(?:BEGIN|END) HIDDEN TESTS.*\n?")
 _MARK_SCHEME = re.compile(r"(?ms)^[^\n]*BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME[^\n]*")
 _AUTOTEST = re.compile(r"(?m)^[ \t]*#+ *(HASHED +)?AUTOTEST\b(.*)")
@@ -20,6 +20,7 @@ _STUB = re.compile(r"# YOUR CODE HERE\n *raise NotImplementedError")
 
 
 def is_nbgraders(notebook: Notebook) -> bool:
+    """Whether any cell has an nbgrader `grade_id`."""
     return any(_settings(cell).get("grade_id") for cell in notebook["cells"])
 
 
@@ -30,11 +31,11 @@ def convert(notebook: Notebook) -> Draft:
     for cell in notebook["cells"]:
         own, is_code = _settings(cell), cell["cell_type"] == "code"
         if own.get("task"):
-            _task(draft, cell)
+            _add_task(draft, cell)
         elif own.get("solution"):
-            (_code_answer if is_code else _text_answer)(draft, cell)
+            (_add_code_answer if is_code else _add_text_answer)(draft, cell)
         elif own.get("grade") and is_code:
-            _tests(draft, cell)
+            _add_code_question(draft, cell)
         else:
             draft.add(cell, None, *(["read-only"] if own.get("locked") else []))
     return draft
@@ -56,29 +57,29 @@ def _points(cell: dict[str, Any]) -> float:
     return float(_settings(cell).get("points") or 0)
 
 
-def _task(draft: Draft, cell: dict[str, Any]) -> None:
+def _add_task(draft: Draft, cell: dict[str, Any]) -> None:
     guide = "\n".join(_MARK_SCHEME.findall(cell["source"])).strip()
     draft.add(cell, _MARK_SCHEME.sub("", cell["source"]).rstrip())
-    _manual(draft, cell, "Do the task above.", guide=guide, task=True)
+    _add_manual_question(draft, cell, "Do the task above.", guide=guide, task=True)
 
 
-def _text_answer(draft: Draft, cell: dict[str, Any]) -> None:
+def _add_text_answer(draft: Draft, cell: dict[str, Any]) -> None:
     stripped = strip_solutions(cell["source"], "")
     given = stripped.source.strip() if stripped.removed else ""
     guide = _MARKER_LINE.sub("", cell["source"]).strip()
-    _manual(draft, cell, given or "Write your answer.", guide=guide)
+    _add_manual_question(draft, cell, given or "Write your answer.", guide=guide)
 
 
-def _code_answer(draft: Draft, cell: dict[str, Any]) -> None:
+def _add_code_answer(draft: Draft, cell: dict[str, Any]) -> None:
     if not _settings(cell).get("grade"):
         draft.add_answer_cell(cell, cell["source"], draft.unique_id(_name(cell)))
         return
     checkpoint = draft.unique_id(f"{_name(cell)}-cell")
     draft.add_answer_cell(cell, cell["source"], checkpoint)
-    _manual(draft, cell, "Write your answer in the cell above.", cell_id=checkpoint)
+    _add_manual_question(draft, cell, "Write your answer in the cell above.", cell_id=checkpoint)
 
 
-def _manual(
+def _add_manual_question(
     draft: Draft, cell: dict[str, Any], prompt: str, cell_id: str | None = None, **settings: Any
 ) -> None:
     name = draft.question_id(_name(cell))
@@ -87,7 +88,7 @@ def _manual(
     )
 
 
-def _tests(draft: Draft, cell: dict[str, Any]) -> None:
+def _add_code_question(draft: Draft, cell: dict[str, Any]) -> None:
     name = _name(cell)
     try:
         cases = _cases(cell["source"])
@@ -97,7 +98,9 @@ def _tests(draft: Draft, cell: dict[str, Any]) -> None:
             raise ValueError("no answer cell comes before it")
     except (SyntaxError, ValueError) as error:
         draft.losses.append(f"The test {name!r} is now marked by hand, as it cannot run: {error}.")
-        _manual(draft, cell, "Your instructor checks this.", guide=cell["source"], task=True)
+        _add_manual_question(
+            draft, cell, "Your instructor checks this.", guide=cell["source"], task=True
+        )
         return
     if _AUTOTEST.search(cell["source"]):
         draft.losses.append(
@@ -125,32 +128,32 @@ def _tests(draft: Draft, cell: dict[str, Any]) -> None:
 
 
 def _cases(source: str) -> list[dict[str, Any]]:
-    """A case for each stretch of visible or hidden code. They share names, as in one cell."""
+    """Make a case of each stretch of visible or hidden code. They share names, as in one cell."""
     stretches = [(text, bool(at % 2)) for at, text in enumerate(_HIDDEN.split(source))]
     try:
         if any(text.lstrip("\n")[:1] in (" ", "\t") and text.strip() for text, _ in stretches[1:]):
             raise IndentationError
-        return [case for text, hidden in stretches for case in _stretch(text, hidden)]
+        return [case for text, hidden in stretches for case in _stretch_cases(text, hidden)]
     except SyntaxError:  # The hidden part is inside a block, so the whole has to be hidden.
-        return _stretch(_HIDDEN.sub("", source), hidden=len(stretches) > 1)
+        return _stretch_cases(_HIDDEN.sub("", source), hidden=len(stretches) > 1)
 
 
-def _stretch(text: str, hidden: bool) -> list[dict[str, Any]]:
+def _stretch_cases(text: str, hidden: bool) -> list[dict[str, Any]]:
     cases: list[dict[str, Any]] = []
-    pieces = _AUTOTEST.split(text)
-    for code, hashed, expressions in zip_longest(pieces[::3], pieces[1::3], pieces[2::3]):
-        if not all(map(_is_remark, syntax.parse(python := as_python(code)).body)):
-            cases.append({"assert": python, "keep": True} | _hiding(hidden))
+    parts = _AUTOTEST.split(text)
+    for code, hashed, expressions in zip_longest(parts[::3], parts[1::3], parts[2::3]):
+        if not all(map(_is_bare_constant, syntax.parse(python := as_python(code)).body)):
+            cases.append({"assert": python, "keep": True} | _hidden_setting(hidden))
         for expression in filter(str.strip, (expressions or "").split(";")):
-            cases.append({"run": as_python(expression)} | _hiding(hidden or hashed))
+            cases.append({"run": as_python(expression)} | _hidden_setting(hidden or hashed))
     return cases
 
 
-def _hiding(hidden: object) -> dict[str, bool]:
+def _hidden_setting(hidden: object) -> dict[str, bool]:
     return {"hidden": True} if hidden else {}
 
 
-def _is_remark(statement: ast.stmt) -> bool:
+def _is_bare_constant(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -38,21 +38,22 @@ class _Question:
 
 
 def is_otters(notebook: Notebook) -> bool:
-    return any(_boundary(cell) for cell in _unfenced(notebook))
+    """Whether the notebook has any of otter's marker cells."""
+    return any(_boundary(cell) for cell in _read_cells(notebook))
 
 
 def convert(notebook: Notebook) -> Draft:
     draft, block = Draft(), ""
     assignment: dict[str, Any] = {}
     question: _Question | None = None
-    for cell in _unfenced(notebook):
+    for cell in _read_cells(notebook):
         match _boundary(cell), question:
             case "assignment config", _:
                 assignment = _settings(cell)
             case "begin question", None:
                 question = _Question(_settings(cell))
             case "end question", _Question():
-                _finish(draft, question, assignment)
+                _add_question(draft, question, assignment)
                 question = None
             case ("begin question" | "end question") as marker, _:
                 raise ValueError(f"a {marker.upper()} has no partner.")
@@ -62,9 +63,9 @@ def convert(notebook: Notebook) -> Draft:
                 if cell["cell_type"] == "code" and cell["source"].strip():
                     question.tests.append(cell)
             case None, _Question() if block == "solution":
-                _solution(draft, question, cell)
+                _add_solution_cell(draft, question, cell)
             case _:
-                _plain(draft, cell)
+                _add_plain_cell(draft, cell)
     if question:
         raise ValueError(f"the question {question.settings.get('name')!r} has no END QUESTION.")
     draft.files = [str(name) for name in assignment.get("files") or ()]
@@ -74,12 +75,15 @@ def convert(notebook: Notebook) -> Draft:
     return draft
 
 
-def _unfenced(notebook: Notebook) -> Iterator[dict[str, Any]]:
-    """Where an editor has no raw cells, otter's markers are fenced blocks in Markdown."""
+def _read_cells(notebook: Notebook) -> Iterator[dict[str, Any]]:
+    """Yield the cells, less what otter ignores, with fenced markers turned into raw cells.
+
+    Where an editor has no raw cells, otter's markers are fenced blocks in Markdown.
+    """
     for cell in notebook["cells"]:
-        pieces = _FENCED.split(cell["source"]) if cell["cell_type"] == "markdown" else []
-        if len(pieces) > 1:
-            for at, text in enumerate(pieces):
+        parts = _FENCED.split(cell["source"]) if cell["cell_type"] == "markdown" else []
+        if len(parts) > 1:
+            for at, text in enumerate(parts):
                 if text.strip():
                     yield new_cell("raw" if at % 2 else "markdown", text.strip())
         elif not _IGNORED_CELL.match(cell["source"]):
@@ -95,20 +99,20 @@ def _settings(cell: dict[str, Any]) -> dict[str, Any]:
     return as_mapping(load(cell["source"]))
 
 
-def _plain(draft: Draft, cell: dict[str, Any]) -> None:
+def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
         draft.add(cell)
-    elif source := _with_our_markers(draft, _SET_UP.sub("", cell["source"])).strip():
+    elif source := _convert_markers(draft, _SET_UP.sub("", cell["source"])).strip():
         draft.add(
             cell, source, *(["read-only"] if cell["metadata"].get("editable") is False else [])
         )
 
 
-def _solution(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
+def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
         question.guide.append(cell["source"])
         return
-    source = _with_our_markers(draft, cell["source"])
+    source = _convert_markers(draft, cell["source"])
     if not strip_solutions(source).removed:  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
         return
@@ -116,8 +120,11 @@ def _solution(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
     draft.add_answer_cell(cell, source, question.solved_in[-1])
 
 
-def _with_our_markers(draft: Draft, source: str) -> str:
-    """A prompt becomes comments that the learner can start from, and the solution stays whole."""
+def _convert_markers(draft: Draft, source: str) -> str:
+    """Rewrite otter's solution and prompt markers as lessonrun's.
+
+    A prompt becomes comments that the learner can start from, and the solution stays whole.
+    """
     if _PROMPT_BLOCK.search(source):
         draft.losses.append("A BEGIN PROMPT block is now a comment above the place for the code.")
     source = _PROMPT_BLOCK.sub(
@@ -125,13 +132,13 @@ def _with_our_markers(draft: Draft, source: str) -> str:
     )
     if any(line.rstrip().endswith("# SEED") for line in source.split("\n")):
         draft.losses.append("A line marked SEED now runs only in the solution.")
-    stubbed = _fenced(source, stubs=True)
+    stubbed = _wrap_solution_lines(source, stubs=True)
     # A line that looks like an assignment may be an argument in a call that spans lines.
-    return stubbed if compiles(stubbed) else _fenced(source, stubs=False)
+    return stubbed if compiles(stubbed) else _wrap_solution_lines(source, stubs=False)
 
 
-def _fenced(source: str, *, stubs: bool) -> str:
-    """With each line that is marked as a solution made a block."""
+def _wrap_solution_lines(source: str, *, stubs: bool) -> str:
+    """Wrap each line that is marked as a solution in BEGIN SOLUTION and END SOLUTION."""
     lines, inside = [], False
     for line in source.split("\n"):
         found = None if inside else _SOLUTION_LINE.fullmatch(line)
@@ -148,12 +155,15 @@ def _fenced(source: str, *, stubs: bool) -> str:
 
 
 def _stub(code: str) -> str | None:
-    """`x = ...`, to show which name to define, unless that would spoil an `x = x + 1` below it."""
+    """Return `x = ...` for an assignment to `x`, to show the learner which name to define.
+
+    There is no stub for `x = x + 1`, which it would break.
+    """
     found = _ASSIGNMENT.fullmatch(code)
     return f"{found[1]} = ..." if found and not re.search(rf"\b{found[1]}\b", found[2]) else None
 
 
-def _finish(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
+def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
     settings = question.settings
     if "name" not in settings:
         raise ValueError("a question has no name.")

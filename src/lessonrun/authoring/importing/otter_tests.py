@@ -18,7 +18,7 @@ _HIDDEN = re.compile(r"(?i)\A[ \t]*#.*\bhidden\b.*")
 def convert(
     cells: Sequence[dict[str, Any]], points: Any, as_functions: bool, draft: Draft
 ) -> tuple[float, list[dict[str, Any]]]:
-    """What the question is worth, and its cases."""
+    """Convert a question's test cells, and return its points and its cases."""
     cases, stated = [], []
     for cell in cells:
         source = cell["source"]
@@ -26,7 +26,7 @@ def convert(
         settings = (config and load(config[1])) or {}
         python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
         case = (
-            _call(python)
+            _function_case(python)
             if as_functions
             else {"run": python, "prints": _output(cell), "keep": True}
         )
@@ -45,7 +45,7 @@ def convert(
 
 
 def _output(cell: dict[str, Any]) -> str | None:
-    """What the cell showed when it was saved. If it had not run, the solution will say."""
+    """Return the cell's saved output. None if it had not run: the solution then supplies it."""
     outputs = cell.get("outputs") or ()
     if not outputs and cell.get("execution_count") is None:
         return None
@@ -53,8 +53,11 @@ def _output(cell: dict[str, Any]) -> str | None:
     return "".join("".join(text) for text in shown)
 
 
-def _call(python: str) -> dict[str, Any]:
-    """otter calls a test function with the global of each parameter's name, or None."""
+def _function_case(python: str) -> dict[str, Any]:
+    """Make a case that defines a test function and calls it as otter does.
+
+    Each parameter gets the global of the same name, or None.
+    """
     function = next(iter(syntax.parse(python).body), None)
     if not isinstance(function, ast.FunctionDef):
         raise ValueError("with ok_format false, a test cell begins with a function.")
@@ -64,7 +67,10 @@ def _call(python: str) -> dict[str, Any]:
 
 
 def _weights(points: Any, stated: list[Any]) -> list[float]:
-    """Tests that state no points share what is left of the question's, which is 1 by default."""
+    """Return each test's points.
+
+    Tests that state no points share what is left of the question's, which is 1 by default.
+    """
     if isinstance(points, list):
         if len(points) != len(stated):
             raise ValueError(f"it lists {len(points)} points for {len(stated)} tests.")

@@ -25,6 +25,7 @@ _SETTINGS = "autograder.json"
 
 
 def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
+    """Write the autograder's zip: the lesson and its files, a lessonrun wheel and the scripts."""
     lesson = load_gradable(lesson_path)
     layout = lesson.layout()
     source = lesson.path.resolve()
@@ -49,32 +50,38 @@ def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
 
 
 def _requirements(course: Path) -> str:
-    """The course's own, less those that name a file, as the one for lessonrun does."""
+    """Return the course's requirements, less those that name a file, as lessonrun's own does."""
     listed = course / "requirements.txt"
     lines = read_text(listed).splitlines() if listed.is_file() else []
     return "".join(f"{line}\n" for line in lines if line[:1].isalnum())
 
 
 def autograde(root: Path, source: Path) -> dict[str, Any]:
-    """Raises `LessonrunError` where the fault is not the learner's, so that no score is given."""
+    """Grade the submission under `root`, and return Gradescope's results.json.
+
+    Raises `LessonrunError` where the fault is not the learner's, so that no score is given.
+    """
     settings = json.loads(read_text(source / _SETTINGS))
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as name:
         scratch = Path(name)
-        who = _who(root)
+        who = _read_roster_row(root)
         shutil.copytree(root / "submission", scratch / "in" / who[0], symlinks=True)
         write_csv(scratch / "roster.csv", [["learner", "email", "id", "name"], who])
         changes = PolicyChanges(roster=str(scratch / "roster.csv"))
         options = GradeOptions(changes, sandbox=settings["sandbox"])
         grade(source / settings["lesson"], scratch / "in", scratch / "out", options)
         with open_gradebook(scratch / "out") as book:
-            (sheet,) = ClassGrades(book)
-    if sheet.status == "broken":
-        raise LessonrunError(" ".join(sheet.notes()))
-    return _results(sheet)
+            (learner_grades,) = ClassGrades(book)
+    if learner_grades.status == "broken":
+        raise LessonrunError(" ".join(learner_grades.notes()))
+    return _results(learner_grades)
 
 
-def _who(root: Path) -> list[str]:
-    """A variant may have been released under any of the learner's names."""
+def _read_roster_row(root: Path) -> list[str]:
+    """Return the learner's key, email, id and name from Gradescope's metadata.
+
+    A variant may have been released under any of the learner's names.
+    """
     path = root / "submission_metadata.json"
     users = json.loads(read_text(path)).get("users") if path.is_file() else None
     user = users[0] if users else {}
@@ -82,27 +89,38 @@ def _who(root: Path) -> list[str]:
     return [next(iter(file_names([email or number or "learner"]).values())), email, number, name]
 
 
-def _results(sheet: LearnerGrades) -> dict[str, Any]:
+def _results(learner_grades: LearnerGrades) -> dict[str, Any]:
     shown = {"output_format": "text", "test_output_format": "text", "stdout_visibility": "hidden"}
-    if sheet.points is None:
-        said = " ".join(sheet.receipt.notes)
+    if learner_grades.points is None:
+        said = " ".join(learner_grades.receipt.notes)
         return shown | {"score": 0, "output": f"Nothing could be graded. {said} Submit again."}
-    tests = [_test(line) for line in sheet.lines.values() if line.points is not None]
-    later = [line.question.title for line in sheet.lines.values() if line.points is None]
-    notes = [*sheet.receipt.notes, *([f"Marked by hand: {', '.join(later)}."] if later else [])]
-    return shown | {"score": sheet.points, "output": "\n".join(notes), "tests": tests}
+    tests = [
+        _test(question_grade)
+        for question_grade in learner_grades.lines.values()
+        if question_grade.points is not None
+    ]
+    later = [
+        question_grade.question.title
+        for question_grade in learner_grades.lines.values()
+        if question_grade.points is None
+    ]
+    notes = [
+        *learner_grades.receipt.notes,
+        *([f"Marked by hand: {', '.join(later)}."] if later else []),
+    ]
+    return shown | {"score": learner_grades.points, "output": "\n".join(notes), "tests": tests}
 
 
-def _test(line: QuestionGrade) -> dict[str, Any]:
-    spec = line.question.spec
-    remarks = line.grade.result.ai_feedback if line.grade else ()
+def _test(question_grade: QuestionGrade) -> dict[str, Any]:
+    spec = question_grade.question.spec
+    remarks = question_grade.grade.result.ai_feedback if question_grade.grade else ()
     said = [f"{remark.title}: {remark.text}" for remark in remarks]
-    if line.needs_review:
+    if question_grade.needs_review:
         said.append("This mark is provisional: an instructor should look at it.")
     is_secret = spec.withholds_verdict or bool(spec.case_suite and spec.case_suite.hidden)
     return {
-        "name": line.question.id,
-        "score": line.points,
+        "name": question_grade.question.id,
+        "score": question_grade.points,
         "max_score": spec.points,
         "output": "\n".join(said),
         "visibility": "after_published" if is_secret else "visible",

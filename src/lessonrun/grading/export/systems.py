@@ -16,7 +16,10 @@ _NO_SANDBOX = (
 
 
 def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tuple[Path, list[str]]:
-    """The file, and warnings. For Gradescope, which grades by itself, `source` may be a lesson."""
+    """Write the file for `system`, and return its path and any warnings.
+
+    `source` is a gradebook's folder. For Gradescope, which grades by itself, it may be a lesson.
+    """
     if (system := system.lower()) not in _FILES:
         raise LessonrunError(f"--to: there is no export for {system!r}. {suggest(system, _FILES)}")
     out = out or (source / _FILES[system] if source.is_dir() else Path(_FILES[system]))

@@ -39,7 +39,10 @@ class _Candidate:
 def choose(
     uploaded: LearnerFiles, key: AnswerKey, source: str
 ) -> tuple[Receipt, Submission | None]:
-    """The newest usable file for this lesson. One with answers beats a working notebook."""
+    """Choose a learner's newest usable file for this lesson, and return a receipt and submission.
+
+    A file with answers beats a working notebook. If none is usable, the receipt says why.
+    """
     blank = Receipt(learner=uploaded.learner, source=source)
     files = [
         one for one in uploaded.uploads if one.read and one.path.name not in (JOURNAL, _TIMESTAMP)
@@ -49,10 +52,13 @@ def choose(
         return blank.model_copy(update={"problem": "missing", "notes": (cause,)}), None
     likely = [one for one in files if one.path.suffix.lower() in _LIKELY]
     tried = [
-        _tried(one, uploaded, key) for one in sorted(likely, key=uploaded.recency)[-_MOST_TRIED:]
+        _read_candidate(one, uploaded, key)
+        for one in sorted(likely, key=uploaded.recency)[-_MOST_TRIED:]
     ]
     if all(one.problem for one in tried):
-        others = (_tried(one, uploaded, key) for one in files[:_MOST_TRIED] if one not in likely)
+        others = (
+            _read_candidate(one, uploaded, key) for one in files[:_MOST_TRIED] if one not in likely
+        )
         tried += [one for one in others if not (one.problem and likely)]
     tried.sort(key=partial(_rank, uploaded), reverse=True)
     best = tried[0]
@@ -60,12 +66,17 @@ def choose(
     if best.problem:
         causes = tuple(one.cause for one in tried[:_MOST_NAMED])
         return blank.model_copy(update=named | {"problem": best.problem, "notes": causes}), None
-    notes = {"notes": tuple(_passed_over(best, tried))}
-    return blank.model_copy(update=named | notes | _timing(best.upload, uploaded)), best.submission
+    notes = {"notes": tuple(_describe_ungraded_files(best, tried))}
+    return blank.model_copy(
+        update=named | notes | _submission_time(best.upload, uploaded)
+    ), best.submission
 
 
 def _rank(uploaded: LearnerFiles, one: _Candidate) -> tuple[object, ...]:
-    """A file's own time is the least telling of its age, since copying changes it."""
+    """Return a sort key that is highest for the most usable, and then the newest, file.
+
+    The modification time counts least, since copying a file changes it.
+    """
     order = ("wrong-lesson", "unreadable", "no-answers", None)
     fitness = (
         order.index(one.problem),
@@ -77,7 +88,7 @@ def _rank(uploaded: LearnerFiles, one: _Candidate) -> tuple[object, ...]:
     return fitness, attachment, handed_in, copy, one.upload.modified or _LONG_AGO, one.upload.parts
 
 
-def _tried(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _Candidate:
+def _read_candidate(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _Candidate:
     lesson, name = key.lesson, upload.path.name
     try:
         submission = read_submission((upload.read or bytes)(), PurePath(name), lesson.questions)
@@ -104,14 +115,14 @@ def _tried(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _Candidate
 
 
 def _resembles(submission: Submission, key: AnswerKey) -> tuple[bool, bool]:
-    """Whether it is this lesson's, and whether its text bears that out."""
+    """Return whether a submission seems to be of this lesson, and whether its text agrees."""
     if submission.cells is None:
         return any(one.question in key.lesson.questions for one in submission.actions or ()), True
     found = Resemblance.of(key.outline, submission.cells, key.lesson)
     return found.is_enough, found.text > 0.5 or not found.has_other_text
 
 
-def _passed_over(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
+def _describe_ungraded_files(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
     usable = (one for one in tried[1:] if not one.problem and one.has_its_text >= best.has_its_text)
     if rivals := [one for one in usable if _digest(one) != _digest(best)]:
         names = ", ".join(str(one.upload.path) for one in rivals[:_MOST_NAMED])
@@ -126,7 +137,7 @@ def _digest(one: _Candidate) -> str | None:
     return one.submission.digest() if one.submission else None
 
 
-def _timing(upload: Upload, uploaded: LearnerFiles) -> dict[str, object]:
+def _submission_time(upload: Upload, uploaded: LearnerFiles) -> dict[str, object]:
     name = uploaded.lms_name(upload)
     if name and name.column == CANVAS:
         return {"timed_by": "canvas-late" if name.is_late else "canvas"}

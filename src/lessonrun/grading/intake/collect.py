@@ -1,4 +1,4 @@
-"""Submission out whose each uploaded file is."""
+"""Work out which learner each uploaded file belongs to."""
 
 import re
 from collections import defaultdict
@@ -32,13 +32,13 @@ class LearnerFiles:
     learner: Learner
     uploads: list[Upload] = field(default_factory=list)
     named: dict[str, LmsName] = field(default_factory=dict)
-    """By the name of a top-level file or folder, what an LMS says in it."""
+    """What an LMS has put in each top-level file or folder name."""
 
     def lms_name(self, upload: Upload) -> LmsName | None:
         return self.named.get(upload.parts[0])
 
     def recency(self, upload: Upload) -> tuple[int, int]:
-        """What its name says about how new it is: Canvas's attachment number, and a copy's."""
+        """Return the Canvas attachment number and copy number in a name. Higher is newer."""
         name, copy = self.lms_name(upload), _COPY.search(_EXTENSIONS.sub("", upload.parts[-1]))
         return name.attachment if name else 0, int(copy[1] or copy[2] or 0) if copy else 0
 
@@ -46,13 +46,14 @@ class LearnerFiles:
 def collect(
     uploads: Sequence[Upload], roster: Roster, source: Path, known: Sequence[Learner] = ()
 ) -> tuple[dict[str, LearnerFiles], list[str]]:
-    """A pile for each learner, by key; and the names of the files that are nobody's.
+    """Group uploads by learner key.
 
-    `known` are the learners of an earlier run, whose keys must not go to their namesakes.
+    Also return the names of the files that are nobody's. `known` are the learners of an earlier
+    run, whose keys must not go to their namesakes.
     """
-    uploads = _unwrapped(uploads, roster, source)
+    uploads = _strip_wrapper_folder(uploads, roster, source)
     named = lms_names.read({upload.parts[0] for upload in uploads}, roster)
-    numbered = dict(_by_number(set(named.values()), roster, known))
+    numbered = dict(_match_lms_names(set(named.values()), roster, known))
     stems = {_stem(upload) for upload in uploads if upload.parts[0] not in named}
     exact = {one.key for stem in stems if (one := roster.named(_COPY.sub("", stem)))}
     by_learner: dict[str, LearnerFiles] = {}
@@ -70,7 +71,7 @@ def collect(
             continue
         else:
             original = _COPY.sub("", stem)
-            learner = _listed(stem, roster, exact) or Learner(
+            learner = _find_on_roster(stem, roster, exact) or Learner(
                 key=original if original in stems else stem
             )
         uploaded = by_learner.setdefault(learner.key, LearnerFiles(learner))
@@ -79,10 +80,10 @@ def collect(
     return by_learner, ignored
 
 
-def _by_number(
+def _match_lms_names(
     names: set[LmsName], roster: Roster, known: Sequence[Learner]
 ) -> Iterator[tuple[LmsName, Learner]]:
-    """Two numbers are two people, whatever they are called."""
+    """Pair each LMS name with a learner. Two LMS numbers are two people, even with one name."""
     guesses = {name: name.on(roster) for name in names}
     numbers = defaultdict(set)
     for name, guess in guesses.items():
@@ -104,8 +105,11 @@ def _by_number(
         yield name, guess.model_copy(update={name.column: name.number})
 
 
-def _listed(stem: str, roster: Roster, exact: set[str]) -> Learner | None:
-    """`Mary Ann Lee` is not taken for Ann Lee, if Ann Lee has a file of her own."""
+def _find_on_roster(stem: str, roster: Roster, exact: set[str]) -> Learner | None:
+    """Find the learner whom a file's name refers to.
+
+    `Mary Ann Lee` is not taken for Ann Lee, if Ann Lee has a file of her own.
+    """
     original = _COPY.sub("", stem)
     if found := roster.named(stem) or roster.named(original):
         return found
@@ -119,8 +123,10 @@ def _stem(upload: Upload) -> str:
     return (name if len(upload.parts) > 1 else _EXTENSIONS.sub("", name)).strip() or name
 
 
-def _unwrapped(uploads: Sequence[Upload], roster: Roster, source: Path) -> Sequence[Upload]:
-    """Without the one folder that zipping or unzipping puts around everything."""
+def _strip_wrapper_folder(
+    uploads: Sequence[Upload], roster: Roster, source: Path
+) -> Sequence[Upload]:
+    """Remove from the paths the one folder that zipping or unzipping puts around everything."""
     tops = {upload.parts[0] for upload in uploads}
     if len(tops) != 1 or any(len(upload.parts) == 1 for upload in uploads):
         return uploads
@@ -139,4 +145,4 @@ def _unwrapped(uploads: Sequence[Upload], roster: Roster, source: Path) -> Seque
         or any(map(roster.named, names))
         or len(names) > (1 if source.is_file() else 2)
     )
-    return _unwrapped(inside, roster, source) if holds_learners else uploads
+    return _strip_wrapper_folder(inside, roster, source) if holds_learners else uploads

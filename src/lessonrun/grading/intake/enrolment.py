@@ -27,7 +27,7 @@ def enrol(
     uploaders = Roster(uploaded.learner for uploaded in by_learner.values())
     for known in earlier:
         old = known.learner
-        now = _now(old, uploaders, roster)
+        now = _find_current_learner(old, uploaders, roster)
         key = owners.get(known.file) or now.key
         if key != old.key:
             book.rename(old.key, key)
@@ -43,7 +43,7 @@ def enrol(
         by_learner.setdefault(key, LearnerFiles(learner))
 
 
-def _now(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
+def _find_current_learner(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
     for people in (uploaders, roster):
         for column in COLUMNS:
             if found := people.numbered(column, getattr(old, column)):
@@ -58,7 +58,11 @@ def _now(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
 def newer(
     book: Gradebook, new: Receipt, submission: Submission | None
 ) -> tuple[Receipt, Submission | None]:
-    """The upload, unless what came from another folder or zip is usable, and came later."""
+    """Choose between a new upload and the submission that the gradebook already has.
+
+    The upload wins, unless the stored one came from another folder or zip and the upload is
+    unusable or older.
+    """
     known = book.receipt(new.learner.key)
     if known is None or not known.file:
         return new, submission
@@ -76,6 +80,7 @@ def newer(
 
 
 def orphans(book: Gradebook) -> Iterator[str]:
+    """Yield a warning if the instructor has marked learners who are no longer in the class."""
     lost = sorted({override.learner for override in book.overrides()} - set(book.learners()))
     if lost:
         yield f"Your marks are kept for learners who are no longer in the class: {', '.join(lost)}."

@@ -15,6 +15,8 @@ _SHORTEST_ID = 3
 
 @dataclass(frozen=True)
 class LmsName:
+    """What Canvas or Moodle has put in the name of a file: whose it is, and whether it is late."""
+
     column: str
     """The field of a `Learner` that holds `number`."""
     name: str
@@ -23,6 +25,7 @@ class LmsName:
     attachment: int = 0
 
     def on(self, roster: Roster) -> Learner | None:
+        """Find the learner on the roster whom this name refers to."""
         found = roster.numbered(self.column, self.number) or roster.named(self.name)
         if self.column == MOODLE:  # Its numbers change from one assignment to the next.
             return found
@@ -32,7 +35,7 @@ class LmsName:
 
 
 def read(names: Collection[str], roster: Roster) -> dict[str, LmsName]:
-    """Those of a download's top-level names that an LMS made."""
+    """Parse those of a download's top-level names that Canvas or Moodle made."""
     moodle, canvas = {}, {}
     for name in names:
         if found := _MOODLE.fullmatch(name):

@@ -23,7 +23,10 @@ _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, 
 
 @dataclass(frozen=True, slots=True)
 class Upload:
-    """A file. An inner zip counts as a folder, and an empty folder as a file that is not there."""
+    """An uploaded file.
+
+    An inner zip counts as a folder. An empty folder is an upload whose `read` is None.
+    """
 
     parts: tuple[str, ...]
     modified: datetime | None
@@ -38,17 +41,18 @@ class Upload:
 
 @contextmanager
 def open_uploads(source: Path, skipped: Collection[Path] = ()) -> Iterator[list[Upload]]:
+    """List the files in a folder or zip, or a single file. They are readable within the block."""
     with ExitStack() as stack:
         if source.is_dir():
             found = list(_in_folder(source, (), {path.resolve() for path in skipped}))
         elif not source.is_file():
             raise LessonrunError(f"{source}: no such file or folder.")
         elif source.suffix.lower() == ".zip":
-            with _explained(source):
+            with _explain_read_errors(source):
                 found = _in_zip(stack.enter_context(zipfile.ZipFile(source)), source)
         else:
             found = [_file(source, (_name(source.name),))]
-        yield [inner for upload in found for inner in _opened(upload)]
+        yield [inner for upload in found for inner in _expand_inner_zip(upload)]
 
 
 def _in_folder(folder: Path, parts: tuple[str, ...], skipped: set[Path]) -> Iterator[Upload]:
@@ -57,22 +61,24 @@ def _in_folder(folder: Path, parts: tuple[str, ...], skipped: set[Path]) -> Iter
     except OSError as error:
         if not parts:
             raise LessonrunError(f"{folder}: cannot be read: {error.strerror}.") from error
-        yield _refused((*parts, "files"), f"{'/'.join(parts)}: cannot be read: {error.strerror}.")
+        yield _unreadable_upload(
+            (*parts, "files"), f"{'/'.join(parts)}: cannot be read: {error.strerror}."
+        )
         return
     for path in paths:
         own = (*parts, _name(path.name))
         try:
             if not (_is_clutter(own) or path.resolve() in skipped):
-                yield from _at(path, own, skipped)
+                yield from _list_path(path, own, skipped)
         except OSError as error:  # A folder can allow its files to be listed, and not opened.
             if not parts:
                 raise LessonrunError(f"{path}: cannot be read: {error.strerror}.") from error
-            yield _refused(own, f"{'/'.join(own)}: cannot be read: {error.strerror}.")
+            yield _unreadable_upload(own, f"{'/'.join(own)}: cannot be read: {error.strerror}.")
 
 
-def _at(path: Path, parts: tuple[str, ...], skipped: set[Path]) -> list[Upload]:
+def _list_path(path: Path, parts: tuple[str, ...], skipped: set[Path]) -> list[Upload]:
     if parts[1:] and path.is_symlink():  # It could point at the lesson, or at a classmate's work.
-        return [_refused(parts, f"{'/'.join(parts)}: is a link, which is not followed.")]
+        return [_unreadable_upload(parts, f"{'/'.join(parts)}: is a link, which is not followed.")]
     if path.is_dir():
         return list(_in_folder(path, parts, skipped)) or [Upload((*parts, ""), None, None)]
     return [_file(path, parts)] if path.is_file() else []
@@ -83,7 +89,7 @@ def _file(path: Path, parts: tuple[str, ...]) -> Upload:
 
 
 def _read(path: Path) -> bytes:
-    with _explained(path.name), path.open("rb") as file:
+    with _explain_read_errors(path.name), path.open("rb") as file:
         return read_bounded(file, path.name)
 
 
@@ -115,18 +121,18 @@ def _in_zip(archive: zipfile.ZipFile, where: object) -> list[Upload]:
 
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     name = PurePosixPath(_zipped_name(entry)).name
-    with _explained(name), archive.open(entry) as file:
+    with _explain_read_errors(name), archive.open(entry) as file:
         return read_bounded(file, name)
 
 
-def _opened(upload: Upload) -> list[Upload]:
-    """The files of a learner's own zip, each read afresh so that only one is ever in memory."""
+def _expand_inner_zip(upload: Upload) -> list[Upload]:
+    """Replace a learner's own zip by its files. Each is read afresh, to keep just one in memory."""
     if not (upload.read and upload.path.suffix.lower() == ".zip"):
         return [upload]
     read, folder = upload.read, (*upload.parts[:-1], upload.path.stem)
 
     def listed() -> list[Upload]:
-        with _explained(upload.path.name):
+        with _explain_read_errors(upload.path.name):
             return _in_zip(zipfile.ZipFile(io.BytesIO(read())), upload.path.name)
 
     def read_inner(at: int) -> bytes:
@@ -140,11 +146,11 @@ def _opened(upload: Upload) -> list[Upload]:
             for at, one in enumerate(listed())
         ] or [Upload((*folder, ""), None, None)]
     except LessonrunError as error:
-        refused = _refused((*folder, upload.path.name), str(error))
+        refused = _unreadable_upload((*folder, upload.path.name), str(error))
         return [replace(refused, modified=upload.modified)]
 
 
-def _refused(parts: tuple[str, ...], cause: str) -> Upload:
+def _unreadable_upload(parts: tuple[str, ...], cause: str) -> Upload:
     def refuse() -> bytes:
         raise LessonrunError(cause)
 
@@ -176,7 +182,7 @@ def _name(text: str) -> str:
 
 
 @contextmanager
-def _explained(where: object) -> Iterator[None]:
+def _explain_read_errors(where: object) -> Iterator[None]:
     try:
         yield
     except _UNREADABLE as error:

@@ -1,4 +1,4 @@
-"""An answer as a person reads it, and what makes two answers alike."""
+"""Write answers as text for a person to read, and tell which answers are alike."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,6 +16,7 @@ _LONGEST = 25_000
 
 
 def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
+    """Write an answer as plain text, with the titles of its parts and options."""
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     value = given.get(spec.answer_field, given) if spec.answer_field else given
     if spec.answer_cell and isinstance(value, str):
@@ -36,7 +37,7 @@ def likeness(spec: Spec, text: str) -> str:
 
 
 def highlighted(text: str, quotes: Iterable[str]) -> list[tuple[str, bool]]:
-    """The text in stretches, each with whether it is among the quotes."""
+    """Split a text into stretches, each paired with whether it is one of the quotes."""
     marked = bytearray(len(text))
     for quote in quotes:
         if (start := text.find(quote)) >= 0:

@@ -16,15 +16,22 @@ FEEDBACK, REPORT = "feedback", "report.html"
 
 
 def write_feedback(grades: ClassGrades) -> list[Path]:
-    """The pages hold only what the results say to a learner, which quotes no hidden case."""
+    """Write each learner's feedback page, delete outdated pages, and return the paths.
+
+    The pages hold only what the results say to a learner, which quotes no hidden case.
+    """
     folder = grades.book.folder / FEEDBACK
     names = file_names(grades.book.learners())
     pages = []
-    for sheet in grades:
+    for learner_grades in grades:
         page = render(
-            __package__, "feedback.html", title=grades.lesson.title, sheet=sheet, text=answer_text
+            __package__,
+            "feedback.html",
+            title=grades.lesson.title,
+            learner_grades=learner_grades,
+            text=answer_text,
         )
-        pages.append(folder / f"{names[sheet.key]}.html")
+        pages.append(folder / f"{names[learner_grades.key]}.html")
         write_atomic(pages[-1], page.encode())
     for stale in set(folder.glob("*.html")) - set(pages):
         if b'name="generator" content="lessonrun"' in stale.read_bytes():
@@ -36,14 +43,14 @@ def write_report(grades: ClassGrades) -> Path:
     questions, names = grades.lesson.questions.values(), file_names(grades.book.learners())
     rows: list[dict[str, Any]] = [
         {
-            "key": sheet.key,
-            "page": f"{FEEDBACK}/{names[sheet.key]}.html",
-            "status": sheet.status,
-            "points": sheet.points,
-            "scaled": sheet.scaled_points,
-            "notes": sheet.notes(),
+            "key": learner_grades.key,
+            "page": f"{FEEDBACK}/{names[learner_grades.key]}.html",
+            "status": learner_grades.status,
+            "points": learner_grades.points,
+            "scaled": learner_grades.scaled_points,
+            "notes": learner_grades.notes(),
         }
-        for sheet in grades
+        for learner_grades in grades
     ]
     points = [row["scaled"] for row in rows if row["scaled"] is not None]
     items = analyse(questions, grades)

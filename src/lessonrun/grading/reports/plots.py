@@ -1,4 +1,4 @@
-"""The class report's plots, as images that a page can hold."""
+"""Draw the class report's plots, each as a PNG data URI."""
 
 import base64
 import io
@@ -18,8 +18,9 @@ _LONGEST_LABEL = 28
 
 
 def distribution(points: Sequence[float], max_points: float) -> str:
+    """Plot a histogram of the learners' points."""
     figure = Figure(figsize=(8, 2.6), layout="constrained")
-    axes = _plain(figure.subplots())
+    axes = _hide_frame(figure.subplots())
     top = max(max_points, *points) or 1
     axes.hist(points, np.linspace(0, top, 11).tolist(), color=_BLUE, edgecolor="white")
     axes.set(xlabel="Points", ylabel="Learners", xlim=(0, top))
@@ -28,6 +29,7 @@ def distribution(points: Sequence[float], max_points: float) -> str:
 
 
 def questions(items: Sequence[Item]) -> str:
+    """Plot each question's difficulty and discrimination."""
     correlations = [item.discrimination or 0 for item in items]
     figure, (left, right) = _panels(items)
     _bars(left, [item.difficulty for item in items], "Difficulty: mean share of the points")
@@ -45,6 +47,7 @@ def questions(items: Sequence[Item]) -> str:
 
 
 def effort(items: Sequence[Item]) -> str:
+    """Plot each question's mean attempts, and the share of learners who took a hint."""
     figure, (left, right) = _panels(items)
     _bars(left, [item.mean_attempts for item in items], "Mean attempts")
     _bars(right, [item.hinted_share for item in items], "Learners who took a hint")
@@ -55,7 +58,7 @@ def effort(items: Sequence[Item]) -> str:
 
 def _panels(items: Sequence[Item]) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(8, 0.8 + 0.3 * len(items)), layout="constrained")
-    panels = [_plain(axes) for axes in figure.subplots(1, 2, sharey=True)]
+    panels = [_hide_frame(axes) for axes in figure.subplots(1, 2, sharey=True)]
     labels = [item.question.title[:_LONGEST_LABEL] for item in items]
     panels[0].set_yticks(range(len(items)), labels, parse_math=False)
     panels[0].invert_yaxis()
@@ -69,7 +72,7 @@ def _bars(
     axes.set_title(title, loc="left", fontsize=10)
 
 
-def _plain(axes: Axes) -> Axes:
+def _hide_frame(axes: Axes) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 

@@ -32,24 +32,34 @@ def _cell(value: str | float | None) -> str:
 
 
 def write_grades(grades: ClassGrades) -> None:
+    """Write grades.csv and notes.csv in the gradebook's folder."""
     folder, notes = grades.book.folder, list[Row]()
 
     def rows() -> Iterator[Row]:
         yield ["learner", "status", "points", "max_points", *grades.lesson.questions]
-        for sheet in grades:
-            notes.extend([sheet.key, sheet.status, sheet.receipt.file, n] for n in sheet.notes())
-            points = [line.points for line in sheet.lines.values()]
-            yield [sheet.key, sheet.status, sheet.points, sheet.max_points, *points]
+        for learner_grades in grades:
+            notes.extend(
+                [learner_grades.key, learner_grades.status, learner_grades.receipt.file, n]
+                for n in learner_grades.notes()
+            )
+            points = [question_grade.points for question_grade in learner_grades.lines.values()]
+            yield [
+                learner_grades.key,
+                learner_grades.status,
+                learner_grades.points,
+                learner_grades.max_points,
+                *points,
+            ]
 
     write_csv(folder / GRADES, rows())
     write_csv(folder / NOTES, [["learner", "status", "file", "note"], *notes])
 
 
 def changes(
-    grades: ClassGrades, sheet: LearnerGrades
+    grades: ClassGrades, learner_grades: LearnerGrades
 ) -> dict[str, tuple[float | None, float | None]]:
-    """By question, and for the total, the points that the latest run has moved."""
-    before, now = grades.book.previous(sheet.key), sheet.as_points()
+    """Return the points before and after the latest run, for each question or total that moved."""
+    before, now = grades.book.previous(learner_grades.key), learner_grades.as_points()
     if before is None:
         return {}
     pairs = {name: (before.get(name), now.get(name)) for name in {TOTAL: 0, **before, **now}}
@@ -57,15 +67,19 @@ def changes(
 
 
 def write_canvas(grades: ClassGrades, path: Path) -> list[str]:
-    """Returns a warning for each learner who is left out or left blank."""
+    """Write Canvas's import file. Return warnings, such as who is left out or left blank."""
     warnings: list[str] = []
     rows: list[Row] = []
-    for sheet in grades:
-        who = sheet.receipt.learner
+    for learner_grades in grades:
+        who = learner_grades.receipt.learner
         if not (who.canvas_id or (who.on_roster and (who.number or who.login))):
-            warnings.append(f"{sheet.key} is left out: Canvas would not know who that is.")
+            warnings.append(f"{learner_grades.key} is left out: Canvas would not know who that is.")
             continue
-        points = _EXCUSED if sheet.status == "excused" else _exported(sheet, warnings)
+        points = (
+            _EXCUSED
+            if learner_grades.status == "excused"
+            else _points_to_export(learner_grades, warnings)
+        )
         rows.append(
             [who.name or who.key, who.canvas_id, who.number, who.login, who.section, points]
         )
@@ -80,8 +94,12 @@ def write_canvas(grades: ClassGrades, path: Path) -> list[str]:
 
 
 def write_moodle(grades: ClassGrades, path: Path) -> list[str]:
-    """One unknown user fails Moodle's whole import, so only those on the roster are in it."""
-    learners = [sheet.receipt.learner for sheet in grades]
+    """Write Moodle's import file, and return warnings.
+
+    One unknown user fails Moodle's whole import, so learners who are not on the roster are left
+    out.
+    """
+    learners = [learner_grades.receipt.learner for learner_grades in grades]
     if grades.policy.roster:
         known = {f: sum(bool(getattr(one, f)) for one in learners) for f in _MOODLE_COLUMNS}
         field = max(known, key=known.__getitem__) if any(known.values()) else "key"
@@ -89,14 +107,14 @@ def write_moodle(grades: ClassGrades, path: Path) -> list[str]:
         field = "key"
     warnings: list[str] = []
     rows: list[Row] = []
-    for sheet in grades:
-        who = sheet.receipt.learner
+    for learner_grades in grades:
+        who = learner_grades.receipt.learner
         name: str = getattr(who, field)
         is_stranger = grades.policy.roster and not who.on_roster
         if not name or is_stranger or (field == "key" and " " in name):
-            warnings.append(f"{sheet.key} is left out: Moodle would not know who that is.")
+            warnings.append(f"{learner_grades.key} is left out: Moodle would not know who that is.")
         else:
-            rows.append([name, _exported(sheet, warnings)])
+            rows.append([name, _points_to_export(learner_grades, warnings)])
     if not rows:
         raise LessonrunError(
             "Moodle would know none of these learners. Grade again with --roster and a CSV "
@@ -109,13 +127,17 @@ def write_moodle(grades: ClassGrades, path: Path) -> list[str]:
     return warnings
 
 
-def _exported(sheet: LearnerGrades, warnings: list[str]) -> float | None:
-    if sheet.status == "excused":
+def _points_to_export(learner_grades: LearnerGrades, warnings: list[str]) -> float | None:
+    if learner_grades.status == "excused":
         return None
-    if sheet.points is None or not sheet.is_whole:
-        cause = sheet.status if sheet.points is None else "an answer is not marked yet"
-        warnings.append(f"{sheet.key} is left blank: {cause}.")
+    if learner_grades.points is None or not learner_grades.is_whole:
+        cause = (
+            learner_grades.status
+            if learner_grades.points is None
+            else "an answer is not marked yet"
+        )
+        warnings.append(f"{learner_grades.key} is left blank: {cause}.")
         return None
-    if sheet.status == "needs-review":
-        warnings.append(f"{sheet.key} has a mark that is still in the review queue.")
-    return round(sheet.scaled_points or 0, 2)
+    if learner_grades.status == "needs-review":
+        warnings.append(f"{learner_grades.key} has a mark that is still in the review queue.")
+    return round(learner_grades.scaled_points or 0, 2)

@@ -17,46 +17,52 @@ _LONGEST_SHOWN = 400
 
 @dataclass
 class Item:
+    """The class's statistics for one question."""
+
     question: Question
     shares: list[float] = field(default_factory=list)
-    """Each learner's share of its points."""
+    """Each learner's share of the question's points."""
     rests: list[float] = field(default_factory=list)
     """The same learners' share of the other questions' points."""
     attempts: list[int] = field(default_factory=list)
-    """Of those who answered."""
+    """The number of attempts of each learner who answered."""
     hinted: int = 0
     unanswered: int = 0
     waiting: int = 0
     _wrong: Counter[str] = field(default_factory=Counter)
-    _spelt: dict[str, str] = field(default_factory=dict)
+    _wrong_texts: dict[str, str] = field(default_factory=dict)
 
-    def add(self, line: QuestionGrade, sheet: LearnerGrades) -> None:
-        spec, grade = self.question.spec, line.grade
-        self.waiting += line.needs_review
-        if line.points is None or grade is None:
+    def add(self, question_grade: QuestionGrade, learner_grades: LearnerGrades) -> None:
+        spec, grade = self.question.spec, question_grade.grade
+        self.waiting += question_grade.needs_review
+        if question_grade.points is None or grade is None:
             return
         self.hinted += grade.hints > 0
         self.unanswered += grade.result.status == "unanswered"
         self.attempts += [grade.attempts] if grade.attempts else []
         if not spec.points:
             return
-        others = [one for one in sheet.lines.values() if one is not line and one.points is not None]
+        others = [
+            one
+            for one in learner_grades.lines.values()
+            if one is not question_grade and one.points is not None
+        ]
         worth = sum(one.question.spec.points for one in others)
-        self.shares.append(line.points / spec.points)
+        self.shares.append(question_grade.points / spec.points)
         self.rests.append(sum(one.points or 0 for one in others) / worth if worth else 0)
-        if line.points < spec.points and grade.result.status in JUDGED:
+        if question_grade.points < spec.points and grade.result.status in JUDGED:
             text = answer_text(spec, grade.answer)[:_LONGEST_SHOWN]
             self._wrong[key := likeness(spec, text)] += 1
-            self._spelt.setdefault(key, text)
+            self._wrong_texts.setdefault(key, text)
 
     @property
     def difficulty(self) -> float | None:
-        """The mean share of its points: the lower, the harder."""
+        """The learners' mean share of the question's points: the lower, the harder."""
         return mean(self.shares)
 
     @property
     def discrimination(self) -> float | None:
-        """Its correlation with the rest of the lesson."""
+        """The correlation between points on this question and on the rest of the lesson."""
         varies = len(set(self.shares)) > 1 and len(set(self.rests)) > 1
         if not varies or len(self.shares) < _FEWEST_FOR_CORRELATION:
             return None
@@ -72,14 +78,16 @@ class Item:
 
     @property
     def common_wrong(self) -> list[tuple[str, int]]:
-        return [(self._spelt[key], count) for key, count in self._wrong.most_common(_COMMON)]
+        """The commonest answers that lost points, each with its count."""
+        return [(self._wrong_texts[key], count) for key, count in self._wrong.most_common(_COMMON)]
 
 
-def analyse(questions: Iterable[Question], sheets: Iterable[LearnerGrades]) -> list[Item]:
+def analyse(questions: Iterable[Question], class_grades: Iterable[LearnerGrades]) -> list[Item]:
+    """Gather the class's statistics for each question."""
     items = [Item(question) for question in questions]
-    for sheet in sheets:
+    for learner_grades in class_grades:
         for item in items:
-            item.add(sheet.lines[item.question.id], sheet)
+            item.add(learner_grades.lines[item.question.id], learner_grades)
     return items
 
 

@@ -1,4 +1,4 @@
-"""What came of a run of `grade`: the files that it leaves, and what it tells the instructor."""
+"""Sum up a run of `grade` for the instructor, and write its CSV files."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Summary:
     max_points: float
     statuses: Counter[str] = field(default_factory=Counter)
     notes: list[tuple[str, str, list[str]]] = field(default_factory=list)
-    """A learner, their status, and what there is to say."""
+    """The key, status and notes of each learner who has notes."""
     moves: dict[str, Move] = field(default_factory=dict)
     points: list[float] = field(default_factory=list)
     to_review: int = 0
@@ -24,19 +24,22 @@ class Summary:
 
 
 def summarise(grades: ClassGrades, warnings: list[str], executions: int) -> Summary:
+    """Sum up the class's grades, and write grades.csv, notes.csv and changes.csv."""
     summary = Summary(warnings, executions, grades.lesson.max_points)
     has_due = False
-    for sheet in grades:
-        summary.statuses[sheet.status] += 1
-        summary.to_review += sum(line.needs_review for line in sheet.lines.values())
-        summary.is_regrade |= grades.book.previous(sheet.key) is not None
-        has_due |= bool(grades.policy.due or sheet.receipt.learner.due)
-        if notes := sheet.notes():
-            summary.notes.append((sheet.key, sheet.status, notes))
-        if sheet.scaled_points is not None:
-            summary.points.append(sheet.scaled_points)
-        if moved := changes(grades, sheet):
-            summary.moves[sheet.key] = moved
+    for learner_grades in grades:
+        summary.statuses[learner_grades.status] += 1
+        summary.to_review += sum(
+            question_grade.needs_review for question_grade in learner_grades.lines.values()
+        )
+        summary.is_regrade |= grades.book.previous(learner_grades.key) is not None
+        has_due |= bool(grades.policy.due or learner_grades.receipt.learner.due)
+        if notes := learner_grades.notes():
+            summary.notes.append((learner_grades.key, learner_grades.status, notes))
+        if learner_grades.scaled_points is not None:
+            summary.points.append(learner_grades.scaled_points)
+        if moved := changes(grades, learner_grades):
+            summary.moves[learner_grades.key] = moved
     if grades.policy.late_penalty and not has_due:
         warnings.append("There is a late penalty, but no due date. Give --due.")
     write_grades(grades)

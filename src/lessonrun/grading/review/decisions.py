@@ -32,26 +32,30 @@ def question_of(grades: ClassGrades, name: str) -> Question:
 
 
 def record(grades: ClassGrades, decision: Decision, who: str) -> None:
+    """Save a decision as an override for each of its learners, unless an answer has changed."""
     worth, points = question_of(grades, decision.question).spec.points, decision.points
     if points is not None and not 0 <= points <= worth:
         raise LessonrunError(f"Give from 0 to {worth:g} points.")
     with grades.book.transaction():
         for learner in decision.learners:
-            sheet = grades.of(learner)
-            line = sheet and sheet.lines[decision.question]
-            if not (sheet and line) or answer_key(sheet, line) != decision.answer_key:
+            learner_grades = grades.of(learner)
+            question_grade = learner_grades and learner_grades.lines[decision.question]
+            if (
+                not (learner_grades and question_grade)
+                or answer_key(learner_grades, question_grade) != decision.answer_key
+            ):
                 raise LessonrunError("A regrade has changed this answer. Reload the page.")
-            agrees = line.grade and line.grade.result.points == points
-            deed = "Withdrawn" if points is None else "Confirmed" if agrees else "Marked"
+            agrees = question_grade.grade and question_grade.grade.result.points == points
+            action = "Withdrawn" if points is None else "Confirmed" if agrees else "Marked"
             grades.book.add_override(
                 Override(
                     **decision.model_dump(include={"question", "points", "met", "teaches"}),
                     learner=learner,
                     max_points=worth,
-                    answer=line.grade.answer if line.grade else {},
+                    answer=question_grade.grade.answer if question_grade.grade else {},
                     comment=decision.comment.strip(),
                     who=who,
                     at=timestamp(),
-                    why=decision.why.strip() or decision.comment.strip() or f"{deed} in review.",
+                    why=decision.why.strip() or decision.comment.strip() or f"{action} in review.",
                 )
             )

@@ -17,8 +17,12 @@ _MOST_COMMENTS = 30
 
 
 def overview(grades: ClassGrades) -> dict[str, Any]:
+    """List the lesson's questions, each with the number of answers that await review."""
     waiting = Counter(
-        name for sheet in grades for name, line in sheet.lines.items() if line.needs_review
+        name
+        for learner_grades in grades
+        for name, question_grade in learner_grades.lines.items()
+        if question_grade.needs_review
     )
     questions = [
         {"id": name, "title": question.title, "waiting": waiting[name]}
@@ -28,13 +32,14 @@ def overview(grades: ClassGrades) -> dict[str, Any]:
 
 
 def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
+    """Return a question's details and its groups of like answers, the most urgent first."""
     spec = question.spec
     groups: dict[str, dict[str, Any]] = {}
-    for sheet, line in _lines(grades, question.id):
-        key = group_key(sheet, line)
+    for learner_grades, question_grade in _question_grades(grades, question.id):
+        key = group_key(learner_grades, question_grade)
         if key not in groups:
-            groups[key] = {"key": key, "learners": [], **_card(sheet, line)}
-        learner = sheet.receipt.learner
+            groups[key] = {"key": key, "learners": [], **_card(learner_grades, question_grade)}
+        learner = learner_grades.receipt.learner
         groups[key]["learners"].append({"key": learner.key, "name": learner.name or learner.key})
     used = Counter(one.comment for one in grades.book.overrides() if one.question == question.id)
     criteria = spec.criteria if isinstance(spec, Written) else ()
@@ -50,44 +55,60 @@ def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
 
 
 def notebook(submission: Submission | None) -> list[dict[str, Any]]:
-    """A submission's cells. Those of questions are left empty, since their text is sealed."""
+    """Return a submission's cells. Question cells are left empty, since their text is sealed."""
     cells = (submission and submission.cells) or ()
     return [one.model_dump() | ({"source": ""} if one.kind == "question" else {}) for one in cells]
 
 
-def group_key(sheet: LearnerGrades, line: QuestionGrade) -> str:
-    """Answers are marked together only if they read alike and stand alike."""
-    override, spec = line.override, line.question.spec
-    doubts = line.grade and line.grade.doubts
-    marked = override and [override.points, override.comment, line.outdated]
+def group_key(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> str:
+    """Return a key shared by answers that read alike and have the same mark so far.
+
+    Such answers are marked together.
+    """
+    override, spec = question_grade.override, question_grade.question.spec
+    doubts = question_grade.grade and question_grade.grade.doubts
+    marked = override and [override.points, override.comment, question_grade.outdated]
     return digest(
-        answer_key(sheet, line), marked or [line.points, line.needs_review, doubts], spec.points
+        answer_key(learner_grades, question_grade),
+        marked or [question_grade.points, question_grade.needs_review, doubts],
+        spec.points,
     )
 
 
-def answer_key(sheet: LearnerGrades, line: QuestionGrade) -> str:
-    """Of what the marker saw, which must still be there when their mark arrives."""
-    spec = line.question.spec
-    if line.grade is None or (isinstance(spec, Manual) and spec.task):
-        return digest(sheet.key, line.grade and line.grade.answer)
-    return digest(likeness(spec, answer_text(spec, line.grade.answer)), line.grade.result.prompt)
+def answer_key(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> str:
+    """Hash the answer as the marker sees it, to detect a change before their mark arrives."""
+    spec = question_grade.question.spec
+    if question_grade.grade is None or (isinstance(spec, Manual) and spec.task):
+        return digest(learner_grades.key, question_grade.grade and question_grade.grade.answer)
+    return digest(
+        likeness(spec, answer_text(spec, question_grade.grade.answer)),
+        question_grade.grade.result.prompt,
+    )
 
 
-def _lines(grades: ClassGrades, name: str) -> Iterator[tuple[LearnerGrades, QuestionGrade]]:
-    return ((sheet, line) for sheet in grades if not (line := sheet.lines[name]).excused)
+def _question_grades(
+    grades: ClassGrades, name: str
+) -> Iterator[tuple[LearnerGrades, QuestionGrade]]:
+    return (
+        (learner_grades, question_grade)
+        for learner_grades in grades
+        if not (question_grade := learner_grades.lines[name]).excused
+    )
 
 
-def _card(sheet: LearnerGrades, line: QuestionGrade) -> dict[str, Any]:
-    spec, grade, override = line.question.spec, line.grade, line.override
+def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[str, Any]:
+    """Describe one answer and its current mark, as the review page shows them."""
+    spec = question_grade.question.spec
+    grade, override = question_grade.grade, question_grade.override
     card = {
-        "answerKey": answer_key(sheet, line),
-        "points": line.points,
-        "waiting": line.needs_review,
-        "outdated": line.outdated,
+        "answerKey": answer_key(learner_grades, question_grade),
+        "points": question_grade.points,
+        "waiting": question_grade.needs_review,
+        "outdated": question_grade.outdated,
         "override": override and override.model_dump(exclude={"answer", "learner"}),
     }
     if grade is None:
-        return card | {"status": sheet.receipt.problem, "text": [], "criteria": []}
+        return card | {"status": learner_grades.receipt.problem, "text": [], "criteria": []}
     result = grade.result
     quotes = [one.evidence for one in result.criteria if one.evidence]
     return card | {
@@ -106,7 +127,10 @@ def _card(sheet: LearnerGrades, line: QuestionGrade) -> dict[str, Any]:
 
 
 def _urgency(card: dict[str, Any]) -> tuple[Any, ...]:
-    """Within each tier, answers that meet the same criteria come together."""
+    """Return a sort key that puts groups awaiting review first, and larger groups before smaller.
+
+    After that, answers that meet the same criteria come together.
+    """
     has_answer = "automatic" in card
     tier = 0 if card["waiting"] else 3 if not has_answer else 2 if card["override"] else 1
     pattern = [one["met"] for one in card["criteria"]]

@@ -42,11 +42,12 @@ class ReviewServer(ThreadingHTTPServer):
         return f"http://{_LOOPBACK}:{self.server_port}/?token={self.token}"
 
     def relearn(self, *, warn: bool = False) -> None:
+        """Score the answers again with what the instructor's marks teach."""
         with self._learning:
             relearn(self.folder, warn=warn)
 
     def run(self) -> None:
-        """Until Ctrl+C. What the last marks teach is learned before it returns."""
+        """Serve until Ctrl+C, and then learn from the last marks."""
         with self, suppress(KeyboardInterrupt):
             self.serve_forever()
         self.relearn()
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._serve()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The log would repeat the token."""
+        """Log nothing, since the log would repeat the token."""
 
     def _serve(self) -> None:
         url = urlsplit(self.path)

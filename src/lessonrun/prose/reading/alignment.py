@@ -34,7 +34,7 @@ def _typo_candidates(answer: Passage) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _links(stem: str, senses: frozenset[int], answer: Passage) -> dict[int, list[Link]]:
-    """By sentence, the answer's words that may stand for this one, the best first."""
+    """Find the answer's words that may stand for an example's word: by sentence, the best first."""
     links = [Link(1, at) for at in answer.by_stem.get(stem, ())]
     for sense in senses:
         links += [Link(_SYNONYM, at) for at in answer.by_sense.get(sense, ())]
@@ -56,7 +56,7 @@ def _links(stem: str, senses: frozenset[int], answer: Passage) -> dict[int, list
 
 @lru_cache(maxsize=4096)
 def weights(example: Passage, prompt: Passage) -> tuple[float, ...]:
-    """How much each word of an example tells: more if it is rare, less if the prompt gave it."""
+    """Weigh each word of an example: more if it is rare, less if the prompt has it too."""
     repeats = Counter(word.stem for word in example.words)
     return tuple(
         (0.5 + 0.7 * rarity(word.stem))
@@ -68,7 +68,7 @@ def weights(example: Passage, prompt: Passage) -> tuple[float, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """An example, laid against sentences `first` to `last` of an answer."""
+    """A word-by-word match between an example and sentences `first` to `last` of an answer."""
 
     example: Passage
     answer: Passage
@@ -78,7 +78,7 @@ class Alignment:
 
     @cached_property
     def links(self) -> list[Link | None]:
-        """For each word of the example, the word that stands for it."""
+        """For each word of the example, the link to the answer's word for it, or None."""
         chosen: list[Link | None] = []
         taken: dict[int, Word] = {}
         options = [
@@ -93,7 +93,7 @@ class Alignment:
         ]
         previous = min(anchors)[1] - 1 if anchors else -1
         for word, own in zip(self.example.words, options, strict=True):
-            free = [k for k in own if k.strength == 1 or not self._is_spoken_for(k, word, taken)]
+            free = [k for k in own if k.strength == 1 or not self._is_taken(k, word, taken)]
             best = max(free, key=lambda link: self._rank(word, link, previous), default=None)
             chosen.append(best)
             if best:
@@ -102,12 +102,13 @@ class Alignment:
 
     @cached_property
     def matched(self) -> list[tuple[Word, Word, Link, float]]:
-        """The example's word, the answer's word, their link and its weight."""
+        """For each match: the example's word, the answer's word, their link and its weight."""
         rows = zip(self.example.words, self.links, weights(self.example, self.prompt), strict=True)
         return [(word, self.answer.words[link.at], link, w) for word, link, w in rows if link]
 
     @cached_property
     def total(self) -> float:
+        """The weight of all the example's words."""
         return sum(weights(self.example, self.prompt))
 
     @cached_property
@@ -117,7 +118,7 @@ class Alignment:
 
     @cached_property
     def conflict(self) -> float:
-        """The part of `found` that is said with the other polarity."""
+        """The part of `found` that the answer denies and the example affirms, or the reverse."""
         # In `no sponsor leaves` for `sponsors stay`, the negation is spent on the opposite.
         settled = {a.clause for a, b, k, _ in self.matched if k.opposite and not _clash(a, b, k)}
         return sum(
@@ -128,6 +129,7 @@ class Alignment:
 
     @cached_property
     def window(self) -> list[Word]:
+        """The answer's words in sentences `first` to `last`."""
         return [word for word in self.answer.words if self.first <= word.sentence <= self.last]
 
     @property
@@ -173,20 +175,20 @@ class Alignment:
             return self.is_reversed
         # `The milk is shared among more sales`, for `The rent is shared among more sales`.
         offsets = {place - at for at, place in enumerate(sure) if place is not None}
-        slots = [gaps[0] + offset for offset in offsets if len(offsets) == 1]
+        gap_positions = [gaps[0] + offset for offset in offsets if len(offsets) == 1]
         return self.is_reversed or any(
             0 <= at < len(self.answer.words) and self.answer.words[at] in self.window
-            for at in slots
+            for at in gap_positions
         )
 
     def outdoes(self, other: "Alignment") -> bool:
-        """Whether this example explains some of the same words, and explains them better."""
+        """Whether this matches some of the same words as `other`, and at least as closely."""
         mine, theirs = ({link.at for *_, link, _ in one.matched} for one in (self, other))
         return bool(mine & theirs) and not self.is_reversed and self._closeness >= other._closeness
 
     @property
     def _closeness(self) -> float:
-        """Coverage, less a little for each stray word between the matched ones."""
+        """The share of the example that is matched, less a little for each stray word within."""
         places = {link.at for *_, link, _ in self.matched}
         strays = max(places) - min(places) + 1 - len(places)
         return (self.found - self.conflict) / (self.total + 0.1) - 0.02 * strays
@@ -195,15 +197,18 @@ class Alignment:
         clash = _clash(word, self.answer.words[link.at], link)
         return link.strength - 0.2 * clash - 0.02 * min(8, abs(link.at - previous - 1))
 
-    def _is_spoken_for(self, link: Link, word: Word, taken: dict[int, Word]) -> bool:
-        """One word of the answer cannot stand loosely for two different words of the example."""
+    def _is_taken(self, link: Link, word: Word, taken: dict[int, Word]) -> bool:
+        """Whether the linked word already belongs to another word of the example.
+
+        One word of the answer cannot stand loosely for two different words of the example.
+        """
         other = self.answer.words[link.at]
         if link.at in taken:
             return not (word.continues_phrase and taken[link.at].senses == word.senses)
         return other.stem in self.example.by_stem and not link.opposite
 
     def _is_denied(self) -> bool:
-        """Whether some clause of the example comes back with its polarity turned."""
+        """Whether the answer negates a clause that the example affirms, or the reverse."""
         turned: dict[int, set[str]] = defaultdict(set)
         for mine, theirs, link, _ in self.matched:
             if link.strength < _SURE:
@@ -214,7 +219,9 @@ class Alignment:
                 turned[mine.clause].add("example")
             if 0 < theirs.negation <= 2:
                 turned[mine.clause].add("answer")
-        denied = {c for c, turns in turned.items() if len(turns) % 2 and self._is_plain(c, turns)}
+        denied = {
+            c for c, turns in turned.items() if len(turns) % 2 and self._is_real_denial(c, turns)
+        }
         share = sum(w * link.strength for mine, _, link, w in self.matched if mine.clause in denied)
         # In a long, loose match, one odd clause is more often our misreading than a denial.
         return bool(denied) and (self._is_close or share >= self.found / 3)
@@ -223,8 +230,8 @@ class Alignment:
     def _is_close(self) -> bool:
         return self.found >= _CLOSE * self.total
 
-    def _is_plain(self, clause: int, turns: set[str]) -> bool:
-        """Whether a lone turn is not made up for by a negation that the match left out."""
+    def _is_real_denial(self, clause: int, turns: set[str]) -> bool:
+        """Whether a clause's change of polarity stands: no unmatched negation cancels it."""
         rows = [row for row in self.matched if row[0].clause == clause]
         clauses = {theirs.clause for _, theirs, link, _ in rows if link.strength >= _SURE}
         unmatched = [
@@ -238,7 +245,7 @@ class Alignment:
         return not any(word.negation for word in unmatched)
 
     def _is_crossed(self) -> bool:
-        """`A does X, while B does Y` given as `B does X, while A does Y`."""
+        """Whether `A does X, while B does Y` is given as `B does X, while A does Y`."""
         if not self._is_close or any(link.opposite for _, _, link, _ in self.matched):
             return False
         counts = Counter(word.stem for word in self.example.words)
@@ -251,7 +258,7 @@ class Alignment:
         return any((last, first) in ends for first, last in ends)
 
     def _swaps_comparison(self) -> bool:
-        """`A more than B` given as `B more than A`."""
+        """Whether `A more than B` is given as `B more than A`."""
         sides = {
             (a.after_than, b.after_than) for a, b, link, _ in self.matched if link.strength >= _SURE
         }
@@ -270,7 +277,7 @@ def _clash(mine: Word, theirs: Word, link: Link) -> bool:
 def best_alignments(
     examples: Sequence[Passage], answer: Passage, prompt: Passage, most: int
 ) -> list[Alignment]:
-    """The likeliest places for the examples, the best first."""
+    """Return up to `most` of the closest matches between examples and answer, the best first."""
     ranked = [
         (fit, -first, Alignment(example, answer, prompt, first, last))
         for example in examples
@@ -283,7 +290,7 @@ def best_alignments(
 def _windows(
     example: Passage, answer: Passage, prompt: Passage
 ) -> Iterator[tuple[float, int, int]]:
-    """From each sentence that has a match, the best run of sentences: its fit, first and last."""
+    """Yield (fit, first, last) for the best run of sentences from each one that has a match."""
     shares = weights(example, prompt)
     gains: dict[int, dict[int, float]] = defaultdict(dict)
     for index, word in enumerate(example.words):

@@ -55,12 +55,12 @@ DENIAL = (
     rf"\b(?:it|this|that|following)(?: is|'s| was)? ?(?:\w+ly )?{_UNTRUE}(?: that| to say|:)"
     r"|\bi (?:do not|don't) (?:think|believe|agree)\b|\bi (?:disagree|deny|doubt) that\b"
 )
-"""Opens a claim in order to deny it."""
+"""Matches words that deny the claim after them, such as `it is not true that`."""
 RETRACTION = (
     rf"(?:^|\b(?:which|but|and) |[,:;-] ?)(?:that|this|which)(?: is|'s| was)? ?(?:\w+ly )?"
     rf"{_UNTRUE}\W*$"
     r"|\bis (?:not true|false|untrue|a myth)\W*$"
 )
-"""Denies the claim that came before it."""
+"""Matches words that deny the claim before them, such as `which is false`."""
 
 ABBREVIATIONS = _words("e.g i.e vs etc approx mr mrs ms dr no fig cf")

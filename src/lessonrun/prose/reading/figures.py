@@ -34,6 +34,8 @@ _RATIO_SLACK = Decimal("0.025")
 
 @dataclass(frozen=True)
 class Figure:
+    """A number that an answer is expected to cite."""
+
     value: Decimal
     unit: str = ""
     """A measure that must follow the number, so that `6 people` is not `6 s`."""
@@ -63,7 +65,7 @@ class _Mention:
 
 
 def _agree(cited: Decimal, figure: Decimal) -> bool:
-    """Equal, or one a rounding of the other that keeps two significant digits."""
+    """Whether two numbers are equal, or one is the other rounded to two or more digits."""
     coarse, fine = sorted((cited, figure), key=lambda number: -int(number.as_tuple().exponent))
     if (
         cited == figure
@@ -105,7 +107,7 @@ def _mentions(sentence: str) -> Iterator[_Mention]:
 
 
 def cited(answer: str, figures: Sequence[Figure]) -> list[Sentence]:
-    """For each different figure that the answer cites, the sentence that first does."""
+    """Return, for each different figure that the answer cites, the first sentence to cite it."""
     found: dict[Decimal, Sentence] = {}
     for sentence in split_sentences(answer):
         for mention in _mentions(sentence.text):

@@ -1,4 +1,4 @@
-"""What words mean to each other: stems, synonyms, opposites, relatives and typing slips."""
+"""Look up a word's stem, synonyms, opposites, related words and likely typos."""
 
 import gzip
 from collections import defaultdict
@@ -28,20 +28,22 @@ def stem(word: str) -> str:
 
 @dataclass(frozen=True)
 class Thesaurus:
+    """The sets of synonyms that words and phrases belong to."""
+
     senses: Mapping[tuple[str, ...], Senses]
-    """By the stems of a word or phrase."""
+    """The senses of each word or phrase, keyed by its stems."""
     longest: Mapping[str, int]
     """By a first stem, the length of the longest phrase that starts with it."""
 
     def respell(self, stemmed: str) -> str:
-        """The listed stem that an unknown one is a slip for, or else the stem itself."""
+        """Correct an unknown stem that is a typo for a listed one. Return any other as it is."""
         if stemmed in self.longest or is_known(stemmed):
             return stemmed
         return next(iter(slips(stemmed, list(self.longest))), stemmed)
 
 
 def slips(stemmed: str, candidates: Sequence[str]) -> list[str]:
-    """The candidates that are one keystroke from this stem, or two if it is long."""
+    """Return the candidates that are one typo away from this stem, or two if it is long."""
     if len(stemmed) < 4 or stemmed[0].isdigit():
         return []
     near = process.extract(
@@ -52,7 +54,7 @@ def slips(stemmed: str, candidates: Sequence[str]) -> list[str]:
 
 @cache
 def thesaurus(extra: Synonyms = ()) -> Thesaurus:
-    """General English, and a lesson's own sets of synonyms."""
+    """Build the thesaurus of general English, with a lesson's `extra` sets of synonyms."""
     lines = (_DATA / "synonyms.txt").read_text(encoding="utf-8").splitlines()
     sets: list[list[Iterable[str]]] = [
         [side.split() for side in line.split("/")] for line in lines if not line.startswith("#")
@@ -82,7 +84,7 @@ def is_known(stemmed: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def rarity(stemmed: str) -> float:
-    """From 0 for the commonest words to 1."""
+    """Return how rare a stem is, from 0 for the commonest to 1."""
     row = _table().get(stemmed)
     return int(row.partition("\t")[0]) / 100 if row else _UNLISTED_RARITY
 

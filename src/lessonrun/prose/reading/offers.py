@@ -38,6 +38,7 @@ def read_offer(text: str, unit: str, typical: Decimal) -> Decimal | None:
 
 
 def _amounts(text: str, unit: str, typical: Decimal) -> Iterator[Decimal]:
+    """Yield each amount in the text that could be a price in `unit` and is near `typical`."""
     wanted = read_unit(unit)
     for match in _AMOUNT.finditer(text):
         given = read_unit(f"{match['before']} {match['scale'] or ''}")

@@ -33,7 +33,7 @@ class Word:
     senses: Senses
     sentence: int
     clause: int
-    """Numbered through the whole passage."""
+    """The number of its clause, counted through the whole passage."""
     negation: int = 0
     """0 if it is not negated; 1 if it is the first word after the negation, and so on."""
     after_than: bool = False
@@ -56,6 +56,8 @@ class Sentence:
 
 @dataclass(frozen=True, eq=False)
 class Passage:
+    """A text, split into its sentences and the words that carry meaning."""
+
     text: str
     sentences: tuple[Sentence, ...]
     words: tuple[Word, ...] = field(repr=False)
@@ -80,26 +82,27 @@ def split_sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for end in (*_SENTENCE_END.finditer(text), None):
         stop = end.end() if end else len(text)
-        piece = text[start:stop]
-        if end and not _ends_sentence(piece, text[stop : stop + 1]):
+        candidate = text[start:stop]
+        if end and not _ends_sentence(candidate, text[stop : stop + 1]):
             continue
-        if piece.strip():
-            yield Sentence(piece.strip(), start + len(piece) - len(piece.lstrip()))
+        if candidate.strip():
+            yield Sentence(candidate.strip(), start + len(candidate) - len(candidate.lstrip()))
         start = stop
 
 
-def _ends_sentence(piece: str, following: str) -> bool:
-    if "\n" in piece[len(piece.rstrip()) :]:
+def _ends_sentence(candidate: str, following: str) -> bool:
+    if "\n" in candidate[len(candidate.rstrip()) :]:
         # A line that was wrapped by hand runs on in lower case.
-        wrapped = len(piece.splitlines()[-1]) > 50 and piece.rstrip()[-1] not in ".!?"
+        wrapped = len(candidate.splitlines()[-1]) > 50 and candidate.rstrip()[-1] not in ".!?"
         return not (wrapped and following.islower())
-    last = piece.split()[-1].lower().strip(".(") if piece.strip() else ""
-    is_list_number = last.isdigit() and len(piece.split()) == 1
+    last = candidate.split()[-1].lower().strip(".(") if candidate.strip() else ""
+    is_list_number = last.isdigit() and len(candidate.split()) == 1
     return not (is_list_number or (last in english.ABBREVIATIONS and not following.isupper()))
 
 
 @lru_cache(maxsize=4096)
 def read(text: str, synonyms: Synonyms = ()) -> Passage:
+    """Parse a text into a `Passage`, working out each word's stem, senses and negation."""
     sentences = tuple(split_sentences(text))
     words: list[Word] = []
     for index, sentence in enumerate(sentences):
@@ -109,17 +112,17 @@ def read(text: str, synonyms: Synonyms = ()) -> Passage:
         own = list(_words(tidy, lowered, thesaurus(synonyms), index, clause))
         if retraction := _RETRACTION.search(lowered):
             earlier = [word for word in words if word.sentence == index - 1]
-            _deny(own if retraction.start() > 3 else earlier)
+            _flip_negation(own if retraction.start() > 3 else earlier)
         elif _DENIAL.search(lowered):
             rest = _DENIAL.sub(",", lowered)
             own = list(_words(tidy, rest, thesaurus(synonyms), index, clause))
             opening = len(list(_words(tidy, _DENIAL.split(lowered)[0], thesaurus(synonyms), 0, 0)))
-            _deny(own[opening:])
+            _flip_negation(own[opening:])
         words += own
     return Passage(text, sentences, tuple(words))
 
 
-def _deny(words: list[Word]) -> None:
+def _flip_negation(words: list[Word]) -> None:
     for word in words:
         word.negation = 0 if word.negation else 1
 
@@ -174,7 +177,7 @@ def _stem(token: str) -> str:
 
 
 def _senses(stems: list[str], known: Thesaurus) -> list[Senses]:
-    """Each token's senses. Those of a phrase replace those of its words."""
+    """Look up each token's senses. Those of a phrase replace those of its words."""
     found: list[Senses] = [frozenset()] * len(stems)
     at = 0
     while at < len(stems):

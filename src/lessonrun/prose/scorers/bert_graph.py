@@ -75,7 +75,10 @@ class _Graph:
         )
 
     def output(self) -> str:
-        """Class scores if the checkpoint has a classifier, else a vector for each token."""
+        """Add the whole model, and return the name of its output.
+
+        That is class scores if the weights include a classifier, else a vector for each token.
+        """
         mask = self.op("Cast", self.op("Unsqueeze", "attention_mask", [1, 2]), to=TensorProto.FLOAT)
         padding = self.op("Mul", self.op("Sub", mask, 1.0), 1e4)
         x = self.embeddings()
@@ -99,6 +102,7 @@ class _Graph:
 
 
 def build(safetensors: Path, config: Mapping[str, Any]) -> bytes:
+    """Return the serialised ONNX model for these weights."""
     graph = _Graph(load_file(safetensors), config)
     output = helper.make_tensor_value_info(graph.output(), TensorProto.FLOAT, None)
     inputs = [

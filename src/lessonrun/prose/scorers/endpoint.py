@@ -29,9 +29,10 @@ _LONGEST_WAIT = 60
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The address and the key come from the environment, never from a lesson.
+    """A language model behind a chat endpoint.
 
-    A lesson that could name the address could have anyone's key sent to its author.
+    The address and the key come from the environment, never from a lesson. A lesson that could name
+    the address could have anyone's key sent to its author.
     """
 
     model: str
@@ -43,7 +44,11 @@ class Endpoint:
         return bool(os.environ.get(URL_VARIABLE, "").strip())
 
     def ask(self, instructions: str, task: Mapping[str, Any], form: type[T]) -> T:
-        """The model's reply, in the given form. A learner's text belongs in `task`, as data."""
+        """Ask the model, and parse its reply as `form`.
+
+        Replies are cached on disk. A learner's text belongs in `task`, as data, and never in
+        `instructions`.
+        """
         if not self.is_configured():
             raise ScorerUnavailable(
                 f"This lesson uses the model {self.model!r} at an endpoint, and none is "
@@ -110,7 +115,7 @@ class Endpoint:
 
 
 def _retry_after(response: httpx.Response) -> float:
-    """The header's wait in seconds, whether it gives seconds or a date."""
+    """Read the Retry-After header as seconds to wait, whether it gives seconds or a date."""
     value = response.headers.get("Retry-After", "0")
     with suppress(ValueError):
         return float(value)

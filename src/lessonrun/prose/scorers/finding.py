@@ -12,7 +12,7 @@ class ScorerUnavailable(Exception):
 
 @dataclass(frozen=True)
 class Idea:
-    """Something that an answer may say."""
+    """A point to look for in an answer, given by examples of how to say it."""
 
     examples: tuple[str, ...]
     prompt: str = ""
@@ -32,8 +32,10 @@ class Finding:
     span: tuple[int, int] | None = None
     """Where in the answer the evidence is."""
     position: float = 0
-    """Orders findings within one answer, more finely than `span`."""
+    """Where the match lies in the answer, for ordering findings more finely than `span` can."""
 
 
 class Scorer(Protocol):
+    """Decides whether an answer expresses an idea."""
+
     def find(self, idea: Idea, answer: str) -> Finding: ...

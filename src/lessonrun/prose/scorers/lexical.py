@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _CANDIDATES = 6
 _LEAST_COVERAGE = {1: 0.7, 2: 0.7, 3: 0.7, 4: 0.6, 5: 0.5}
-"""By the number of words in an example."""
+"""The share of an example that an answer must match, by the number of words in the example."""
 _MANY = 4
 _POOLED = 5
 _NEARLY = -0.5
@@ -28,12 +28,14 @@ _NOWHERE = -6.0
 
 @dataclass(frozen=True)
 class Weighed:
+    """An alignment, if one was found, and the model's logit for it."""
+
     logit: float
     alignment: Alignment | None
 
 
 class LexicalScorer:
-    """Lays each example against the answer, and weighs what matches by a fitted model."""
+    """Matches each example's words with the answer's, and scores the match with a fitted model."""
 
     name: ClassVar[str] = "default"
 
@@ -50,7 +52,7 @@ class LexicalScorer:
         return replace(finding, span=best.alignment.span, position=best.alignment.position)
 
     def weigh(self, idea: Idea, answer: str, model: Logistic) -> Weighed:
-        """The best place for the idea, among those that no counter-example fits better."""
+        """Find the idea's best match in the answer that no counter-example fits better."""
         passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
         counters = [read(text, idea.synonyms) for text in idea.counter_examples]
 
@@ -71,21 +73,25 @@ class LexicalScorer:
         return alignments(idea, answer)
 
     def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
-        """Among many short examples, half of one matches by chance, so nearly all of it must."""
+        """Whether the match covers too little of a short example to count.
+
+        Among many short examples, half of one matches by chance, so nearly all of it must match.
+        """
         least = _LEAST_COVERAGE.get(len(alignment.links), 0) if len(idea.examples) >= _MANY else 0
         if alignment.found - alignment.conflict >= least * alignment.total:
             return False
         # An answer may also take its words from several examples at once.
-        return len({word.stem for word in _on_topic(alignment, idea)}) < _POOLED
+        return len({word.stem for word in _find_topic_words(alignment, idea)}) < _POOLED
 
     def features(self, alignment: Alignment, idea: Idea) -> Features:
         return lexical_features(alignment, idea)
 
     def marked_features(self, idea: Idea, answer: str, logit: float) -> Features:
-        return _marked(self, idea).features(self.describe(answer, idea), logit)
+        """Return features that compare the answer with those that an instructor has marked."""
+        return _learn_from_marked(self, idea).features(self.describe(answer, idea), logit)
 
     def describe(self, answer: str, idea: Idea) -> dict[str, float]:
-        """A unit vector, by which answers to one question are compared with each other."""
+        """Turn an answer into a unit vector, for comparing it with other answers."""
         from lessonrun.prose.scorers.marked import wording
 
         return wording(read(answer, idea.synonyms))
@@ -93,12 +99,14 @@ class LexicalScorer:
 
 @lru_cache(maxsize=64)
 def alignments(idea: Idea, answer: str) -> list[Alignment]:
+    """Return the closest matches between the idea's examples and the answer, the best first."""
     examples = [read(text, idea.synonyms) for text in idea.examples]
     passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
     return best_alignments(examples, passage, prompt, _CANDIDATES)
 
 
 def lexical_features(alignment: Alignment, idea: Idea) -> Features:
+    """Measure how well an alignment matches, as the features that the fitted model weighs."""
     example, prompt, total = alignment.example, alignment.prompt, alignment.total
     agreed = alignment.found - alignment.conflict
     stems, _ = _vocabulary(idea.examples, idea.synonyms)
@@ -113,7 +121,7 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
         "conflict": alignment.conflict / total,
         "reversed": alignment.is_reversed,
         "order": adjacent / max(1, len(links) - 1),
-        "focus": len(_on_topic(alignment, idea)) / (own + 1),
+        "focus": len(_find_topic_words(alignment, idea)) / (own + 1),
         # Capped, so that being too brief costs something and padding earns nothing.
         "length": min(0.4, math.log((len(alignment.answer.words) + 1) / (len(links) + 1))),
         # Words that many examples have in common name the topic, and prove little.
@@ -123,7 +131,7 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
     }
 
 
-def _on_topic(alignment: Alignment, idea: Idea) -> list[Word]:
+def _find_topic_words(alignment: Alignment, idea: Idea) -> list[Word]:
     """The words of the answer that some example has, and that the prompt did not give."""
     stems, senses = _vocabulary(idea.examples, idea.synonyms)
     return [
@@ -136,14 +144,14 @@ def _on_topic(alignment: Alignment, idea: Idea) -> list[Word]:
 
 @lru_cache(maxsize=256)
 def _vocabulary(examples: tuple[str, ...], synonyms: Synonyms) -> tuple[Counter[str], set[int]]:
-    """In how many examples each stem is, and all their senses."""
+    """Return how many examples each stem is in, and the senses of all their words."""
     passages = [read(text, synonyms) for text in examples]
     stems = Counter(stem for passage in passages for stem in passage.by_stem)
     return stems, {sense for passage in passages for sense in passage.by_sense}
 
 
 @lru_cache(maxsize=64)
-def _marked(scorer: LexicalScorer, idea: Idea) -> "MarkedAnswers":
+def _learn_from_marked(scorer: LexicalScorer, idea: Idea) -> "MarkedAnswers":
     from lessonrun.prose.scorers.marked import MarkedAnswers
 
     model = fitted(scorer.name)

@@ -1,4 +1,4 @@
-"""The fitted part of the local scorers: a weighted sum, and the band in which it is doubted."""
+"""The logistic model that the local scorers use to turn features into a verdict."""
 
 import json
 from collections.abc import Mapping
@@ -11,13 +11,15 @@ Features = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Logistic:
+    """A weighted sum of features. A sum between `sure_below` and `sure_above` is doubtful."""
+
     bias: float
     weights: Features
     sure_below: float
     sure_above: float
 
     def logit(self, features: Features) -> float:
-        """Above 0, the idea is more likely there than not."""
+        """Return the weighted sum. Above 0, the idea is more likely there than not."""
         return self.bias + sum(weight * features[name] for name, weight in self.weights.items())
 
     def is_doubtful(self, logit: float) -> bool:
@@ -26,6 +28,6 @@ class Logistic:
 
 @cache
 def fitted(name: str) -> Logistic:
-    """A model that benchmarks/prose/fit.py wrote."""
+    """Load the named model from the weights that benchmarks/prose/fit.py wrote."""
     text = (files("lessonrun.prose") / "data" / "weights.json").read_text(encoding="utf-8")
     return Logistic(**json.loads(text)[name])

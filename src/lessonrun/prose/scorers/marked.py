@@ -18,11 +18,11 @@ Sparse = Mapping[str, float]
 
 _NOISE = 0.25
 _SHARED = 0.3
-"""How alike any two answers to one question count, which lets the threshold move."""
+"""The similarity that any two answers to a question start with. It lets the threshold move."""
 
 
 def wording(passage: Passage) -> dict[str, float]:
-    """A unit vector of the passage's stems, their pairs and their triples, with their polarity."""
+    """Turn a passage into a unit vector of its stems, pairs and triples, noting negation."""
     stems = [f"!{word.stem}" if word.negation else word.stem for word in passage.words]
     counts = Counter(
         " ".join(stems[at : at + n]) for n in (1, 2, 3) for at in range(len(stems) - n + 1)
@@ -37,6 +37,8 @@ def wording(passage: Passage) -> dict[str, float]:
 
 
 class MarkedAnswers:
+    """The answers that an instructor has marked for one idea, fitted to correct the scorer."""
+
     def __init__(
         self, vectors: Sequence[Sparse], logits: Sequence[float], marks: Sequence[bool]
     ) -> None:
@@ -54,6 +56,7 @@ class MarkedAnswers:
         self._dual = np.linalg.solve(kernel + _NOISE * np.eye(len(marks)), errors)
 
     def features(self, vector: Sparse, logit: float) -> Features:
+        """Return an answer's corrected probability, and its lean to right or wrong answers."""
         cosines = self._cosines(vector)
         right, wrong = (cosines[self._marks == mark].max(initial=0) for mark in (True, False))
         return {

@@ -22,7 +22,7 @@ _MOST_TOKENS = 320
 
 
 def _find(model: str, names: Sequence[str]) -> Path:
-    """The first of a model's files that exists. What is on disk is used without the network."""
+    """Return the first of a model's files that exists, looking on disk before the network."""
     if Path(model).is_dir():
         for name in names:
             if Path(model, name).is_file():
@@ -38,7 +38,8 @@ def _find(model: str, names: Sequence[str]) -> Path:
     raise FileNotFoundError(f"it is no folder, and the hub gave no {names[0]}") from failure
 
 
-def _converted(weights: Path, config: dict[str, Any]) -> Path:
+def _convert_to_onnx(weights: Path, config: dict[str, Any]) -> Path:
+    """Convert safetensors weights to a cached ONNX file, and return its path."""
     from lessonrun.prose.scorers import bert_graph
 
     if config.get("model_type") not in bert_graph.ARCHITECTURES:
@@ -58,15 +59,20 @@ class _Encoder:
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         graph = _find(model, [*_ONNX_FILES, "model.safetensors"])
         if graph.suffix != ".onnx":
-            graph = _converted(graph, self.config)
+            graph = _convert_to_onnx(graph, self.config)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def run(self, text: str, pair: str | None = None) -> Vector:
-        """One text at a time: with padding, a verdict could depend on its neighbours in a batch."""
-        encoded = self._tokenizer.encode(_valid(text), pair and _valid(pair))
+        """Run the model on one text or pair.
+
+        Texts are not batched: with padding, a verdict could depend on the other texts in the batch.
+        """
+        encoded = self._tokenizer.encode(
+            _replace_surrogates(text), pair and _replace_surrogates(pair)
+        )
         has_segments = self.config.get("type_vocab_size", 0) > 1
         columns = {
             "input_ids": encoded.ids,
@@ -81,22 +87,26 @@ class _Encoder:
         return output
 
 
-def _valid(text: str) -> str:
+def _replace_surrogates(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
 class Embedder:
+    """A model that turns a text into a vector of its meaning."""
+
     def __init__(self, model: str) -> None:
         self._encoder = _Encoder(model)
         self.embed = lru_cache(maxsize=2**15)(self._embed)
 
     def _embed(self, text: str) -> Vector:
-        """A unit vector: the mean of the text's tokens."""
+        """Return the mean of the text's token vectors, scaled to length 1."""
         mean: Vector = self._encoder.run(text).mean(axis=0)
         return mean / np.float32(np.linalg.norm(mean))
 
 
 class Entailer:
+    """A model that says whether one text follows from another, or contradicts it."""
+
     def __init__(self, model: str) -> None:
         self._encoder = _Encoder(model)
         labels = {name.lower(): int(at) for at, name in self._encoder.config["id2label"].items()}

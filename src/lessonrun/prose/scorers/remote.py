@@ -60,7 +60,10 @@ class EndpointScorer:
 
 
 def _locate(evidence: str, answer: str) -> tuple[int, int] | None:
-    """The whole sentences that hold the quotation, allowing for case, spacing and punctuation."""
+    """Return the span of the sentences that hold the quotation, or None if it is not there.
+
+    Case, spacing and punctuation are ignored.
+    """
     words = re.findall(r"\w+", evidence)
     if not words or len(words) < min(_FEWEST_QUOTED_WORDS, len(re.findall(r"\w+", answer))):
         return None

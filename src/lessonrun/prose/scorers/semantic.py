@@ -1,4 +1,4 @@
-"""The `semantic` scorer: the default scorer's measures, joined by two local models."""
+"""The `semantic` scorer: the default scorer's features, plus those of two local models."""
 
 import math
 from typing import TYPE_CHECKING, ClassVar
@@ -37,7 +37,7 @@ class SemanticScorer(LexicalScorer):
             raise ScorerUnavailable(f"The model {model!r} could not be loaded: {error}.") from error
 
     def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
-        """The best places by shared words, and by meaning alone."""
+        """Return the best matches by shared words, and the best by meaning alone."""
         passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
         count = len(passage.sentences)
         places = (
@@ -56,7 +56,7 @@ class SemanticScorer(LexicalScorer):
         return [*alignments(idea, answer)[:_BY_WORDS], *by_meaning[:_BY_MEANING]]
 
     def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
-        """Missing words are forgiven where the example follows from what was said."""
+        """Rule out a match as the default scorer does, unless the answer entails the example."""
         return (
             super().rules_out(alignment, idea)
             and self._entailer.weigh(alignment.quote, alignment.example.text)[0] < 0.5

@@ -1,4 +1,4 @@
-"""How a lesson names its scorer."""
+"""The settings with which a lesson chooses its prose scorer."""
 
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Literal, Self
@@ -55,7 +55,11 @@ DEFAULT_SCORER = _ScorerSettings()
 
 @cache
 def scorer_for(settings: ScorerSettings) -> Scorer:
-    """Raises `ScorerUnavailable` rather than use another: two people must get one verdict."""
+    """Return the scorer that the settings name, or raise `ScorerUnavailable`.
+
+    It never falls back to another scorer, since an answer must get the same verdict on every
+    machine.
+    """
     if settings.name == "semantic":
         from lessonrun.prose.scorers.semantic import SemanticScorer
 

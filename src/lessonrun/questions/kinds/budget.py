@@ -52,7 +52,7 @@ class Budget(Spec):
         return super().view() | {"budget": float(self.budget), "unit": self.unit, "items": items}
 
     def key_answer(self) -> Any:
-        """The suitable items that come nearest to the budget."""
+        """Pick suitable items that reach the target, or come nearest, within the budget."""
         baskets: dict[Decimal, list[str]] = {Decimal(0): []}
         for item in filter(lambda item: item.suitable, self.items):
             for spent, basket in list(baskets.items()):

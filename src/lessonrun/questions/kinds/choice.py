@@ -59,7 +59,7 @@ class Choice(Spec):
             raise ValueError("answer: name at least one option.")
         if self.answer != (PENDING,):
             try:
-                self._right()
+                self._right_options()
             except Unreadable as error:
                 raise ValueError(f"answer: {error}") from None
         return self
@@ -74,26 +74,26 @@ class Choice(Spec):
             yield self.offer.question
 
     def view(self) -> dict[str, Any]:
-        options = sorted(self.options, key=self._lot) if self.shuffle else self.options
+        options = sorted(self.options, key=self._shuffle_key) if self.shuffle else self.options
         return super().view() | {
             "options": [{"name": option.name, "text": option.text} for option in options],
             "several": self.takes_several,
             "offer": self.offer and self.offer.model_dump(),
         }
 
-    def _lot(self, option: Option) -> bytes:
+    def _shuffle_key(self, option: Option) -> bytes:
         return hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
 
     def key_answer(self) -> Any:
-        names = [option.name for option in self._right()]
+        names = [option.name for option in self._right_options()]
         return names if self.takes_several else names[0]
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
-        picked, right = self._find(as_list(value)), self._right()
+        picked, right = self._find(as_list(value)), self._right_options()
         if len(picked) > 1 and not self.takes_several:
             raise Unreadable(f"Pick one option, not {len(picked)}.")
         hits = sum(option in right for option in picked)
-        if self.takes_several and not self._is_open:
+        if self.takes_several and not self._accepts_any:
             # Wrong picks cancel right ones, so that ticking everything earns nothing.
             wrong_options = len(self.options) - len(right)
             credit = max(0, hits / len(right) - (len(picked) - hits) / max(1, wrong_options))
@@ -112,7 +112,7 @@ class Choice(Spec):
 
     def _summary(self, credit: float, *, has_wrong_pick: bool, said: bool) -> list[Feedback]:
         if credit == 1:
-            fallback = "Noted." if self._is_open else "That is right."
+            fallback = "Noted." if self._accepts_any else "That is right."
             return [note("success", "Correct", self.explanation or fallback)]
         tone: Tone = "warning" if credit else "error"
         if not self.takes_several:
@@ -122,11 +122,11 @@ class Choice(Spec):
         return [note(tone, "Not yet", "What you picked belongs, and there is more.")]
 
     @property
-    def _is_open(self) -> bool:
+    def _accepts_any(self) -> bool:
         return self.answer == ("any",) and all(option.name != "any" for option in self.options)
 
-    def _right(self) -> list[Option]:
-        return list(self.options) if self._is_open else self._find(list(self.answer))
+    def _right_options(self) -> list[Option]:
+        return list(self.options) if self._accepts_any else self._find(list(self.answer))
 
     def _find(self, given: list[Any]) -> list[Option]:
         labelled = [

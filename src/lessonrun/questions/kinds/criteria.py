@@ -121,6 +121,7 @@ class Prose(Spec):
         return {"scorer": info.context.scorer, **data, "synonyms": synonyms}
 
     def claims(self) -> tuple[Claim, ...]:
+        """Return the criteria or moves that this question looks for."""
         raise NotImplementedError
 
     def children(self) -> dict[str, Claim]:
@@ -152,6 +153,10 @@ class Reader:
     def find(
         self, claim: Claim, marked: tuple[tuple[str, bool], ...] = (), *, leads: bool = False
     ) -> Finding:
+        """Look for a claim's examples, mentions and figures, and combine the findings.
+
+        With `leads`, only the opening of the text is searched.
+        """
         text = _opening(self.screened.text) if leads else self.screened.text
         synonyms: Synonyms = self.spec.synonyms
         findings = []
@@ -181,6 +186,7 @@ class Reader:
 
 
 def criterion_mark(claim: Claim, finding: Finding, text: str, *, met: bool) -> Mark:
+    """Make the `Mark` for one criterion, quoting the words that the finding rests on."""
     shown = finding.span and (finding.found or finding.doubtful)
     quote = text[slice(*finding.span)].strip() if finding.span and shown else None
     return Mark(

@@ -30,7 +30,10 @@ class Deferred(Spec):
 
 
 def require_readable(view: Mapping[str, Any], value: Any) -> None:
-    """Catch, without the key, a number that would turn out unreadable when it is too late."""
+    """Raise `Unreadable` if a number in the answer cannot be parsed.
+
+    This needs no key, so the learner finds out now, and not when the work is graded.
+    """
     if view["kind"] == "number" and isinstance(value, str) and value.strip():
         try:
             read_number(value, view["decimal"])

@@ -66,7 +66,7 @@ class _Fields(Spec):
         parts = {
             name: part.taught(
                 [
-                    _within(one, name, one.value.get(name))
+                    _narrow_example(one, name, one.value.get(name))
                     for one in examples
                     if isinstance(one.value, Mapping)
                 ]
@@ -109,13 +109,13 @@ class _Fields(Spec):
                 mark = marks[name] = part.mark(value.get(name), evidence)
             except Unreadable as error:
                 raise Unreadable(f"{part.title or name}: {error}") from error
-            evidence = _after(mark, evidence)
+            evidence = _add_prose(mark, evidence)
             if mark.annotated is not None:
                 annotated[name] = _with_facts(mark)
             if isinstance(part, _Fields) and mark.status != "unanswered":
                 remarks += mark.feedback
             else:
-                remarks.append(_merged(part.title or name, mark))
+                remarks.append(_merge_feedback(part.title or name, mark))
         credit = sum(part.points * marks[name].credit for name, part in self.parts.items())
         credit /= sum(part.points for part in self.parts.values())
         read = {name: mark.value for name, mark in marks.items()}
@@ -127,7 +127,7 @@ class _Fields(Spec):
             if not holds and (holds is not None or None not in read.values()):
                 credit *= 1 - rule.penalty
                 remarks.append(note("error", rule.title or "These do not agree", rule.feedback))
-        return _combined(whole, list(marks.values()), credit, remarks)
+        return _combine_marks(whole, list(marks.values()), credit, remarks)
 
 
 class Form(_Fields):
@@ -178,7 +178,7 @@ class Rows(_Fields):
 
     def taught(self, examples: Sequence[Example]) -> Self:
         rows = [
-            _within(one, str(number), row)
+            _narrow_example(one, str(number), row)
             for one in examples
             for number, row in enumerate(self._filled(one.value), 1)
         ]
@@ -206,7 +206,7 @@ class Rows(_Fields):
                 again = note("warning", "Repeated", "An earlier row covers this. Take another.")
                 mark = replace(mark, status="wrong", credit=0, feedback=(again,))
             rows.append(mark)
-            evidence = _after(mark, evidence)
+            evidence = _add_prose(mark, evidence)
             remarks += [
                 remark.model_copy(update={"title": f"{name}: {remark.title}"})
                 for remark in mark.feedback
@@ -222,7 +222,7 @@ class Rows(_Fields):
             rows=tuple(rows),
         )
         credit = sum(row.credit for row in rows) / len(rows + missing)
-        return _combined(whole, rows + missing, credit, remarks)
+        return _combine_marks(whole, rows + missing, credit, remarks)
 
     def _repeats(self, row: Mark, earlier: Sequence[Mark]) -> bool:
         if self.distinct is None or row.value[self.distinct] is None:
@@ -230,14 +230,14 @@ class Rows(_Fields):
         return any(other.value[self.distinct] == row.value[self.distinct] for other in earlier)
 
 
-def _within(example: Example, name: str, value: Any) -> Example:
-    """What a mark on the whole says about one part or row."""
+def _narrow_example(example: Example, name: str, value: Any) -> Example:
+    """Narrow an instructor's mark on a whole answer to one part or row."""
     inside = f"{name}."
     met = {k.removeprefix(inside): v for k, v in example.met.items() if k.startswith(inside)}
     return Example(value, example.credit, met)
 
 
-def _after(mark: Mark, evidence: Evidence) -> Evidence:
+def _add_prose(mark: Mark, evidence: Evidence) -> Evidence:
     return replace(evidence, prose=evidence.prose + mark.prose)
 
 
@@ -245,14 +245,16 @@ def _with_facts(mark: Mark) -> Any:
     return {**mark.annotated, **mark.facts} if isinstance(mark.annotated, dict) else mark.annotated
 
 
-def _merged(title: str, mark: Mark) -> Feedback:
-    """One remark for a part: its praise if it passed, else what is still missing."""
+def _merge_feedback(title: str, mark: Mark) -> Feedback:
+    """Make one remark for a part: its praise if it passed, else what is still missing."""
     remarks = [remark for remark in mark.feedback if (remark.type == "success") == mark.passed]
     tone: Tone = "error" if any(remark.type == "error" for remark in remarks) else "warning"
     return note("success" if mark.passed else tone, title, *(remark.text for remark in remarks))
 
 
-def _combined(whole: Mark, marks: Sequence[Mark], credit: float, remarks: list[Feedback]) -> Mark:
+def _combine_marks(
+    whole: Mark, marks: Sequence[Mark], credit: float, remarks: list[Feedback]
+) -> Mark:
     waiting = any(mark.status == "incomplete" for mark in marks)
     return replace(
         whole,

@@ -92,12 +92,16 @@ class Written(Prose):
         marked = [
             MarkedAnswer(answer=one.value, met=met)
             for one in examples
-            if isinstance(one.value, str) and one.value.strip() and (met := self._settled(one))
+            if isinstance(one.value, str) and one.value.strip() and (met := self._criteria_met(one))
         ]
         return self.model_copy(update={"marked": (*self.marked, *marked)}) if marked else self
 
-    def _settled(self, example: Example) -> dict[str, bool]:
-        """Full marks and no marks speak for every criterion that earns any; others for none."""
+    def _criteria_met(self, example: Example) -> dict[str, bool]:
+        """Work out which criteria a marked example meets.
+
+        Full marks or no marks decide every criterion that earns credit. Partial marks decide only
+        those that the instructor named.
+        """
         earning = [c.id for c in self.criteria if c.weight and not c.absent]
         implied = dict.fromkeys(earning, example.credit == 1) if example.credit in (0, 1) else {}
         return implied | {c.id: example.met[c.id] for c in self.criteria if c.id in example.met}
@@ -107,7 +111,7 @@ class Written(Prose):
         facts: dict[str, Any] = {"wordCount": len(text.split())}
         written = WrittenText(self, self.title or self.prompt or "another field", text)
         base = Mark("wrong", value=text, facts=facts, prose=(written,))
-        if lacking := self._lacking(evidence):
+        if lacking := self._unanswered_source(evidence):
             first = note("warning", "Not unlocked yet", f"First answer {lacking}.")
             return replace(base, status="incomplete", feedback=(first,))
         if original := self._pasted_from(text, evidence):
@@ -117,10 +121,10 @@ class Written(Prose):
             return replace(base, feedback=(note("warning", "Pasted", again),))
         screened = screen(text, self.prompt, self.examples())
         reader = Reader(self, screened, evidence, self.prompt)
-        findings = {c.id: reader.find(c, self._marks(c), leads=c.leads) for c in self.criteria}
+        findings = {c.id: reader.find(c, self._marked_for(c), leads=c.leads) for c in self.criteria}
         parts = {}
         for criterion in self.criteria:
-            finding = _in_order(criterion, findings)
+            finding = _enforce_order(criterion, findings)
             parts[criterion.id] = criterion_mark(
                 criterion, finding, text, met=finding.found != criterion.absent
             )
@@ -155,8 +159,8 @@ class Written(Prose):
             scored_by=self.scorer.scored_by,
         )
 
-    def _lacking(self, evidence: Evidence) -> str | None:
-        """An unanswered question that some criterion has nothing else to go on without."""
+    def _unanswered_source(self, evidence: Evidence) -> str | None:
+        """Name a question that must be answered first, as a criterion has no other examples."""
         for criterion in self.criteria:
             sources = [source.question for source in criterion.draws_on]
             has_own = criterion.examples or criterion.mentions or criterion.figures
@@ -170,8 +174,8 @@ class Written(Prose):
                 return earlier.title
         return None
 
-    def _marks(self, criterion: Criterion) -> tuple[tuple[str, bool], ...]:
-        """What the marked answers say about whether this criterion's idea is there."""
+    def _marked_for(self, criterion: Criterion) -> tuple[tuple[str, bool], ...]:
+        """Pair each marked answer with whether it has this criterion's idea, if known."""
         is_needed = criterion.required or (self.pass_mark == 1 and criterion.weight > 0)
         found = []
         for marked in self.marked:
@@ -199,7 +203,8 @@ class Written(Prose):
         return [name for name, part in parts.items() if (ticks.get(name) is True) != part.passed]
 
 
-def _in_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:
+def _enforce_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:
+    """Return a criterion's finding, or a miss if it comes after one that it must precede."""
     own = findings[criterion.id]
     ahead = [
         other
@@ -210,7 +215,10 @@ def _in_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:
 
 
 def _remark(criterion: Criterion, mark: Mark) -> Feedback | None:
-    """Nothing for a criterion that is only there for a rule, or for a pitfall that was avoided."""
+    """Write the feedback on one criterion.
+
+    There is none for a criterion that is only there for a rule, or for a pitfall that was avoided.
+    """
     if not (criterion.weight or criterion.required) or (criterion.absent and mark.passed):
         return None
     if mark.passed:

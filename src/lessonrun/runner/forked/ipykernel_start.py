@@ -39,22 +39,24 @@ _KERNEL = (
 )
 # The kernel does without its debugger and completer if it cannot import these. They are a tenth of
 # the memory that every fork copies, and nobody is there to use them.
-_FOR_PEOPLE = ("debugpy", "jedi")
+_INTERACTIVE_ONLY = ("debugpy", "jedi")
 
 
 def preload_kernel() -> None:
+    """Import what every kernel needs, before any is forked."""
     # ipykernel would set this before any lesson could import matplotlib. The backend itself must
     # not be imported yet: it attaches to the shell as it loads, and there is none.
     os.environ["MPLBACKEND"] = _INLINE
-    sys.modules.update(dict.fromkeys(_FOR_PEOPLE))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(_INTERACTIVE_ONLY))  # type: ignore[arg-type]
     for name in _KERNEL:
         with suppress(ImportError):
             import_module(name)
-    for name in _FOR_PEOPLE:
+    for name in _INTERACTIVE_ONLY:
         del sys.modules[name]
 
 
 def preload_libraries(modules: Sequence[str]) -> None:
+    """Import a lesson's libraries as a kernel would, and warm them up."""
     # pandas settles how wide to print tables as it loads, by whether it finds itself in a kernel.
     vars(builtins)["get_ipython"] = lambda: SimpleNamespace(kernel=None)
     for name in modules:
@@ -62,10 +64,10 @@ def preload_libraries(modules: Sequence[str]) -> None:
             import_module(name)
     del vars(builtins)["get_ipython"]
     with warnings.catch_warnings(action="ignore"), suppress(Exception):
-        _exercise()
+        _warm_up_libraries()
 
 
-def _exercise() -> None:
+def _warm_up_libraries() -> None:
     """Do once what libraries put off until first use: lazy imports, font searches, patterns."""
     from IPython.core.inputtransformer2 import TransformerManager
     from IPython.utils.PyColorize import Parser
@@ -91,6 +93,7 @@ def _exercise() -> None:
 
 
 def run(arguments: Sequence[str]) -> None:
+    """Run ipykernel in this process, as its launcher would."""
     from ipykernel import kernelapp
 
     if numpy_random := sys.modules.get("numpy.random"):

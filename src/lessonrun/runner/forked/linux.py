@@ -39,6 +39,7 @@ def _call(name: str, *arguments: int | str | bytes | Path | None) -> None:
 
 
 def adopt_orphans() -> None:
+    """Become the parent of any descendant process whose own parent dies."""
     _call("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
@@ -62,6 +63,7 @@ def mount(kind: str, target: Path, options: str | None = None) -> None:
 
 
 def bind(source: Path, target: Path) -> None:
+    """Bind-mount `source` at `target`, creating `target` if need be."""
     target.parent.mkdir(parents=True, exist_ok=True)
     if not target.exists():
         target.mkdir() if source.is_dir() else target.touch()
@@ -74,7 +76,7 @@ def make_read_only(target: Path) -> None:
 
 
 def change_root(root: Path) -> None:
-    """For every process in this mount namespace. The old root cannot be reached afterwards."""
+    """Make `root` the root of every process in this mount namespace, and detach the old one."""
     os.chdir(root)
     _call("pivot_root", ".", ".")
     _call("umount2", ".", _DETACH)

@@ -21,6 +21,7 @@ _WATCH_SECONDS = 0.05
 
 
 def serve(connection: socket.socket) -> None:
+    """Fork the kernel that the connection asks for, and supervise it until either ends."""
     incoming = connection.makefile("rb", buffering=0)
 
     def send(**message: Any) -> None:
@@ -84,7 +85,10 @@ def _become_kernel(request: dict[str, Any], sandbox: Sandbox | None) -> NoReturn
 
 
 def _kill_orphans() -> None:
-    """Each process that dies leaves its children to us, however they tried to detach."""
+    """Kill every remaining descendant.
+
+    Each process that dies leaves its children to us, however they tried to detach.
+    """
     import psutil
 
     while True:

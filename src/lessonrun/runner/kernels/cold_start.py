@@ -30,15 +30,17 @@ _LARGEST_MODULE = 1_000_000
 
 
 def libraries(code: str) -> tuple[str, ...]:
+    """List the slow libraries that the code seems to use, for a warm kernel to import first."""
     return tuple(name for name, pattern in _LIBRARIES.items() if re.search(pattern, code))
 
 
 def needs_cold_kernel(code: str) -> re.Match[str] | None:
+    """Find code that could behave differently if libraries were already imported."""
     return _NEEDS_COLD.search(code) or _WRITES_MODULE.search(code)
 
 
 def reason_for_cold(code: str, folder: Path) -> str | None:
-    """Why a lesson in `folder` could tell a warm kernel from a cold one, if it could."""
+    """Say why a lesson in `folder` needs a cold kernel, or return None if a warm one will do."""
     if sys.platform != "linux":
         return "forking is only safe on Linux"
     if found := needs_cold_kernel(code):

@@ -47,8 +47,10 @@ class SandboxLimits(NamedTuple):
 
 @dataclass(frozen=True)
 class Launch:
+    """Everything that is needed to start one kernel."""
+
     spec: "KernelSpec | None"
-    """None for the Python that runs lessonrun."""
+    """The kernelspec, or None for the Python that runs lessonrun."""
     cwd: str
     environment: dict[str, str]
     libraries: tuple[str, ...] | None
@@ -62,7 +64,7 @@ class Launch:
         return self.libraries is not None or self.sandbox is not None
 
     def template_address(self) -> str:
-        """Starts the template if it is not running, without waiting for it."""
+        """Return the template's socket address, starting it if need be without waiting for it."""
         return templates.template(self.libraries or (), self.environment).address
 
 
@@ -75,6 +77,7 @@ def warm_up(*, sandbox: bool) -> None:
 def unconfined(
     libraries: tuple[str, ...] | None, folder: Path, spec: "KernelSpec | None" = None
 ) -> Launch:
+    """Make the `Launch` for a kernel with no sandbox. It is cold if it cannot be forked."""
     environment = _environment(own_python=spec is None)
     entries = environment.get("PYTHONPATH", os.sep).split(os.pathsep)
     can_fork = has_local_sockets() and all(Path(entry).is_absolute() for entry in entries)
@@ -88,7 +91,10 @@ def sandboxed(
     hidden: Sequence[str],
     most: SandboxLimits,
 ) -> Launch:
-    """`folder` and the keys of `files` are places in a copy of the course."""
+    """Make the `Launch` for a kernel in a sandbox.
+
+    `folder` and the keys of `files` are paths in a copy of the course.
+    """
     if sys.platform != "linux" or not has_local_sockets():
         raise unavailable("it needs Linux, and a temporary folder with a short path")
     from lessonrun.runner.forked.sandbox import WORK
@@ -104,6 +110,7 @@ def sandboxed(
 
 
 def unavailable(reason: str) -> LessonrunError:
+    """Make the error for a system that cannot provide the sandbox."""
     return LessonrunError(
         f"This system cannot provide the sandbox ({reason}), so nothing was run. "
         "If you trust the code, run it with your own rights: --no-sandbox."
@@ -117,28 +124,34 @@ def _environment(*, own_python: bool) -> dict[str, str]:
     # Under pytest, ipykernel would stop capturing the output of subprocesses.
     environment.pop("PYTEST_CURRENT_TEST", None)
     if own_python:
-        environment["PATH"] = _path(environment.get("PATH", os.defpath))
-    return _shared(tuple(environment.items()))
+        environment["PATH"] = _put_own_python_first(environment.get("PATH", os.defpath))
+    return _share_environment(tuple(environment.items()))
 
 
 @lru_cache(maxsize=2)
-def _shared(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """A copy for each waiting lesson would take more memory than the lesson does."""
+def _share_environment(items: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """Return one dict for equal environments.
+
+    A copy for each waiting lesson would take more memory than the lesson does.
+    """
     return dict(items)
 
 
 def _bare_environment() -> dict[str, str]:
-    """The template gets this too: its memory is every kernel's to read."""
+    """Return the environment for a sandbox, which keeps only harmless variables.
+
+    The template gets it too, since every kernel can read the template's memory.
+    """
     return {
         "PYTHONHASHSEED": "0",
         **{name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)},
         limits.HEADLESS: "1",
-        "PATH": _path("/usr/local/bin:/usr/bin:/bin"),
+        "PATH": _put_own_python_first("/usr/local/bin:/usr/bin:/bin"),
         "HOME": str(Path.home()),
         "PIP_NO_INDEX": "1",  # Or `!pip install` would spend a cell's time looking for a network.
     }
 
 
-def _path(rest: str) -> str:
-    """So that `!python` and `!pip` mean this environment's."""
+def _put_own_python_first(rest: str) -> str:
+    """Put this Python's folder first in a PATH, so that `!python` and `!pip` mean its own."""
     return os.pathsep.join([str(Path(sys.executable).parent), rest])

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 
 MARKER = "LESSONRUN_KERNEL"
-"""Set to a token in each kernel's environment, where even a detached child inherits it."""
+"""The variable that holds a kernel's token. Even a detached child inherits it."""
 
 
 def descendants(pid: int) -> list[psutil.Process]:
@@ -28,11 +28,11 @@ def kill_all(group: int | None, token: str, known: list[psutil.Process]) -> None
         for process in known:
             with suppress(psutil.Error):
                 process.kill()
-        if not (known := _marked(token)):
+        if not (known := _find_by_token(token)):
             return
 
 
-def _marked(token: str) -> list[psutil.Process]:
+def _find_by_token(token: str) -> list[psutil.Process]:
     found = []
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):

@@ -21,6 +21,8 @@ _Key = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
 class _Template:
+    """A process that imports libraries once, and then forks a kernel for each connection."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.environment = environment
         self._folder = tempfile.TemporaryDirectory(prefix="lessonrun-")
@@ -48,7 +50,7 @@ class _Template:
         return self
 
     def close(self) -> None:
-        """Its kernels do not depend on it, and run on."""
+        """End the template. Its kernels do not depend on it, and run on."""
         with self.process:
             self.process.kill()
         self._folder.cleanup()
@@ -66,7 +68,10 @@ def start_spare(environment: Mapping[str, str]) -> None:
 
 
 def template(modules: tuple[str, ...], environment: Mapping[str, str]) -> _Template:
-    """There is one for each set of libraries, so a lesson never finds another's imported."""
+    """Return the template for these libraries and this environment, starting it if need be.
+
+    Each set of libraries has its own, so a lesson never finds another's imported.
+    """
     key = modules, tuple(sorted(environment.items()))
     with _lock:
         found = _templates.pop(key, None)
@@ -109,7 +114,7 @@ class ForkedProcess:
         self._send(request)
 
     def fileno(self) -> int:
-        """Readable once the kernel has ended."""
+        """Return a file descriptor that becomes readable once the kernel has ended."""
         return self._socket.fileno()
 
     def poll(self) -> int | None:
@@ -126,6 +131,7 @@ class ForkedProcess:
         return self.returncode
 
     def seal(self) -> bool:
+        """Have the sandbox's scratch folder made read-only, and return whether that was done."""
         self._send({"seal": True})
         return self.returncode is None and "seal" in self._receive()
 

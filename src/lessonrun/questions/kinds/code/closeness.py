@@ -37,19 +37,20 @@ class Margin:
 
 
 def judge_numbers(got: Any, expected: Any, margin: Margin) -> Verdict:
+    """Decide whether two described numbers agree, allowing for the tolerance and for rounding."""
     (real, imaginary), (wanted_real, wanted_imaginary) = _parts(got), _parts(expected)
     pairs = [(real, wanted_real), (imaginary, wanted_imaginary)]
     if any((_is_nonfinite(a) or _is_nonfinite(b)) and a != b for a, b in pairs):
         return Verdict.DIFFER
     finite = [(as_fraction(a), as_fraction(b)) for a, b in pairs if not _is_nonfinite(a)]
-    gap = _length([a - b for a, b in finite])
-    size = _length([b for _, b in finite])
+    gap = _modulus([a - b for a, b in finite])
+    size = _modulus([b for _, b in finite])
     is_exact = not any(isinstance(part, float) for pair in pairs for part in pair)
     if not gap or _is_tolerated(gap, size, margin, is_exact=is_exact):
         return Verdict.AGREE
     if is_exact or (margin.tolerance and not margin.tolerance.amount):
         return Verdict.DIFFER
-    residue = _judge_residue(gap, _length([a for a, _ in finite]), size, margin)
+    residue = _judge_residue(gap, _modulus([a for a, _ in finite]), size, margin)
     if margin.tolerance:  # A share of 0 is no margin at all.
         return residue if margin.tolerance.relative else Verdict.DIFFER
     return min(residue, _judge_rounding(gap, size, margin))
@@ -65,7 +66,11 @@ def _is_tolerated(gap: Fraction, size: Fraction, margin: Margin, *, is_exact: bo
 
 
 def _judge_rounding(gap: Fraction, size: Fraction, margin: Margin) -> Verdict:
-    """Allow a billionth of the number, but not a cent of one that is small enough to hold cents."""
+    """Decide whether a gap is only rounding error.
+
+    A billionth of the number is allowed, but not a whole cent if the number is small enough to hold
+    cents.
+    """
     if gap <= size * _NARROW_ROUNDING[margin.bits]:
         # Whole numbers that the narrow float holds exactly may well be counts.
         are_counts = gap.denominator == size.denominator == 1 and size < _EXACT_BELOW[margin.bits]
@@ -82,7 +87,7 @@ def _judge_rounding(gap: Fraction, size: Fraction, margin: Margin) -> Verdict:
 
 
 def _judge_residue(gap: Fraction, got: Fraction, expected: Fraction, margin: Margin) -> Verdict:
-    """Allow for what is left where terms cancel and 0 is meant."""
+    """Decide whether a gap is only the residue that is left when terms cancel and 0 is meant."""
     largest = Fraction(margin.largest or 1)
     larger, smaller = max(got, expected), min(got, expected)
     scale = min(largest, Fraction(1))
@@ -109,7 +114,7 @@ def _is_nonfinite(number: Any) -> bool:
     return isinstance(number, dict) and number["type"] == "nonfinite"
 
 
-def _length(parts: list[Fraction]) -> Fraction:
+def _modulus(parts: list[Fraction]) -> Fraction:
     """Give a complex number's modulus, by a way that cannot overflow."""
     longer = max(map(abs, parts), default=Fraction(0))
     if len(parts) < 2 or not all(parts):
@@ -160,7 +165,7 @@ def _samples(value: Any, count: int) -> list[list[Fraction] | None]:
 def _judge_samples(
     got: list[Fraction], expected: list[Fraction], margin: Margin, *, is_rounded: bool
 ) -> Verdict:
-    gap, size = _length([a - b for a, b in zip(got, expected, strict=True)]), _length(expected)
+    gap, size = _modulus([a - b for a, b in zip(got, expected, strict=True)]), _modulus(expected)
     if gap <= (size * _ROUNDING + _NOISE * (not size) if is_rounded else size / 10**24):
         return Verdict.AGREE
     if margin.tolerance is None:

@@ -34,7 +34,7 @@ def compare(
     try:
         got, expected = link(got), link(expected)
         context = Context(Margin(tolerance, _largest_float(expected)), written)
-        found = _run(Pair(got, expected, context))
+        found = _run_comparison(Pair(got, expected, context))
         return Difference(found.sentence(), found.unsure) if found else None
     except _MALFORMED:
         return Difference("the value's description could not be read", unsure=True)
@@ -58,12 +58,12 @@ def incomparable(described: Any) -> str | None:
 
 
 def _largest_float(root: Any) -> float:
-    """Give the magnitude of the largest float in it. Whole numbers are often just labels."""
+    """Return the magnitude of a value's largest float. Integers are often just labels."""
     groups = (holder.values() if isinstance(holder, dict) else holder for holder in walk([root]))
     return max((abs(x) for group in groups for x in group if isinstance(x, float)), default=0.0)
 
 
-def _run(first: Pair) -> Finding | None:
+def _run_comparison(first: Pair) -> Finding | None:
     """Drive the rules with a stack of our own, since values may be deeper than Python's.
 
     A pair that is met again while it is being compared is taken to agree, which ends cycles.

@@ -59,7 +59,7 @@ def kind_of(value: Any) -> str:
 
 
 def unwrap(value: Any) -> tuple[Any, int]:
-    """Give what a value counts as, and the width in bits of its floats."""
+    """Strip the `narrow` and `tagged` wrappers. Return the value and its floats' width in bits."""
     bits = 64
     for _ in range(10):
         if kind_of(value) == "narrow":

@@ -36,7 +36,7 @@ _UNREADABLE = (ValueError, SyntaxError, TypeError, LookupError, ArithmeticError,
 
 
 def upgrade(expected: Any) -> Any:
-    """Rewrite the table or series of release 0.1, which knew nothing of categories."""
+    """Convert release 0.1's description of a table or series, which had no categories."""
     if kind_of(expected) == "series":
         index, values = ([item[n] for item in expected["items"]] for n in (0, 1))
         return {"type": "column", "index": index, "values": values}

@@ -135,7 +135,10 @@ def _numbers(got: Any, expected: Any, context: Context) -> Finding | None:
 
 
 def _opaque(got: Any, expected: Any) -> Finding:
-    """Be sure only where one is plainly data, and the other plainly is not."""
+    """Compare two values of which at least one could not be described.
+
+    They surely differ only if one is plainly data and the other plainly is not.
+    """
     hidden, other = (got, expected) if kind_of(got) == "opaque" else (expected, got)
     if hidden["failed"] or kind_of(other) in ("opaque", "object", "atom", "large", *_LAZY):
         return doubt(f"{hidden['text']} cannot be compared")
@@ -214,7 +217,10 @@ def _members(got: Any, expected: Any, context: Context) -> Steps:
 
 
 def _objects(got: Any, expected: Any, context: Context) -> Steps:
-    """Compare what both objects show. What only one has, or either hides, raises a doubt."""
+    """Compare the public attributes that two objects share.
+
+    An attribute that only one has, or that cannot be read, makes the result unsure.
+    """
     if got["name"] != expected["name"]:
         return Finding(f"expected {name_kind(expected)}, got {name_kind(got)}")
     context = replace(context, in_column=False)
@@ -263,7 +269,7 @@ def _is_written_as_text(got: Any, expected: Any) -> bool:
 
 
 def _against_text(got: Any, text: str, context: Context) -> Steps:
-    """Compare with a value that is known only by how it shows."""
+    """Compare a value with an expected one that is known only by its text."""
     node = got if isinstance(got, dict) else {}
     shown = None if kind_of(got) == "opaque" or node.get("cut") else node.get("text")
     spellings = [node.get("written"), node.get("member"), node.get("value")]

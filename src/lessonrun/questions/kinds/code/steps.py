@@ -16,14 +16,18 @@ _LONGEST_PLACE = 200
 
 @dataclass(frozen=True)
 class Context:
+    """The settings under which two values are compared."""
+
     margin: Margin
     written: bool
+    """Whether the expected value was written in YAML."""
     in_column: bool = False
     """In pandas' columns, None is one more way to write a missing value."""
     in_label: bool = False
     """Whole numbers that are keys or labels are exact, whatever the tolerance."""
 
     def narrowed(self, bits: int) -> Self:
+        """Return a context for floats of only `bits` bits, if that is narrower than now."""
         if bits >= self.margin.bits:
             return self
         return replace(self, margin=replace(self.margin, bits=bits))
@@ -37,11 +41,14 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """A difference between two values, and where in them it lies."""
+
     what: str
     unsure: bool = False
     place: str = ""
 
     def within(self, step: str) -> Self:
+        """Return the finding with `step`, such as `[0]`, put in front of its place."""
         place = step + self.place
         if len(place) > _LONGEST_PLACE:
             place = f"{place[: _LONGEST_PLACE // 2]}…{place[-_LONGEST_PLACE // 4 :]}"
@@ -55,6 +62,7 @@ Steps = Generator[Pair, Finding | None, Finding | None]
 
 
 def doubt(what: str) -> Finding:
+    """Make a finding that is unsure, so that a person must look."""
     return Finding(what, unsure=True)
 
 
@@ -85,6 +93,7 @@ def each(parts: Iterable[tuple[Any, Any, Any]], context: Context, step: Any = st
 
 
 def in_order(got: list[Any], expected: list[Any], context: Context) -> Steps:
+    """Compare two lists item by item."""
     if len(got) != len(expected):
         return Finding(f"expected {len(expected)} items, got {len(got)}")
     return (yield from each(zip(range(len(got)), got, expected, strict=True), context, subscript))

@@ -18,6 +18,7 @@ from lessonrun.questions.kinds.code.steps import (
 
 
 def frames(got: Any, expected: Any, context: Context) -> Steps:
+    """Compare two DataFrames: their length, labels, categories and cells."""
     rows, wanted_rows = shape_of(got)[0], shape_of(expected)[0]
     if rows != wanted_rows:
         return Finding(f"expected {wanted_rows} rows, got {rows}")
@@ -31,7 +32,7 @@ def frames(got: Any, expected: Any, context: Context) -> Steps:
             break
         kinds = None
         if "categories" in expected:
-            kinds = yield from _kinds(got["categories"][n], expected["categories"][n], context)
+            kinds = yield from _categories(got["categories"][n], expected["categories"][n], context)
         column = f"column {show(name)}"
         cell = partial(_cell, column=column)
         values = got["values"][n], expected["values"][n]
@@ -41,12 +42,13 @@ def frames(got: Any, expected: Any, context: Context) -> Steps:
 
 
 def columns(got: Any, expected: Any, context: Context) -> Steps:
+    """Compare two Series: their index, categories and values."""
     labels = yield from _labels("keys", got["index"], expected["index"], context)
     if labels and not labels.unsure:
         return labels
     kinds = None
     if "categories" in expected:
-        kinds = yield from _kinds(got["categories"], expected["categories"], context)
+        kinds = yield from _categories(got["categories"], expected["categories"], context)
     values = got["values"], expected["values"]
     cells = yield from _cells(*values, expected["index"], context, subscript, "")
     return worst(labels, kinds, cells)
@@ -65,7 +67,7 @@ def _labels(name: str, got: Any, expected: Any, context: Context) -> Steps:
     return Finding(f"expected the {name} {show(expected)}, got {show(got)}")
 
 
-def _kinds(got: Any, expected: Any, context: Context) -> Steps:
+def _categories(got: Any, expected: Any, context: Context) -> Steps:
     """Compare the categories of two columns, which are None for a plain one."""
     if _name_column(got) != _name_column(expected):
         return Finding(f"expected {_name_column(expected)}, got {_name_column(got)}")
@@ -97,6 +99,7 @@ def _cells(got: Any, expected: Any, index: Any, context: Context, step: Any, pla
 
 
 def sparse(got: Any, expected: Any, context: Context) -> Steps:
+    """Compare two sparse matrices, wherever either has a stored value."""
     if got["shape"] != expected["shape"]:
         return Finding(f"expected the shape {tuple(expected['shape'])}, got {tuple(got['shape'])}")
     ours, theirs = _stored(got), _stored(expected)

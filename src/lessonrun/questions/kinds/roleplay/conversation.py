@@ -17,6 +17,8 @@ from lessonrun.questions.marks import Evidence, Mark
 
 @dataclass(frozen=True)
 class Exchange:
+    """One turn: what the learner said, the persona's reply, and the sentiment afterwards."""
+
     said: str
     reply: str
     sentiment: int
@@ -24,6 +26,8 @@ class Exchange:
 
 @dataclass
 class Conversation:
+    """The state of a role-play so far."""
+
     scenario: Scenario
     evidence: Evidence
     exchanges: list[Exchange] = field(default_factory=list)
@@ -43,6 +47,7 @@ class Conversation:
         return self.exchanges[-1].sentiment if self.exchanges else self.scenario.sentiment.start
 
     def hear(self, said: str) -> Exchange:
+        """Play one turn: find the learner's moves and offer, update the sentiment, and reply."""
         scenario = self.scenario
         repeats = self._is_repeat(said)
         self.repeats += repeats
@@ -60,19 +65,20 @@ class Conversation:
         return self.exchanges[-1]
 
     def amount(self, value: Decimal | None) -> str:
+        """Write an amount in the scenario's unit."""
         offers = self.scenario.offers
         return with_unit(show(value), offers.unit) if offers and value is not None else ""
 
     def _is_repeat(self, said: str) -> bool:
-        """The same words with a new price are a new offer."""
+        """Whether the learner has said this before. The same words with a new price are new."""
         return any(
             (label_key(said) == label_key(past.said) or is_paste(said, past.said))
-            and self._named(said) == self._named(past.said)
+            and self._read_offer(said) == self._read_offer(past.said)
             for past in self.exchanges
         )
 
     def _new_moves(self, said: str) -> list[Move]:
-        """The moves in this turn that change anything."""
+        """Find and record this turn's moves, leaving out those that change nothing."""
         scenario = self.scenario
         screened = screen(said, f"{scenario.prompt}\n{scenario.opening}", scenario.examples())
         reader = Reader(scenario, screened, self.evidence, prompt="")
@@ -91,12 +97,12 @@ class Conversation:
                 self.made.setdefault(move.id, criterion_mark(move, finding, said, met=True))
         return moves
 
-    def _named(self, said: str) -> Decimal | None:
+    def _read_offer(self, said: str) -> Decimal | None:
         offers = self.scenario.offers
         return read_offer(said, offers.unit, sum(offers.zone, Decimal()) / 2) if offers else None
 
     def _take_offer(self, said: str, moves: list[Move]) -> Decimal | None:
-        named = self._named(said)
+        named = self._read_offer(said)
         if named is None and self.scenario.offers and any(move.accepts for move in moves):
             named = self.scenario.offers.counter
         if named is not None:
@@ -127,19 +133,21 @@ class Conversation:
     ) -> str:
         scenario, offers = self.scenario, self.scenario.offers
         weightiest = sorted(moves, key=lambda move: (move.sentiment >= 0, -abs(move.sentiment)))
-        lines = [self._fresh(line for move in weightiest for line in move.replies)]
+        lines = [self._next_unspoken(line for move in weightiest for line in move.replies)]
         if repeats:
-            lines = [self._fresh(scenario.repeated)]
+            lines = [self._next_unspoken(scenario.repeated)]
         elif not moves and named is None and not self.ending:
-            lines = [self._fresh(scenario.otherwise)]
+            lines = [self._next_unspoken(scenario.otherwise)]
         if self.ending:
             lines.append(getattr(scenario.endings, self.ending.replace("-", "_")))
         elif offers and named is not None and not offers.allows(named):
-            lines.append(self._fresh(offers.too_high if named > offers.zone[1] else offers.too_low))
+            lines.append(
+                self._next_unspoken(offers.too_high if named > offers.zone[1] else offers.too_low)
+            )
         else:
             if offers and named is not None:
-                lines.append(self._fresh(offers.not_yet))
-            lines.append(self._fresh(self._questions(sentiment)))
+                lines.append(self._next_unspoken(offers.not_yet))
+            lines.append(self._next_unspoken(self._questions(sentiment)))
         left = scenario.turns - len(self.exchanges) - 1
         reply = " ".join(filter(None, lines)) or f"Go on. I have time for {left} more."
         self._countered |= "{counter}" in reply
@@ -159,8 +167,8 @@ class Conversation:
         )
         return [*scenario.offers.ask, *lines] if is_ready else [*lines, *scenario.offers.ask]
 
-    def _fresh(self, lines: Iterable[str]) -> str:
-        """The first of these lines that has not been spoken yet."""
+    def _next_unspoken(self, lines: Iterable[str]) -> str:
+        """Take the first of these lines that has not been spoken yet, and note it as spoken."""
         line = next((line for line in lines if line not in self._spoken), "")
         self._spoken.add(line)
         return line

@@ -28,7 +28,7 @@ class Roleplay(Scenario):
         return super().view() | own | {"start": self.sentiment.start}
 
     def replay(self, transcript: Any, evidence: Evidence) -> Conversation:
-        """The conversation that the learner's turns lead to. Turns after its end are ignored."""
+        """Rebuild the conversation from the learner's turns. Turns after its end are ignored."""
         broke = evidence.fields.get("endedReason") == "connection"
         conversation = Conversation(self, evidence)
         for turn in learner_turns(transcript, self.persona.name, ended_on_connection=broke):
@@ -38,7 +38,7 @@ class Roleplay(Scenario):
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         talk = self.replay(value, evidence)
-        ending = talk.ending or _claimed(evidence.fields.get("endedReason"))
+        ending = talk.ending or _claimed_ending(evidence.fields.get("endedReason"))
         facts = {
             "finalSentiment": talk.sentiment,
             "dealSecured": ending == "deal",
@@ -115,8 +115,11 @@ class Roleplay(Scenario):
         return f"You agreed on {talk.amount(talk.offer)}; {low} to {high} was possible."
 
 
-def _claimed(reason: Any) -> Ending | None:
-    """An answer can say that it stopped early. Only the replay can say that there was a deal."""
+def _claimed_ending(reason: Any) -> Ending | None:
+    """Return the ending that the answer claims.
+
+    An answer can say that it stopped early. Only the replay can say that there was a deal.
+    """
     if reason in ("connection", "walk-away"):
         return "connection" if reason == "connection" else "walk-away"
     return "turns" if reason else None

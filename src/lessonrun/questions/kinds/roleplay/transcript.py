@@ -22,7 +22,7 @@ class Said:
 
 
 def learner_turns(transcript: Any, persona: str, *, ended_on_connection: bool) -> list[Said]:
-    """What the learner said. The persona's lines are left out: a replay makes them again."""
+    """Extract the learner's turns. The persona's are left out, since a replay makes them again."""
     entries = _lines(transcript) if isinstance(transcript, str) else transcript
     if not isinstance(entries, list):
         raise Unreadable("The transcript must be text, or a list of turns.")
@@ -40,7 +40,7 @@ def learner_turns(transcript: Any, persona: str, *, ended_on_connection: bool) -
 
 
 def _lines(text: str) -> list[dict[str, Any]]:
-    preamble, *pieces = _SPEAKER.split(text)
+    preamble, *parts = _SPEAKER.split(text)
     if preamble.strip():
         raise Unreadable("Start each turn of the transcript with its speaker, as in `[You]: ...`.")
     return [
@@ -49,5 +49,5 @@ def _lines(text: str) -> list[dict[str, Any]]:
             "text": _FOOTER.sub("", said).strip(),
             "cut": any(footer[1] for footer in _FOOTER.finditer(said)),
         }
-        for speaker, said in zip(pieces[::2], pieces[1::2], strict=True)
+        for speaker, said in zip(parts[::2], parts[1::2], strict=True)
     ]

@@ -23,7 +23,7 @@ class _Reply(BaseModel):
 
 
 def voiced(scenario: Scenario, exchange: Exchange) -> str:
-    """The reply in a model's words; the scripted one if that fails or changes a number."""
+    """Return the reply as a model rewords it, or as scripted if that fails or changes a number."""
     if scenario.voice is None or not Endpoint.is_configured():
         return exchange.reply
     task = {
