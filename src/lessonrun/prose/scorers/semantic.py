@@ -1,16 +1,13 @@
-"""The `semantic` scorer: the default scorer's measures, joined by two local models."""
+"""The `semantic` scorer: the default scorer's features, plus those of two local models."""
 
 import math
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from lessonrun.prose.reading.alignment import Alignment
 from lessonrun.prose.reading.passage import read
 from lessonrun.prose.scorers.finding import Idea, ScorerUnavailable
 from lessonrun.prose.scorers.lexical import LexicalScorer, alignments, lexical_features
 from lessonrun.prose.scorers.logistic import Features
-
-if TYPE_CHECKING:
-    pass
 
 _BY_WORDS = 2
 _BY_MEANING = 1
@@ -37,7 +34,7 @@ class SemanticScorer(LexicalScorer):
             raise ScorerUnavailable(f"The model {model!r} could not be loaded: {error}.") from error
 
     def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
-        """The best places by shared words, and by meaning alone."""
+        """Return the best matches by shared words, and the best by meaning alone."""
         passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
         count = len(passage.sentences)
         places = (
@@ -56,7 +53,7 @@ class SemanticScorer(LexicalScorer):
         return [*alignments(idea, answer)[:_BY_WORDS], *by_meaning[:_BY_MEANING]]
 
     def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
-        """Missing words are forgiven where the example follows from what was said."""
+        """Rule out a match as the default scorer does, unless the answer entails the example."""
         return (
             super().rules_out(alignment, idea)
             and self._entailer.weigh(alignment.quote, alignment.example.text)[0] < 0.5

@@ -30,6 +30,7 @@ _LARGEST_MODULE = 1_000_000
 
 
 def libraries(code: str) -> tuple[str, ...]:
+    """List the slow libraries that the code seems to use, for a warm kernel to import first."""
     return tuple(name for name, pattern in _LIBRARIES.items() if re.search(pattern, code))
 
 
@@ -40,7 +41,7 @@ def needs_cold_kernel(code: str) -> re.Match[str] | None:
 
 
 def reason_for_cold(code: str, folder: Path) -> str | None:
-    """Why a lesson in `folder` could tell a warm kernel from a cold one, if it could."""
+    """Say why a lesson in `folder` needs a cold kernel, or return None if a warm one will do."""
     if sys.platform != "linux":
         return "forking is only safe on Linux"
     if found := needs_cold_kernel(code):
