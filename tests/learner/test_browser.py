@@ -220,3 +220,37 @@ def test_live_records_are_the_runners(lab, name, tmp_path):
         tab.run_cell("%hand_in", "print('score', score.value)")
         expect(tab.page.get_by_text("score 0.05", exact=True)).to_be_visible()
         assert picture.screenshot() != before
+
+
+def test_a_form_and_the_hand_in_say_when_code_is_not_as_it_was_checked(lab):
+    tab = lab(
+        "edits",
+        code("pass  # scratch"),
+        code(DOUBLE, "double"),
+        question("q", EXAMPLES["code"].spec),
+    )
+    tab.run_all()
+    form, summary = tab.form("q"), tab.page.locator(".lr-summary")
+    tab.run_cell("# scratch", "twice = lambda x: 2 * x  # scratch")
+    tab.run_cell("checkpoint: double", "# checkpoint: double\ndef double(x):\n    return twice(x)")
+    tab.submit("q", "Correct")
+
+    tab.page.locator(".cm-line", has_text="return twice(x)").click()
+    tab.page.keyboard.press("End")
+    tab.page.keyboard.type(" + 1")
+    for panel in (form, summary):
+        expect(panel).to_contain_text("Changed since it was checked")
+    form.get_by_role("button", name="Submit").click()
+    expect(form.get_by_role("alert")).to_contain_text("has changed since it last ran")
+    tab.hand_in()
+    expect(summary.locator(".lr-rehearsal")).to_contain_text("has changed since it was checked")
+
+    tab.run_cell("checkpoint: double", "# checkpoint: double\ndef double(x):\n    return twice(x)")
+    expect(form.locator(".lr-chip")).to_contain_text("Correct")
+    tab.run_cell(
+        "# scratch", "import lessonrun.probe.fork as f; print('forks', f.can_fork())  # scratch"
+    )
+    expect(tab.page.get_by_text("forks True")).to_be_visible()
+    tab.hand_in()
+    expect(summary.locator(".lr-rehearsal")).to_contain_text("works in your session but not from")
+    tab.submit("q", "Left over from an earlier run")

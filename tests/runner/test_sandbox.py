@@ -1,12 +1,14 @@
 """The sandbox, tried only against files, listeners and processes that these tests make."""
 
 import os
+import site
 import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
-from support import DOUBLE, cli, code, command, needs, question, write_lesson
+from support import DOUBLE, cli, code, command, needs, question, read_json, write_lesson
 
 import lessonrun
 from examples import EXAMPLES
@@ -159,3 +161,25 @@ def test_it_needs_no_privileges(tmp_path):
     unprivileged = ["unshare", "--user", "--map-user=1234", "--map-group=1234"]
     done = subprocess.run([*unprivileged, *command("run", "l.ipynb", "--sandbox")], cwd=tmp_path)
     assert done.returncode == 0
+
+
+def test_a_course_that_is_itself_the_virtual_environment(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    own = next(tmp_path.glob("lib/*/site-packages"))
+    (own / "outer.pth").write_text(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")
+    lesson = tmp_path / "lessons/l.ipynb"
+    write_lesson(lesson, code(f"import os; print(os.path.exists({str(lesson)!r}))", "sees"))
+    arguments = "run", "--sandbox", lesson, "--out", tmp_path / "out"
+    subprocess.run([tmp_path / "bin/python", "-m", "lessonrun", *arguments], check=True)
+    assert read_json(tmp_path / "out/l/sees.json")["stdout"] == "False\n"
+
+
+def test_a_course_in_a_folder_that_others_cannot_enter(tmp_path):
+    course = tmp_path / "home/course"
+    cells = [code("print(open('d.txt').read())", "reads")]
+    lesson = write_lesson(course / "l.ipynb", *cells, lessonrun={"files": ["d.txt"]})
+    (course / "d.txt").write_text("data")
+    course.parent.chmod(0o744)
+    if os.geteuid() == 0:  # Root in a user namespace has no rights over another user's folder.
+        os.chown(course.parent, 12345, 12345)
+    assert lessonrun.run(lesson, sandbox=True).records["reads"].stdout == "data\n"

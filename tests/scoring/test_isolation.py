@@ -33,7 +33,7 @@ db = sqlite3.connect("data.db"); db.execute("create table t (a)"); db.commit()
 TRACES = {
     "items.sort()": "items",
     "nested['a'][0].add(2)": "len(nested['a'][0])",
-    "table.sort_values('a', inplace=True); table['b'] = 1": "table",
+    "table.loc[0, 'a'] = 7; table['b'] = 1": "table",
     "array[0] = 9": "array",
     "queue.pop()": "queue",
     "random.random()": "random.random()",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lessonrun.errors import LessonrunError
 from lessonrun.learner.notebook import SavedNotebook
 from lessonrun.learner.session import CellRun, Session
-from lessonrun.lesson.names import imports_everything, names_in
+from lessonrun.lesson.names import imports_everything
 from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Broken
@@ -109,14 +109,14 @@ class CodeCells:
         return not any(run.bound - {"lessonrun"} for run in since)  # It would be a long wait.
 
     def _rests_on_a_change(self, question: Question, check: _Check) -> bool:
-        """Whether a cell that is not below the question has since rebound what the answer reads."""
-        names = names_in(self._session.last_run[str(question.spec.answer_cell)].source)
-        needed = names.read.union(*names.read_by.values()) - names.bound
+        """Whether a cell that is not below the question has since changed what the answer reads."""
+        source = self._session.last_run[str(question.spec.answer_cell)].source
+        needed = self._session.needed_by(source)
         below = self._saved().below(question.id)
         return any(
-            (run.bound & needed or imports_everything(run.source))
+            ((run.bound | run.dropped) & needed or imports_everything(run.source))
             and not any(
-                run.source == source or (name and name == run.checkpoint) for source, name in below
+                run.source == code or (name and name == run.checkpoint) for code, name in below
             )
             for run in self._session.runs[check.after :]
         )

@@ -73,7 +73,7 @@ def _write(path: Path, notebook: Notebook) -> None:
 
 def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterator[str]:
     questions = book.questions
-    changed = [n for n, one in questions.items() if book.has_changed_since_checked(one, progress)]
+    changed = book.changed_questions(progress)
     for name in changed:
         advice = "Run its cell and submit it again."
         if progress.attempts_left(name) == 0:

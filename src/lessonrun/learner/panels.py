@@ -76,12 +76,9 @@ class Overview:
         self.progress: Progress = book.progress()
         self.evidence = self.progress.evidence()
         self.hand_in = handing_in.standing(book, self.progress)
-        self.summary = self.progress.summary()
-        self.changed = {
-            name
-            for name, question in book.questions.items()
-            if book.has_changed_since_checked(question, self.progress)
-        }
+        self.changed = book.changed_questions(self.progress)
+        since = f", {len(self.changed)} changed since checked" if self.changed else ""
+        self.summary = self.progress.summary() + since
 
 
 def refresh(book: Workbook) -> None:
@@ -118,7 +115,9 @@ class QuestionForm(_BookPanel):
             "editor": editor if edited == standing.answer else None,
             "result": shown_result(last) or None,
             "resultIsForAnswer": bool(last and last.answer == standing.answer),
-            "codeHasChanged": self._name in overview.changed,
+            "codeHasChanged": bool(
+                last and last.was_spent and self._book.has_changed_since(question, last)
+            ),
             "attemptsLeft": overview.progress.attempts_left(self._name),
             "hints": [markdown().render(hint) for hint in hints[: standing.hints]],
             "hintsLeft": len(hints[standing.hints :]),
@@ -162,7 +161,7 @@ class HandInPanel(_BookPanel):
                 "status": "changed"
                 if name in overview.changed
                 else verdict.get("status", "unanswered"),
-                "points": verdict.get("points"),
+                "points": None if name in overview.changed else verdict.get("points"),
                 "maxPoints": question.spec.points,
                 "unsubmitted": overview.progress.has_unsubmitted_work(name),
             }

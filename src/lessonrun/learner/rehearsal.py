@@ -68,7 +68,7 @@ def _warnings(
     for name, question in lesson.questions.items():
         if not (question.spec.answer_cell and scored.grades[name].answer):
             continue
-        checked = None if name in changed else progress.last_attempt(name)
+        checked = None if name in changed else progress.last_checked(name)
         if _ran_out_of_time(question, scored):
             untried.append(f"“{question.title}”")
         elif warning := _on_question(question, scored, checked):
@@ -125,4 +125,4 @@ def _clause(title: str) -> str:
     """A remark's title, which says that a cell failed or else is a case's code, as a clause."""
     if title.endswith(" failed"):
         return title[0].lower() + title[1:]
-    return f"the case `{title.splitlines()[0]}` fails"
+    return f"the case {title.splitlines()[0]} fails"

@@ -33,6 +33,8 @@ class CellRun:
     started: float
     bound: frozenset[str]
     """The names that this run got as far as binding."""
+    dropped: frozenset[str]
+    """The names that the cell's previous run bound, and this one did not."""
     error: str | None
     was_interrupted: bool
 
@@ -61,12 +63,15 @@ class Session:
 
     def end(self, result: ExecutionResult, checkpoint: str | None, cell_id: str | None) -> None:
         raised = result.error_before_exec or result.error_in_exec
+        bound = frozenset(self._before) if raised is None else self._bound_before_failing(result)
+        previous = self._latest.get(cell_id or checkpoint) if cell_id or checkpoint else None
         run = CellRun(
             source=self._source,
             checkpoint=checkpoint,
             cell_id=cell_id,
             started=self._started,
-            bound=frozenset(self._before) if raised is None else self._bound_before_failing(result),
+            bound=bound,
+            dropped=previous.bound - bound if previous else frozenset(),
             error=None if raised is None else error_text(type(raised).__name__, str(raised)),
             was_interrupted=isinstance(raised, KeyboardInterrupt),
         )
@@ -80,6 +85,15 @@ class Session:
             before = known[1] if known and is_same_cell else self._before[name]
             self._bound_by[name] = run, before if run.cell else None
         self._before = {}
+
+    def needed_by(self, source: str) -> set[str]:
+        """The names that a cell reads from others, and those that their functions read in turn."""
+        names = names_in(source)
+        needed = list(names.read.union(*names.read_by.values()) - names.bound)
+        for name in needed:  # It grows.
+            if known := self._bound_by.get(name):
+                needed += names_in(known[0].source).read_by.get(name, frozenset()) - set(needed)
+        return set(needed)
 
     def observe(
         self, suite: CaseSuite, checkpoint: str, split: Sequence[str], *, trial: bool = False

@@ -21,7 +21,7 @@ from lessonrun.questions.marks import Evidence, Unreadable, is_blank, join, note
 from lessonrun.records.capture import Captured
 from lessonrun.records.journal import Entry, Journal, parse_entries, work_folder
 from lessonrun.records.store import RecordFolder
-from lessonrun.submission.attempts import SUBMITTED
+from lessonrun.submission.attempts import SUBMITTED, Attempt
 from lessonrun.submission.progress import Progress
 
 _INTERRUPTED = "KeyboardInterrupt: it was interrupted. Run it to its end, then submit."
@@ -112,12 +112,20 @@ class Workbook:
             self._log("attempt", name, answer, result)
         return result
 
-    def has_changed_since_checked(self, question: Question, progress: Progress) -> bool:
-        """Whether an answer cell no longer holds the code that was last submitted."""
-        last = progress.last_attempt(question.id) if question.spec.answer_cell else None
-        if last is None or last.told == "unanswered":
+    def has_changed_since(self, question: Question, attempt: Attempt | None) -> bool:
+        """Whether an answer cell no longer holds the code of an attempt."""
+        spec = question.spec
+        if not (spec.answer_cell and attempt):
             return False
-        return not self.cells.holds(question, str(last.answer.get(str(question.spec.answer_field))))
+        return not self.cells.holds(question, str(attempt.answer.get(str(spec.answer_field))))
+
+    def changed_questions(self, progress: Progress) -> list[str]:
+        """The questions whose cell no longer holds the code that last got a verdict."""
+        return [
+            name
+            for name, question in self.questions.items()
+            if self.has_changed_since(question, progress.last_checked(name))
+        ]
 
     def lock_notice(self, question: Question, evidence: Evidence) -> str | None:
         steps = [

@@ -30,6 +30,10 @@ class Progress:
     def last_attempt(self, name: str) -> Attempt | None:
         return next(reversed(self.history.questions[name].attempts), None)
 
+    def last_checked(self, name: str) -> Attempt | None:
+        """The last attempt that used one up."""
+        return next(reversed(self.history.questions[name].spent), None)
+
     def attempts_left(self, name: str) -> int | None:
         limit = self._questions[name].spec.attempts
         return limit and max(0, limit - len(self.history.questions[name].spent))
