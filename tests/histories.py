@@ -171,7 +171,9 @@ def _against_live(attempts, result, is_warned):
         return "agrees"
     if is_warned and result.needs_review:
         return "warned, and in review"
-    is_mended = passes_what_they_saw and told[-1].get("code") not in result.fields["code"]
+    is_mended = (
+        passes_what_they_saw and f"{told[-1]['code']}\n\n" not in f"{result.fields['code']}\n\n"
+    )
     return "warned, and mended without Submit" if is_warned and is_mended else None
 
 

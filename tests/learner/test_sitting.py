@@ -66,6 +66,14 @@ def test_the_cases_follow_a_helper_and_not_a_later_cell_of_the_lesson(copy, with
         assert learner.submit("q").startswith("Wrong")
 
 
+def test_a_cell_that_cannot_run_twice_keeps_what_it_defined(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        once = learner.add("items.remove(3)\ntwice = lambda x: 2 * x")
+        assert ["ValueError" in learner.run(once) for _ in "12"] == [False, True]
+        assert answer(learner, "double = twice").startswith("Correct")
+
+
 def test_checking_changes_nothing_in_the_learners_kernel(copy):
     with sitting(copy) as learner:
         learner.run_all()

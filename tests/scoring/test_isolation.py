@@ -13,7 +13,7 @@ from lessonrun.probe.cases import observe
 from lessonrun.runner.turns import Turns
 
 SET_UP = """
-import collections, itertools, random, sqlite3
+import collections, itertools, os, random, sqlite3
 from pathlib import Path
 import numpy as np, pandas as pd
 random.seed(1); np.random.seed(1); rng = np.random.default_rng(1)
@@ -42,13 +42,13 @@ TRACES = {
     "tally.count += 1; Tally.made.append(1)": "tally.count, Tally.made",
     "remember(1)": "remember(2)",
     "open('notes.txt', 'a').write('three')": "Path('notes.txt').read_text()",
-    "Path('new').mkdir(); Path('new/a').touch(); Path('old.txt').unlink()": "sorted(map(str, Path().iterdir()))",
+    "os.mkdir('new'); Path('new/a').touch(); os.remove('old.txt')": "sorted(os.listdir())",
     "notes.read(2)": "notes.read(2)",
 }
 ONLY_A_FORK_UNDOES = {
     "next(counter)": "next(counter)",
     "pd.options.display.max_rows = 3": "pd.options.display.max_rows",
-    "db.execute('insert into t values (1)'); db.commit()": "db.execute('select * from t').fetchall()",
+    "db.execute('insert into t values (1)'); db.commit()": "[*db.execute('select * from t')]",
 }
 
 

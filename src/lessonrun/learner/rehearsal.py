@@ -93,7 +93,7 @@ def _on_question(question: Question, scored: Scored, checked: Attempt | None) ->
         return error and f"has a cell that fails when run from the top, with {error[:_MOST_SHOWN]}"
     if grade.result.passed:
         if checked and checked.told in ("partial", "wrong"):
-            return "passes from the top, though not when you checked it. Run its cell and submit it again."
+            return "passes from the top, but not when you checked it. Run it and submit again."
         return None
     if grade.result.status == "broken":
         return f"could not be tried from the top. {grade.result.ai_feedback[0].text}"

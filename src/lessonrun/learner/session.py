@@ -141,7 +141,9 @@ class Session:
         earlier = {
             name: before
             for name, (run, before) in self._bound_by.items()
-            if run.cell and run.cell not in split and name not in self._latest[run.cell].bound
+            if run.cell
+            and run.cell not in split
+            and _has_dropped(self._latest[run.cell], run, name)
         }
         leftovers = {name: namespace.pop(name) for name in earlier if name in namespace}
         namespace.update({n: earlier[n] for n in leftovers if earlier[n] is not _UNDEFINED})
@@ -149,3 +151,8 @@ class Session:
             yield tuple(leftovers)
         finally:
             namespace.update(leftovers)
+
+
+def _has_dropped(latest: CellRun, earlier: CellRun, name: str) -> bool:
+    """Whether an edit took a name out of a cell. Unedited, it may just fail to run twice."""
+    return name not in latest.bound and latest.source != earlier.source

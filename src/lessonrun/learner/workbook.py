@@ -39,6 +39,7 @@ class Workbook:
         self.listeners: list[Callable[[Any], None]] = []
         self.lock = threading.RLock()
         """JupyterLab sends a form's messages on a thread of their own."""
+        self._progress = Progress((), self.questions, saved.settings.counts)
         self._records = RecordFolder(folder / "records")
         with suppress(ValueError):  # Here and below: the cell will say why, when it is run.
             self.variant = saved.variant()
@@ -59,7 +60,9 @@ class Workbook:
         return saved | {name: run.source for name, run in self.session.last_run.items()}
 
     def progress(self) -> Progress:
-        return Progress(self.journal.read(), self.questions, self.saved.settings.counts)
+        with self.lock:
+            self._progress.catch_up(self.journal.read())
+        return self._progress
 
     def question(self, name: str) -> Question:
         if name not in self.questions:

@@ -40,18 +40,22 @@ class Doubts:
         """
         checks, suite = self._checks(), self.question.spec.case_suite
         last = checks or self._within_limit()[-1:]
-        credits = [one.told_credit or 0 for one in last] or [0]
-        told = credits[-1] if result.passed else max(credits)
-        if not (last and suite) or (result.passed and (told == 1 or not checks)):
+        credits = [one.told_credit or 0 for one in last]
+        if not (credits and suite) or (result.passed and credits[-1] == 1):
             return None
-        least, most = suite.credit_in_copy(observed, self.answers.suite_in_copy(self.question.id))
-        if result.passed:
-            disagrees = least == 1
+        least, most = 0.0, 0.0
+        if result.status in JUDGED:
+            copy = self.answers.suite_in_copy(self.question.id)
+            least, most = suite.credit_in_copy(observed, copy)
+        if max(credits) > most + _ROUNDING:
+            told = max(credits)
+        elif checks and credits[-1] < least == 1:
+            told = credits[-1]
         else:
-            disagrees = told > (most if result.status in JUDGED else 0) + _ROUNDING
+            return None
         then = "passed" if told == 1 else f"earned {told:.0%}" if told else "failed"
         when = "in their session" if checks else "when they checked it, and has changed since"
-        return f"It {then} {when}. Run from the top, it {_outcome(result)}." if disagrees else None
+        return f"It {then} {when}. Run from the top, it {_outcome(result)}."
 
     def other_tries(self, with_them: Result, without: Result) -> list[str]:
         """A doubt about leaving out the other tries, unless the journal bears that out."""

@@ -7,7 +7,7 @@ and the others by verdicts that they reach afresh.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 from typing import Any, Protocol
 
 from lessonrun.questions.spec import Spec
@@ -63,8 +63,12 @@ class History:
         self.questions: dict[str, QuestionHistory] = defaultdict(QuestionHistory)
         self.ran: set[str] = set()
         """The checkpoints that have run without an error."""
-        for position, action in enumerate(actions):
-            self._add(action, position)
+        self._positions = count()
+        self.extend(actions)
+
+    def extend(self, actions: Iterable[Action]) -> None:
+        for action in actions:
+            self._add(action, next(self._positions))
 
     def _add(self, action: Action, position: int) -> None:
         if action.type == "ran":

@@ -1,6 +1,6 @@
 """Where a learner stands, going by what their journal says that they were told."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lessonrun.questions.judging import Question
@@ -18,10 +18,17 @@ class _Told(NamedTuple):
 
 class Progress:
     def __init__(
-        self, entries: Iterable[Entry], questions: Mapping[str, Question], counts: str = "last"
+        self, entries: Sequence[Entry], questions: Mapping[str, Question], counts: str = "last"
     ) -> None:
-        self.history = History(journal_actions(entries))
+        self.history = History()
         self._questions, self._counts = questions, counts
+        self._taken = 0
+        self.catch_up(entries)
+
+    def catch_up(self, entries: Sequence[Entry]) -> None:
+        """Take in the entries that the journal has gained."""
+        self.history.extend(journal_actions(entries[self._taken :]))
+        self._taken = len(entries)
 
     def answer(self, name: str) -> dict[str, Any]:
         """The latest answer to a question, submitted or not."""
