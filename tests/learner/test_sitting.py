@@ -145,4 +145,55 @@ def test_the_rehearsal_has_a_time_limit(copy):
         learner.run_all()
         answer(learner, RIGHT)
         learner.add("import time; time.sleep(600)", learner.cell("# checkpoint: given"))
-        assert "took more than 3 s" in learner.hand_in()[1]
+        said = learner.hand_in()[1]
+    assert "took more than 3 s" in said
+    assert "the cell that begins 'import time" in said
+
+
+def released(tmp_path, *cells):
+    source = write_lesson(tmp_path / "l.ipynb", code("TWO = 2", "given", "read-only"), *cells)
+    return release(lessonrun.load_lesson(source), tmp_path / "out")
+
+
+def test_the_rehearsal_knows_what_a_bare_starter_is_to_define(tmp_path):
+    solved = code("### BEGIN SOLUTION\ntop = 4\n### END SOLUTION", "double")
+    cases = [{"run": "top"}, {"run": "top + TWO", "hidden": True}]
+    copy = released(
+        tmp_path, solved, question("q", {"kind": "code", "cell": "double", "cases": cases})
+    )
+    with sitting(copy) as learner:
+        learner.run_all()
+        assert "Write it in the cell double" in learner.submit("q")
+        assert answer(learner, "top = 4").startswith("Correct: 1 of 1 (provisional)")
+        learner.add("for top in range(3): print(top)", learner.cell("top = 4"))
+        assert learner.hand_in()[1] == ""
+
+
+def test_warnings_that_need_no_key(tmp_path):
+    later = {"feedback": "deferred"}
+    copy = released(
+        tmp_path,
+        code(DOUBLE, "double"),
+        question("q", {"kind": "code", "cell": "double", "cases": [{"run": "double(1)"}], **later}),
+        question("pick", {"kind": "choice", "options": ["list", "set"], "answer": "set", **later}),
+    )
+    with sitting(copy) as learner:
+        learner.run_all()
+        helper = learner.add("def twice(x):\n    return x + x")
+        learner.run(helper)
+        assert answer(learner, "def double(x):\n    return twice(x)").startswith("Submitted")
+        assert learner.hand_in()[1] == ""
+        assert learner.submit("pick", "sett").startswith("Unreadable")
+        learner.cells.remove(helper)
+        learner.add(f"open({str(copy)!r}).close()")
+        said = learner.hand_in()[1]
+    assert "no cell defines twice any more" in said
+    assert "“Pick”: your last answer could not be read" in said
+    assert "is a path on this computer" in said
+
+
+def test_slips_in_the_answer_cell_are_explained(copy):
+    with sitting(copy) as learner:
+        learner.run_all()
+        submits = learner.write("double", f"{RIGHT}\nimport lessonrun\nlessonrun.answer('q')")
+        assert "Submit from another cell" in learner.run(submits)

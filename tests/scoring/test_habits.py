@@ -90,6 +90,66 @@ def test_an_older_try_below_the_right_one(room):
     }
 
 
+def test_a_correction_below_the_question(room):
+    room.teach(*cells())
+    nearly = "def area(r):\n    return 18"
+    hand_in(room, "checked", nearly, "correct", bottom=[WRONG, RIGHT])
+    hand_in(room, "unchecked", WRONG, bottom=[RIGHT])
+    hand_in(room, "worse", RIGHT, bottom=[WRONG])
+    hand_in(room, "no-better", WRONG, bottom=["for area in sizes: print(area)"])
+    assert outcomes(room) == {
+        **dict.fromkeys(["checked", "worse"], ("2", "graded")),
+        "unchecked": ("2", "needs-review"),
+        "no-better": ("0", "graded"),
+    }
+
+
+def test_scratch_work_that_redefines_the_lessons_data(room):
+    room.teach(*cells())
+    hand_in(room, "checked", RIGHT, "correct", below=["SCALE = 5; area(1)"])
+    hand_in(room, "unchecked", RIGHT, below=["SCALE = 5\narea(1)"])
+    assert outcomes(room) == {"checked": ("2", "graded"), "unchecked": ("2", "needs-review")}
+
+
+def test_an_import_in_another_cell_does_not_answer_for_the_learner(room):
+    solved = "### BEGIN SOLUTION\ndef area(r):\n    return r**0.5\n### END SOLUTION"
+    spec = {"kind": "code", "cell": "area", "cases": [{"run": "sqrt(9)", "expect": 3}]}
+    room.teach(cells()[0], code(solved.replace("area", "sqrt"), "area"), question("q", spec))
+    right, wrong, misspelt = "sqrt = lambda x: x**0.5", "sqrt = abs", "sqtr = abs"
+    hand_in(room, "own", "from math import sqrt")
+    hand_in(room, "harmless", right, below=["from math import *"])
+    hand_in(room, "later", misspelt, bottom=["from math import *"])
+    hand_in(room, "later-named", misspelt, bottom=["from math import sqrt\nsqrt(4)"])
+    hand_in(room, "replaced", wrong, below=["from math import sqrt; sqrt(4)"])
+    hand_in(room, "starred", misspelt, below=["from math import *"])
+    hand_in(room, "above", misspelt, given="from math import *\nSCALE = 2\nsizes = [3, 1, 2]")
+    assert outcomes(room) == {
+        **dict.fromkeys(["own", "harmless"], ("1", "graded")),
+        **dict.fromkeys(["later", "later-named"], ("0", "graded")),
+        **dict.fromkeys(["replaced", "starred", "above"], ("0", "needs-review")),
+    }
+    assert "With the import it earns 1 of 1" in room.notes["replaced"]
+
+
+def test_a_star_import_lends_only_the_name_that_is_missing(room):
+    seeded = code("import random\nrandom.seed(7)\nSCALE = 2", "given", "read-only")
+    room.teach(seeded, *cells([{"run": "area(3) + random.randrange(99)"}])[1:])
+    source = "def area(r):\n    return choice([SCALE]) * r * r if r > 9 else 18"
+    hand_in(room, "ash", source, bottom=["from random import *"])
+    assert outcomes(room) == {"ash": ("2", "graded")}
+
+
+def test_a_script_that_ends_with_exit(room):
+    hand_in(room.teach(*cells()), "ash", f"{RIGHT}\nexit()")
+    assert outcomes(room) == {"ash": ("2", "graded")}
+
+
+def test_going_back_to_code_that_failed_is_still_an_edit_after_a_pass(room):
+    attempts = [("q", {"code": WRONG}, "wrong"), ("q", {"code": RIGHT}, "correct")]
+    room.teach(*cells()).submit("ash", room.notebook({"area": WRONG}, attempts))
+    assert outcomes(room) == {"ash": ("0", "needs-review")}
+
+
 def test_a_grade_that_contradicts_the_journal_goes_to_review_and_earns_nothing_by_it(room):
     room.teach(*cells())
     hand_in(room, "deleted", "def area(r):\n    return gone(r)", "correct")
@@ -200,6 +260,20 @@ def test_a_manual_answer_may_be_words(room, source, below, is_answered):
     room.submit("ash", notebook)
     room.grade()
     assert room.column("status") == {"ash": "needs-review" if is_answered else "graded"}
+
+
+def test_housekeeping_under_a_text_box_is_no_answer(room):
+    room.teach(question("q", {"kind": "manual"}))
+    for name, source in {
+        "tidy": "import lessonrun\nlessonrun.hand_in()",
+        "wrote": "'Hard'",
+    }.items():
+        notebook = room.notebook()
+        at = notebook["cells"].index(cell_with(notebook, "%%question q")) + 1
+        notebook["cells"].insert(at, code(source))
+        room.submit(name, notebook)
+    room.grade()
+    assert room.column("status") == {"tidy": "graded", "wrote": "needs-review"}
 
 
 def test_damaged_entries_and_unknown_ids_are_named(room):

@@ -1,9 +1,11 @@
 """Print the results of `score` in the terminal."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from lessonrun.cli.terminal import count, say, wrap
 from lessonrun.records.grade import Grade
+from lessonrun.records.result import JUDGED
 from lessonrun.scoring.score import Scored
 
 _STATUS_STYLES = {"correct": "green", "wrong": "red", "broken": "bold red", "unanswered": "dim"}
@@ -11,13 +13,16 @@ _TONES = {"success": ("+", "green"), "warning": ("!", "yellow"), "error": ("x", 
 
 
 def show_scored(scored: Scored) -> None:
+    times = Counter(result.checkpoint_id for result in scored.results)
     for result in scored.results:
+        is_one_of_several = times[result.checkpoint_id] > 1 and result.status in JUDGED
         points = "?" if result.points is None else f"{round(result.points, 2):g}"
         say(
             (f"{result.status:<10}", _STATUS_STYLES.get(result.status, "yellow")),
             " ",
             (result.checkpoint_id or "(no question)", "bold"),
             f"  {points}/{result.max_points:g}",
+            (f"  attempt {result.attempt}" if is_one_of_several else "", "dim"),
             ("  needs review" if result.needs_review else "", "yellow"),
         )
         for remark in result.ai_feedback:

@@ -84,7 +84,7 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
             book.set(finished=False, lessonId=lesson.id, lesson=stored_lesson, policy=policy)
             book.set(stage=setting, code=code_digest())
             enrol(book, earlier, by_learner, roster, origin)
-        _log.info("grading %d learners, %d at a time", len(by_learner), workers.jobs)
+        _log.info("learners to grade: %d, %d at a time", len(by_learner), workers.jobs)
         outcomes = StoredOutcomes(book, setting, workers.execute)
         assessor = Assessor(keys, outcomes, Examples(book.overrides()))
         tasks = (partial(_grade_one, book, assessor, one, origin) for one in by_learner.values())

@@ -40,7 +40,8 @@ def _converse(book: Workbook, name: str, spec: Roleplay, text: str) -> None:
 def _print(result: Mapping[str, Any]) -> None:
     has_points = result.get("points") is not None
     points = f": {round(result['points'], 2):g} of {result['maxPoints']:g}" if has_points else ""
-    print(result["status"].capitalize() + points)
+    provisional = " (provisional)" if has_points and result.get("needsReview") else ""
+    print(result["status"].capitalize() + points + provisional)
     for remark in result["aiFeedback"]:
         print(f"- {remark['title']}: {remark['text']}")
 

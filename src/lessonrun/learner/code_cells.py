@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lessonrun.errors import LessonrunError
 from lessonrun.learner.notebook import SavedNotebook
 from lessonrun.learner.session import CellRun, Session
-from lessonrun.lesson.names import imports_everything
+from lessonrun.lesson.names import star_imports
 from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Broken
@@ -54,6 +54,8 @@ class CodeCells:
     def run_to_submit(self, question: Question) -> CellRun:
         """The run whose code is the answer. Raises `LessonrunError` if there is none to take."""
         checkpoint = str(question.spec.answer_cell)
+        if self._session.running == checkpoint:
+            raise LessonrunError(f"Submit from another cell than {checkpoint}, once that has run.")
         if (run := self._session.last_run.get(checkpoint)) is None:
             raise LessonrunError(f"Run the cell with your code ({checkpoint}) first.")
         if not self.holds(question, run.source):
@@ -114,7 +116,7 @@ class CodeCells:
         needed = self._session.needed_by(source)
         below = self._saved().below(question.id)
         return any(
-            ((run.bound | run.dropped) & needed or imports_everything(run.source))
+            ((run.bound | run.dropped) & needed or star_imports(run.source))
             and not any(
                 run.source == code or (name and name == run.checkpoint) for code, name in below
             )

@@ -115,7 +115,7 @@ class Extension:
         if split_question(source):
             return
         self._cell = name, self._cell_metadata().get("cellId")
-        self._session.begin(source)
+        self._session.begin(source, name)
         if name:
             self._running = Capture(name, source), tags
             self._tap.start(self._running[0], self._kernel.get_parent()["header"]["msg_id"])
@@ -131,7 +131,7 @@ class Extension:
         if self._depth or not (self._cell and self._tap and result):
             return
         cell, self._cell = self._cell, None
-        self._session.end(result, *cell)
+        self._session.end(result, cell[1])
         if not self._running:
             return
         (capture, tags), self._running = self._running, None
@@ -147,6 +147,8 @@ class Extension:
             _badge(f"{name} was not saved. {error}", ok=False)
         else:
             _badge(f"Saved: {name}" + ("" if raised is None else ", with its error"), ok=True)
+        if raised and "Line magic function `%%" in raised:
+            _badge("A line that starts with %% must be the cell's very first.", ok=False)
         with suppress(LessonrunError, ValueError):  # The badge has just said so.
             refresh(self.book)
 

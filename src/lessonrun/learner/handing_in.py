@@ -12,8 +12,10 @@ from lessonrun.files import write_atomic
 from lessonrun.learner.notebook import relocate
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.ids import split_question
+from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import Notebook
-from lessonrun.questions.marks import is_blank
+from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import is_blank, join
 from lessonrun.records.journal import ANSWER_PREFIX, Entry
 from lessonrun.submission.progress import Progress
 
@@ -79,12 +81,30 @@ def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterato
         if progress.attempts_left(name) == 0:
             advice = "No attempts are left, so the code that you submitted counts."
         yield f"“{questions[name].title}”: the code has changed since it was checked. {advice}"
+    for name, question in questions.items():
+        last = progress.last_attempt(name)
+        if last and last.told == "unreadable" and last.answer == progress.answer(name):
+            yield f"“{question.title}”: your last answer could not be read. Mend it and submit."
+        if question.spec.answer_cell and not question.spec.case_suite:
+            yield from _on_deleted_helpers(book, question)
     if book.journal.damaged:
         yield "Some of what was saved is damaged. See that each form shows your answer."
     if book.saved.settings.released and any(one.spec.answer_cell for one in questions.values()):
         from lessonrun.learner.rehearsal import rehearse
 
         yield from rehearse(notebook, book.saved.path, progress, changed)
+
+
+def _on_deleted_helpers(book: Workbook, question: Question) -> Iterator[str]:
+    """A warning for code that has no cases here to show that it rests on a cell that is gone."""
+    if run := book.session.last_run.get(str(question.spec.answer_cell)):
+        saved = {name for source, _ in book.saved.code for name in names_in(source).bound}
+        used = book.session.defined_by_cells(book.session.needed_by(run.source))
+        if (gone := sorted(used - saved)) and book.cells.holds(question, run.source):
+            yield (
+                f"“{question.title}” works in your session but not from the top, because no cell "
+                f"defines {join(gone)} any more."
+            )
 
 
 def _unsaved(book: Workbook) -> str | None:

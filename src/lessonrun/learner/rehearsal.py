@@ -4,14 +4,18 @@ import time
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 
 from lessonrun import limits
-from lessonrun.errors import LessonrunError
+from lessonrun.errors import LessonrunError, brief
+from lessonrun.files import files_named_in
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.original import original_lesson
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Broken
+from lessonrun.questions.solutions import bare_code
+from lessonrun.questions.suite import CELL_ABOVE_FAILED
 from lessonrun.records.grade import Grade
 from lessonrun.records.result import JUDGED
 from lessonrun.runner.plan import Observations, Plan
@@ -41,7 +45,7 @@ def rehearse(
         return [f"Your code could not be tried from the top: {error}"]
     except KeyboardInterrupt:
         return ["Your code was not tried from the top, as that was interrupted."]
-    return list(_warnings(lesson, scored, progress, changed))
+    return [*_warnings(lesson, scored, progress, changed), *_on_own_files(notebook, lesson)]
 
 
 def _score(lesson: Lesson, notebook: Notebook, progress: Progress) -> Scored:
@@ -76,9 +80,25 @@ def _warnings(
     if untried:
         yield (
             f"Running from the top took more than {limits.rehearsal_seconds():g} s, so this was "
-            f"not tried: {', '.join(untried)}. Look for a cell that is slow, or never ends."
+            f"not tried: {', '.join(untried)}. {_slow_cell(scored)}"
         )
     yield from (note for note in scored.notes if "read-only" in note)
+
+
+def _on_own_files(notebook: Notebook, lesson: Lesson) -> Iterator[str]:
+    """Files that the rehearsal finds only because it runs on the learner's machine."""
+    code = "\n".join(one["source"] for one in notebook["cells"] if one["cell_type"] == "code")
+    for name in files_named_in(code, lesson.path.parent):
+        if Path(name).is_absolute() and Path(name).is_file() and name not in lesson.code:
+            yield f"{name} is a path on this computer, which grading will not find."
+
+
+def _slow_cell(scored: Scored) -> str:
+    cells = scored.from_the_top.cells() if scored.from_the_top else ()
+    slow = next((step.source for step, outcome in cells if not outcome.finished), None)
+    if slow and (lines := bare_code(slow).splitlines()):
+        return f"It had got as far as the cell that begins {brief(lines[0])}."
+    return "Look for a cell that is slow, or never ends."
 
 
 def _on_question(question: Question, scored: Scored, checked: Attempt | None) -> str | None:
@@ -106,11 +126,13 @@ def _on_question(question: Question, scored: Scored, checked: Attempt | None) ->
 
 
 def _cause(grade: Grade) -> str:
-    """The first faults in the feedback, as the end of a sentence."""
+    """The first fault in the feedback, as the end of a sentence."""
     feedback = grade.result.ai_feedback
-    faults = [remark for remark in feedback if remark.type == "error"][:2] or feedback[-1:]
-    cause = "; and ".join(f"{_clause(one.title)}: {' '.join(one.text.split())}" for one in faults)
-    return cause[:_MOST_SHOWN].rstrip(".")
+    faults = [remark for remark in feedback if remark.type == "error"] or feedback[-1:]
+    fault = min(faults, key=lambda one: one.title == CELL_ABOVE_FAILED)  # It may be unrelated.
+    return shorten(f"{_clause(fault.title)}: {fault.text}", _MOST_SHOWN, placeholder="…").rstrip(
+        "."
+    )
 
 
 def _ran_out_of_time(question: Question, scored: Scored) -> bool:

@@ -6,7 +6,7 @@ spoilt, or the function renamed. Grading would not find it, so the cases must no
 
 import ast
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -50,18 +50,22 @@ class Session:
         self.runs: list[CellRun] = []
         self.last_run: dict[str, CellRun] = {}
         """By checkpoint."""
+        self.running: str | None = None
+        """The checkpoint that is running now."""
         self._bound_by: dict[str, tuple[CellRun, Any]] = {}
         """By name, the run that last bound it, and what it meant before that cell ever did."""
         self._latest: dict[str | None, CellRun] = {}
         self._before: dict[str, Any] = {}
         self._source, self._started = "", 0.0
 
-    def begin(self, source: str) -> None:
+    def begin(self, source: str, checkpoint: str | None) -> None:
+        self.running = checkpoint
         namespace = self._shell.user_ns
         self._before = {name: namespace.get(name, _UNDEFINED) for name in names_in(source).bound}
         self._source, self._started = source, time.time()
 
-    def end(self, result: ExecutionResult, checkpoint: str | None, cell_id: str | None) -> None:
+    def end(self, result: ExecutionResult, cell_id: str | None) -> None:
+        checkpoint, self.running = self.running, None
         raised = result.error_before_exec or result.error_in_exec
         bound = frozenset(self._before) if raised is None else self._bound_before_failing(result)
         previous = self._latest.get(cell_id or checkpoint) if cell_id or checkpoint else None
@@ -94,6 +98,10 @@ class Session:
             if known := self._bound_by.get(name):
                 needed += names_in(known[0].source).read_by.get(name, frozenset()) - set(needed)
         return set(needed)
+
+    def defined_by_cells(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that a cell has bound, and that the kernel still has."""
+        return {name for name in names if name in self._bound_by and name in self._shell.user_ns}
 
     def observe(
         self, suite: CaseSuite, checkpoint: str, split: Sequence[str], *, trial: bool = False

@@ -19,7 +19,7 @@ _OTHER_LANGUAGE = re.compile(r"\s*%%(?!(?:time|capture|prun)\b)")
 _WRITES_FILE = re.compile(r"\s*%%(?:writefile|file) +(?:-\S+ +)?[\"']?([^\n\"']+)")
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))")
 _REACHES_OUT = re.compile(r"[%!]|\b(?:open|exec|eval|globals|vars|__import__)\b")
-_STAR_IMPORT = re.compile(r"(?m)^from +[\w.]+ +import *\*")
+_STAR_IMPORT = re.compile(r"(?m)^from +([\w.]+) +import *\*")
 
 
 @dataclass(frozen=True)
@@ -89,15 +89,15 @@ def respelt(statement: str) -> str:
     return ast.unparse(syntax.parse(_python(statement)))
 
 
-def imports_everything(source: str) -> bool:
-    """Whether the code has a `from module import *`, which can define any name."""
-    return not _OTHER_LANGUAGE.match(source) and bool(_STAR_IMPORT.search(source))
+def star_imports(source: str) -> list[str]:
+    """The modules of the code's `from module import *` lines, which can define any name."""
+    return [] if _OTHER_LANGUAGE.match(source) else _STAR_IMPORT.findall(source)
 
 
 def is_inert(source: str) -> bool:
     """Whether a cell touches no name, file or magic, so that no later code can depend on it."""
     names = names_in(source)
-    uses_more = names.bound or names.read or imports_everything(source)
+    uses_more = names.bound or names.read or star_imports(source)
     return not uses_more and compiles(source) and not _REACHES_OUT.search(source)
 
 

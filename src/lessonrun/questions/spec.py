@@ -146,9 +146,9 @@ class Spec(Settings):
     def mark(self, value: Any, evidence: Evidence) -> Mark:
         """Judge a value, blank or not, and work out the derived fields."""
         if self.is_blank(value):
-            mark = Mark(
-                "unanswered", feedback=(note("warning", "No answer", "Nothing was given."),)
-            )
+            where = f" Write it in the cell {self.answer_cell}." if self.answer_cell else ""
+            remark = note("warning", "No answer", f"Nothing was given.{where}")
+            mark = Mark("unanswered", feedback=(remark,))
         else:
             mark = self.judge(value, evidence)
         return self.derive(mark, evidence)

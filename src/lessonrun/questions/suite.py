@@ -6,6 +6,9 @@ from typing import Any, Literal, Protocol, Self
 
 from lessonrun.records.observation import Observation, Request
 
+CELL_ABOVE_FAILED = "A cell above yours failed"
+"""The title of a remark on `Observed.earlier_error`."""
+
 
 @dataclass(frozen=True)
 class Observed:

@@ -38,32 +38,40 @@ class Doubts:
 
         Hidden cases, and cases that have changed since the copy was released, explain themselves.
         """
-        checks, suite = self._checks(), self.question.spec.case_suite
-        last = checks or self._within_limit()[-1:]
-        credits = [one.told_credit or 0 for one in last]
-        if not (credits and suite) or (result.passed and credits[-1] == 1):
+        checks, last = self._checks(), self._within_limit()[-1:]
+        suite = self.question.spec.case_suite
+        if not (last and suite) or (result.passed and last[0].told_credit == 1):
             return None
         least, most = 0.0, 0.0
         if result.status in JUDGED:
             copy = self.answers.suite_in_copy(self.question.id)
             least, most = suite.credit_in_copy(observed, copy)
-        if max(credits) > most + _ROUNDING:
-            told = max(credits)
-        elif checks and credits[-1] < least == 1:
-            told = credits[-1]
-        else:
-            return None
-        then = "passed" if told == 1 else f"earned {told:.0%}" if told else "failed"
-        when = "in their session" if checks else "when they checked it, and has changed since"
+        told = max([*checks, *last], key=lambda one: one.told_credit or 0)
+        if (told.told_credit or 0) <= most + _ROUNDING:
+            if not (checks and (checks[-1].told_credit or 0) < least == 1):
+                return None
+            told = checks[-1]
+        credit = told.told_credit
+        then = "passed" if credit == 1 else f"earned {credit:.0%}" if credit else "failed"
+        when = "in their session" if told in checks else "when last checked, and has changed since"
         return f"It {then} {when}. Run from the top, it {_outcome(result)}."
 
-    def other_tries(self, with_them: Result, without: Result) -> list[str]:
-        """A doubt about leaving out the other tries, unless the journal bears that out."""
+    def other_tries(self, usual: Result, better: Result) -> list[str]:
+        """A doubt about taking the best of several tries, unless the journal bears that out."""
         if any(one.told_credit for one in self._within_limit()[-1:] if one in self._checks()):
             return []
         return [
-            f"The notebook has more than one try at it. The one in the answer cell "
-            f"{_outcome(without)}, which was given. With the others too, it {_outcome(with_them)}."
+            f"The notebook has more than one try at it, or undoes its own answer. The best try "
+            f"{_outcome(better)}, which was given. Run as it stands, it {_outcome(usual)}."
+        ]
+
+    def imported(self, usual: Result, own: Result) -> list[str]:
+        """A doubt about leaving out an import that takes the answer's place."""
+        if any(one.told in JUDGED for one in self._checks()):  # Then `disagreement` can tell.
+            return []
+        return [
+            f"An import in another cell takes the place of their answer. Their own code "
+            f"{_outcome(own)}, which was given. With the import it {_outcome(usual)}."
         ]
 
     def obstacles(self, observed: Observed, observations: Observations) -> list[str]:

@@ -17,11 +17,13 @@ from lessonrun.scoring import doubts
 from lessonrun.scoring.answer_key import AnswerKey, Solution, judging_code
 from lessonrun.scoring.answers import Answers
 from lessonrun.scoring.options import ScoringOptions
-from lessonrun.scoring.plan import (
+from lessonrun.scoring.plan import reading_of
+from lessonrun.scoring.readings import (
     WITH_EDITS,
+    WITH_LATER_TRIES,
+    WITHOUT_IMPORTS,
     WITHOUT_OTHER_TRIES,
     Reading,
-    reading_of,
 )
 from lessonrun.submission.attempts import Attempt, contenders, counting_attempt, takes_best
 
@@ -118,7 +120,9 @@ class Judge:
             reasons.append(lost)
         if self._answers.is_left_behind(question):
             result = _for_review(result.model_copy(update={"ai_feedback": (_LEFT_BEHIND,)}))
-        if reasons or self._ends_unreadable(question, attempt):
+        if unread := self._unreadable_end(question, attempt):
+            reasons.append(f"Their last answer could not be read: {unread.ai_feedback[0].text}")
+        if reasons:
             result = _for_review(result)
         used = 0 if result.status == "unanswered" else len(candidates[: spec.attempts])
         return Grade(
@@ -145,31 +149,34 @@ class Judge:
         if result.status == "broken":
             return result, [], flaws
         weighed = doubts.Doubts(question, self._answers, attempt)
-        reasons = []
-        if better := self._better(question, attempt, reading, WITHOUT_OTHER_TRIES):
-            reasons += weighed.other_tries(result, better)
-            result, reading = better, WITHOUT_OTHER_TRIES
+        usual, reasons = result, list[str]()
+        under = partial(self._under, question, attempt, reading)
+        if (own := under(WITHOUT_IMPORTS)) and _merit(own) != _merit(result):
+            reasons += weighed.imported(result, own)
+            result, reading = own, WITHOUT_IMPORTS
+        for other in (WITHOUT_OTHER_TRIES, WITH_LATER_TRIES):
+            if (found := under(other)) and _merit(found) > max(_merit(result), _merit(usual)):
+                reasons = weighed.other_tries(usual, found)
+                result, reading = found, other
         observed = self._observed(question, reading)
         reasons += self._guessed(question, attempt, observed)
         if not result.passed:
-            if better := self._better(question, attempt, reading, WITH_EDITS):
-                reasons.append(doubts.needs_edit(result, better))
+            if (edited := under(WITH_EDITS)) and _merit(edited) > max(
+                _merit(result), _merit(usual)
+            ):
+                reasons.append(doubts.needs_edit(result, edited))
             reasons += weighed.obstacles(observed, self._executed.readings[reading])
         if disagreement := weighed.disagreement(result, observed):
             reasons.append(disagreement)
             result = result.model_copy(update={"ai_feedback": (doubts.NOTICE, *result.ai_feedback)})
         return result, reasons, [] if result.passed else [*flaws, *suite.failures(observed)]
 
-    def _better(
-        self, question: Question, attempt: Attempt, reading: Reading, other: Reading
+    def _under(
+        self, question: Question, attempt: Attempt, planned: Reading, other: Reading
     ) -> Result | None:
-        """The notebook's result under another reading, if it earns more."""
-        if reading.cell or other not in self._executed.readings:
-            return None
-        usual, found = (self.result(question, attempt, one) for one in (reading, other))
-        return (
-            found if (found.points or 0, found.passed) > (usual.points or 0, usual.passed) else None
-        )
+        """The notebook's result under another reading, if there is such a reading of it."""
+        has_it = not planned.cell and other in self._executed.readings
+        return self.result(question, attempt, other) if has_it else None
 
     def _guessed(self, question: Question, attempt: Attempt, observed: Observed) -> list[str]:
         """A doubt if only hidden cases make an earlier attempt the best, so it may be a guess."""
@@ -183,12 +190,13 @@ class Judge:
         latest = suite.credit_in_copy(self._observed(question, reading), None)
         return [doubts.GUESSED] if latest >= suite.credit_in_copy(observed, None) else []
 
-    def _ends_unreadable(self, question: Question, counted: Attempt) -> bool:
-        """Whether a person should try to read what we could not. A deferred form never said so."""
+    def _unreadable_end(self, question: Question, counted: Attempt) -> Result | None:
+        """The last result, if a person should try to read what we could not."""
         spec, last = question.spec, [counted]
-        if spec.feedback == "deferred" and not spec.answer_cell:
+        if spec.feedback == "deferred" and not spec.answer_cell:  # The form may not have said so.
             last += self._answers.candidates[question.id].attempts[: spec.attempts][-1:]
-        return self.result(question, last[-1]).status == "unreadable"
+        result = self.result(question, last[-1])
+        return result if result.status == "unreadable" else None
 
     def _evidence_for(self, question: Question) -> Evidence:
         history, spec = self._answers.history, question.spec
@@ -267,6 +275,10 @@ class Judge:
 
     def _hints(self, question: Question) -> int:
         return min(self._answers.history.questions[question.id].hints, len(question.spec.hints))
+
+
+def _merit(result: Result) -> tuple[float, bool]:
+    return result.points or 0, result.passed
 
 
 def _for_review(result: Result) -> Result:

@@ -15,7 +15,8 @@ from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.scoring.answers import Answers
 from lessonrun.scoring.judge import Executed, Judge
 from lessonrun.scoring.options import ScoringOptions
-from lessonrun.scoring.plan import FROM_THE_TOP, Reading, plan_submission
+from lessonrun.scoring.plan import plan_submission
+from lessonrun.scoring.readings import FROM_THE_TOP, Reading
 from lessonrun.submission.model import Action, Submission
 
 _log = logging.getLogger(__name__)

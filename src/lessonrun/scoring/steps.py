@@ -1,19 +1,17 @@
 """Turn the lesson's solution, or a learner's cells, into steps to execute."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
 from lessonrun.runner.plan import CaseStep, CellStep, Step
 from lessonrun.scoring.order import Ordered, in_working_order
-from lessonrun.submission.cells.align import PlacedCell
+from lessonrun.submission.cells.align import Layout
 from lessonrun.submission.cells.outline import TOP, GivenCell
 
 _PLOT_WINDOW = re.compile(r"(?m)^([ \t]*)%matplotlib\b.*")
-
-Layout = Mapping[int, Sequence[PlacedCell]]
-"""By a given cell's position, the learner's cells that run there."""
+_CLOSING_EXIT = re.compile(r"\n(?:exit|quit)\(\d*\)\s*\Z")
 
 
 def solution_steps(
@@ -71,7 +69,8 @@ def submission_steps(
 
 def _learners(source: str, name: str | None = None, recorded: bool = False) -> CellStep:
     # There is no screen for another backend, and asking for one can leave plots broken.
-    return CellStep(_PLOT_WINDOW.sub(r"\1pass", source), name, is_learners=True, recorded=recorded)
+    source = _PLOT_WINDOW.sub(r"\1pass", _CLOSING_EXIT.sub("", source))
+    return CellStep(source, name, is_learners=True, recorded=recorded)
 
 
 def _cases(lesson: Lesson, name: str, *, visible_only: bool = False) -> list[CaseStep]:

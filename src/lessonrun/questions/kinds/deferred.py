@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from lessonrun.numbers.parse import UnreadableNumber, read_number
 from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable
+from lessonrun.questions.options import as_list, pick
 from lessonrun.questions.spec import Spec
 
 
@@ -30,7 +31,7 @@ class Deferred(Spec):
 
 
 def require_readable(view: Mapping[str, Any], value: Any) -> None:
-    """Raise `Unreadable` if a number in the answer cannot be parsed.
+    """Raise `Unreadable` if the answer has a number that cannot be parsed, or an unknown option.
 
     This needs no key, so the learner finds out now, and not when the work is graded.
     """
@@ -39,6 +40,10 @@ def require_readable(view: Mapping[str, Any], value: Any) -> None:
             read_number(value, view["decimal"])
         except UnreadableNumber as error:
             raise Unreadable(str(error)) from error
+    if view["kind"] == "choice":
+        labels = [(one[key], one) for one in view["options"] for key in ("name", "text")]
+        for given in as_list(value):
+            pick(given, labels, "options")
     for row in value if isinstance(value, list) else [value]:
         for part in view.get("parts", ()) if isinstance(row, Mapping) else ():
             require_readable(part, row.get(part["name"]))

@@ -3,12 +3,13 @@
 A cell that is none of the lesson's is the learner's helper, and stays behind the one it follows.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.names import imports_everything, names_in, respelt, statements
+from lessonrun.lesson.names import names_in, respelt, star_imports, statements
 from lessonrun.lesson.variants import STAMP
 from lessonrun.questions.solutions import PROMPTS, bare_code, written_lines
 from lessonrun.submission.cells.matching import Matching
@@ -16,11 +17,17 @@ from lessonrun.submission.cells.outline import TOP, GivenCell
 from lessonrun.submission.cells.restore import restore_cells
 from lessonrun.submission.model import SubmittedCell
 
+_HOUSEKEEPING = re.compile(r"import |from [\w.]+ import |lessonrun\.|%hand_in|%load_ext ")
+
 
 @dataclass(frozen=True)
 class PlacedCell:
     source: str
     is_helper: bool
+
+
+Layout = dict[int, list[PlacedCell]]
+"""By a given cell's position, the learner's cells that run there."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Alignment:
     def __init__(
         self, outline: Sequence[GivenCell], cells: Sequence[SubmittedCell], lesson: Lesson
     ) -> None:
-        self.code: dict[int, list[PlacedCell]] = defaultdict(list)
+        self.code: Layout = defaultdict(list)
         """By a given cell's position, the learner's code for it and their helpers after it."""
         self.filled: set[int] = set()
         """The positions at which the learner's cells run instead of the lesson's."""
@@ -121,11 +128,7 @@ class Alignment:
         for one in statements(edited):
             names = names_in(one)
             is_harmless = not (names.defined & theirs.bound or names.imported & theirs.defined)
-            if (
-                respelt(one) not in original
-                and is_harmless
-                and (names.bound or imports_everything(one))
-            ):
+            if respelt(one) not in original and is_harmless and (names.bound or star_imports(one)):
                 added.append(one)
             else:
                 rest.append(respelt(one))
@@ -134,7 +137,7 @@ class Alignment:
         # What `import *` brings must not replace what the lesson's cell defines.
         above = max((c.position for c in self._outline if c.position < given.position), default=TOP)
         for one in added:
-            position = above if imports_everything(one) else given.position
+            position = above if star_imports(one) else given.position
             self.code[position].append(PlacedCell(one, is_helper=True))
 
     def _note_edit(self, given: GivenCell, source: str) -> None:
@@ -176,12 +179,19 @@ class Alignment:
         """The cells that a learner wrote under another tool, where the question now is."""
         words = self._prose.pop(start, [])
         if any(one.position == start and one.role in ("text", "question") for one in self._outline):
-            words += [*(one.source for one in self.code[start]), *self._comments[start]]
+            code = [one.source for one in self.code[start] if not _is_housekeeping(one.source)]
+            words += [*code, *self._comments[start]]
         return words
 
 
 def _defines(cell: PlacedCell, names: frozenset[str]) -> bool:
     return bool(names_in(cell.source).defined & names)
+
+
+def _is_housekeeping(source: str) -> bool:
+    """Whether a cell only imports, or talks to lessonrun, and so is no answer in words."""
+    found = statements(source)
+    return bool(found) and "#" not in source and all(map(_HOUSEKEEPING.match, found))
 
 
 def _starter_first(cells: Sequence[PlacedCell], given: GivenCell) -> list[PlacedCell]:

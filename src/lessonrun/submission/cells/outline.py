@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -46,6 +46,8 @@ class GivenCell:
 
 def outline(lesson: Lesson) -> list[GivenCell]:
     cells = list(_given_cells(lesson))
+    if lesson.settings.released:
+        cells = list(_with_tested_names(cells, lesson))
     uses = Counter(name for cell in cells for name in cell.names)
     return [
         replace(cell, own_names=frozenset(name for name in cell.names if uses[name] == 1))
@@ -56,6 +58,22 @@ def outline(lesson: Lesson) -> list[GivenCell]:
 def bare_text(source: str) -> str:
     """Markdown without its line breaks, which editors change, and otter's hidden markers."""
     return " ".join(_COMMENT.sub("", source).split())
+
+
+def _with_tested_names(cells: Sequence[GivenCell], lesson: Lesson) -> Iterator[GivenCell]:
+    """A learner's copy has no solutions, but its cases show what an answer is to define."""
+    known: set[str] = set()
+    for cell in cells:
+        cases = [
+            source
+            for one in lesson.questions.values()
+            if cell.name and one.spec.answer_cell == cell.name and one.spec.case_suite
+            for source in one.spec.case_suite.sources
+        ]
+        used = names_in("\n".join(cases))
+        names = cell.names | (used.read - used.bound - known)
+        known |= names | names_in(cell.source).imported
+        yield replace(cell, names=names)
 
 
 def _given_cells(lesson: Lesson) -> Iterator[GivenCell]:

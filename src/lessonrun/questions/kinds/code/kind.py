@@ -11,7 +11,7 @@ from lessonrun.questions.kinds.code.case import Case
 from lessonrun.questions.kinds.code.objections import error_class
 from lessonrun.questions.kinds.code.suite import Failure, Suite
 from lessonrun.questions.marks import Broken, Evidence, Mark, join, note, require_text, status_of
-from lessonrun.questions.suite import Observed
+from lessonrun.questions.suite import CELL_ABOVE_FAILED, Observed
 from lessonrun.records.result import Feedback
 from lessonrun.settings import Text, Tolerance
 
@@ -66,7 +66,7 @@ def _on_cells(failed: Sequence[Failure], observed: Observed) -> Iterator[Feedbac
     """Remarks on the errors that came before the cases, and may explain them."""
     lacks_a_name = any("NameError" in result.got.raised for result, _ in failed)
     for title, error in (
-        ("A cell above yours failed", observed.earlier_error if lacks_a_name else None),
+        (CELL_ABOVE_FAILED, observed.earlier_error if lacks_a_name else None),
         ("Your cell failed", observed.cell_error),
     ):
         if error and observed.secrets:
