@@ -573,3 +573,20 @@ def test_a_damaged_description_never_raises(value, data, junk):
 )
 def test_a_malformed_description_is_a_difference(got):
     assert compare(got, 4, None, written=False)
+
+
+def test_a_library_that_another_thread_is_importing_is_waited_for(tmp_path):
+    (tmp_path / "numpy.py").write_text(
+        "import __main__, time\n__main__.begun.set()\ntime.sleep(0.3)\n"
+        "class ndarray: pass\ngeneric = dtype = ndarray"
+    )
+    script = (
+        "import decimal, threading\n"
+        "from lessonrun.probe.values import describe\n"
+        "begun, alone = threading.Event(), describe(decimal.Decimal('2.39'))\n"
+        "threading.Thread(target=__import__, args=['numpy']).start()\n"
+        "begun.wait()\n"
+        "print(describe(decimal.Decimal('2.39')) == alone)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, timeout=60)
+    assert said.strip() == b"True"

@@ -20,7 +20,7 @@ from .nodes import (
     record,
     tagged,
 )
-from .standard import EXACT_IN_A_FLOAT, digest_scalars, is_a
+from .standard import EXACT_IN_A_FLOAT, digest_scalars, is_a, loaded
 
 _MOST_DIGESTED = 50_000_000
 _MOST_COLUMNS = 10_000
@@ -31,10 +31,10 @@ _ATTOSECONDS |= {u: 1000**n for n, u in enumerate(["as", "fs", "ps", "ns", "us",
 
 def simplify(value: Any) -> Any:
     """Give a node, or a simpler value that counts as the same, or NotImplemented."""
-    np: Any = sys.modules.get("numpy")
+    np = loaded("numpy")
     if np is None:
         return NotImplemented
-    pd: Any = sys.modules.get("pandas")
+    pd = loaded("pandas")
     if pd and (simpler := _pandas(value, pd, np)) is not NotImplemented:
         return simpler
     if isinstance(value, np.ndarray):
@@ -43,7 +43,7 @@ def simplify(value: Any) -> Any:
         return _scalar(value, np)
     if isinstance(value, np.dtype) or is_a(value, "pandas.api.extensions", "ExtensionDtype"):
         return atom("a dtype", str(value), repr(value), written=str(value))
-    sparse: Any = sys.modules.get("scipy.sparse")
+    sparse = loaded("scipy.sparse")
     return _sparse(value, np) if sparse and sparse.issparse(value) else NotImplemented
 
 

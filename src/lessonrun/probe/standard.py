@@ -6,6 +6,7 @@ import array
 import collections
 import datetime
 import enum
+import importlib
 import io
 import itertools
 import json
@@ -40,9 +41,14 @@ _LONGEST_RANGE = 2_000_000
 _LONGEST_KEY = 1000
 
 
+def loaded(module: str) -> Any:
+    """A module if it has been imported, or else None. Waits for a thread that is importing it."""
+    return sys.modules.get(module) and importlib.import_module(module)
+
+
 def is_a(value: object, module: str, name: str) -> bool:
     """Do as `isinstance` does, without importing the class's module."""
-    kind = getattr(sys.modules.get(module), name, None)
+    kind = getattr(loaded(module), name, None)
     return isinstance(kind, type) and isinstance(value, kind)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 import zlib
 from typing import Any
 
 from .nodes import MOST_ITEMS, Items, Node, exact, is_plain, opaque, record, tagged
+from .standard import loaded
 
 _DIGITS = 30
 _POINTS = (
@@ -37,7 +37,7 @@ def sample_points(name: str) -> list[float]:
 
 def simplify(value: Any) -> Any:
     """Give a node, or a simpler value that counts as the same, or NotImplemented."""
-    sp: Any = sys.modules.get("sympy")
+    sp = loaded("sympy")
     if sp is None:
         return NotImplemented
     if isinstance(value, (sp.MatrixBase, sp.NDimArray)):
