@@ -176,6 +176,7 @@ def test_warnings_that_need_no_key(tmp_path):
         code(DOUBLE, "double"),
         question("q", {"kind": "code", "cell": "double", "cases": [{"run": "double(1)"}], **later}),
         question("pick", {"kind": "choice", "options": ["list", "set"], "answer": "set", **later}),
+        question("speed", {"kind": "number", "answer": 4.5, "unit": "m/s^2", **later}),
     )
     with sitting(copy) as learner:
         learner.run_all()
@@ -184,9 +185,15 @@ def test_warnings_that_need_no_key(tmp_path):
         assert answer(learner, "def double(x):\n    return twice(x)").startswith("Submitted")
         assert learner.hand_in()[1] == ""
         assert learner.submit("pick", "sett").startswith("Unreadable")
+        assert learner.submit("speed", "4.5 kg").startswith("Unreadable")
+        assert learner.submit("speed", "450 cm/s**2").startswith("Submitted")
         learner.cells.remove(helper)
         learner.add(f"open({str(copy)!r}).close()")
-        said = learner.hand_in()[1]
+        path, said = learner.hand_in()
+        last = {one.checkpoint_id: one for one in lessonrun.score(tmp_path / "l.ipynb", path)}
+        answer(learner, "def dubble(x):\n    return x + x")
+        assert "“Q” no longer defines double" in learner.hand_in()[1]
+    assert (last["q"].points, last["q"].needs_review, last["speed"].points) == (0, True, 1)
     assert "no cell defines twice any more" in said
     assert "“Pick”: your last answer could not be read" in said
     assert "is a path on this computer" in said

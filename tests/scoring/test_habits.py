@@ -111,6 +111,17 @@ def test_scratch_work_that_redefines_the_lessons_data(room):
     assert outcomes(room) == {"checked": ("2", "graded"), "unchecked": ("2", "needs-review")}
 
 
+def test_scratch_work_above_the_answer_that_changes_the_lessons_data(room):
+    room.teach(*cells([{"run": "area(sizes[0])", "expect": 18}]))
+    scratch = ["SCALE = 7", "sizes.sort()", "sizes[0] += 1", "del sizes[0]", "print(sizes[0] == 1)"]
+    for at, source in enumerate(scratch):
+        notebook = room.notebook({"area": RIGHT})
+        place = notebook["cells"].index(cell_with(notebook, "# checkpoint: area"))
+        notebook["cells"].insert(place, code(source))
+        room.submit(f"s{at}", notebook)
+    assert list(outcomes(room).values()) == [*[("2", "needs-review")] * 4, ("2", "graded")]
+
+
 def test_an_import_in_another_cell_does_not_answer_for_the_learner(room):
     solved = "### BEGIN SOLUTION\ndef area(r):\n    return r**0.5\n### END SOLUTION"
     spec = {"kind": "code", "cell": "area", "cases": [{"run": "sqrt(9)", "expect": 3}]}

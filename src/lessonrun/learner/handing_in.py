@@ -14,7 +14,6 @@ from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import Notebook
-from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
 from lessonrun.records.journal import ANSWER_PREFIX, Entry
 from lessonrun.submission.progress import Progress
@@ -42,7 +41,8 @@ def hand_in(book: Workbook) -> tuple[Path, list[str]]:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["outputs"] = _outputs(cell, progress)
-    made = {"file": path.name, "digest": _digest(book, progress)}
+    made: dict[str, Any] = {"file": path.name, "digest": _digest(book, progress)}
+    made["onlyInSession"] = list(_deleted_helpers(book))
     entry = Entry(type="hand-in", result=made | {"warnings": []})
     journal.append(entry.to_json())
     _write(path, notebook)  # So that there is a file, whatever becomes of the rehearsal.
@@ -85,8 +85,11 @@ def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterato
         last = progress.last_attempt(name)
         if last and last.told == "unreadable" and last.answer == progress.answer(name):
             yield f"“{question.title}”: your last answer could not be read. Mend it and submit."
-        if question.spec.answer_cell and not question.spec.case_suite:
-            yield from _on_deleted_helpers(book, question)
+    for name, gone in _deleted_helpers(book).items():
+        yield (
+            f"“{questions[name].title}” works in your session but not from the top, because no "
+            f"cell defines {join(gone)} any more."
+        )
     if book.journal.damaged:
         yield "Some of what was saved is damaged. See that each form shows your answer."
     if book.saved.settings.released and any(one.spec.answer_cell for one in questions.values()):
@@ -95,16 +98,16 @@ def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterato
         yield from rehearse(notebook, book.saved.path, progress, changed)
 
 
-def _on_deleted_helpers(book: Workbook, question: Question) -> Iterator[str]:
-    """A warning for code that has no cases here to show that it rests on a cell that is gone."""
-    if run := book.session.last_run.get(str(question.spec.answer_cell)):
-        saved = {name for source, _ in book.saved.code for name in names_in(source).bound}
-        used = book.session.defined_by_cells(book.session.needed_by(run.source))
-        if (gone := sorted(used - saved)) and book.cells.holds(question, run.source):
-            yield (
-                f"“{question.title}” works in your session but not from the top, because no cell "
-                f"defines {join(gone)} any more."
-            )
+def _deleted_helpers(book: Workbook) -> dict[str, list[str]]:
+    """By question that has no cases here to show it, the names it uses that no cell defines."""
+    saved = {name for source, _ in book.saved.code for name in names_in(source).bound}
+    found = {}
+    for name, question in book.questions.items():
+        run = book.session.last_run.get(question.spec.answer_cell or "")
+        if run and not question.spec.case_suite and book.cells.holds(question, run.source):
+            used = book.session.defined_by_cells(book.session.needed_by(run.source))
+            found[name] = sorted(used - saved)
+    return {name: gone for name, gone in found.items() if gone}
 
 
 def _unsaved(book: Workbook) -> str | None:

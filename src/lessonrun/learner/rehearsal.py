@@ -10,10 +10,11 @@ from lessonrun import limits
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.files import files_named_in
 from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.original import original_lesson
 from lessonrun.questions.judging import Question
-from lessonrun.questions.marks import Broken
+from lessonrun.questions.marks import Broken, join
 from lessonrun.questions.solutions import bare_code
 from lessonrun.questions.suite import CELL_ABOVE_FAILED
 from lessonrun.records.grade import Grade
@@ -75,7 +76,11 @@ def _warnings(
         checked = None if name in changed else progress.last_checked(name)
         if _ran_out_of_time(question, scored):
             untried.append(f"“{question.title}”")
-        elif warning := _on_question(question, scored, checked):
+        elif warning := (
+            _on_question(question, scored, checked)
+            if question.spec.case_suite
+            else _on_cell(str(question.spec.answer_cell), lesson, scored)
+        ):
             yield f"“{question.title}” {warning}"
     if untried:
         yield (
@@ -101,16 +106,25 @@ def _slow_cell(scored: Scored) -> str:
     return "Look for a cell that is slow, or never ends."
 
 
+def _on_cell(name: str, lesson: Lesson, scored: Scored) -> str | None:
+    """What is plainly wrong with an answer that there are no cases to judge by."""
+    cells = list(scored.from_the_top.cells()) if scored.from_the_top else []
+    for step, outcome in cells:
+        if step.name == name and outcome.error and not outcome.obstacles:
+            return (
+                f"has a cell that fails when run from the top, with {outcome.error[:_MOST_SHOWN]}"
+            )
+    starter = next(cell.source for cell in lesson.checkpoints if cell.name == name)
+    bound = {one for step, _ in cells for one in names_in(step.source).bound}
+    if cells and (lost := sorted(names_in(starter).read_by.keys() - bound)):
+        return f"no longer defines {join(lost)}. Check the spelling against the question."
+    return None
+
+
 def _on_question(question: Question, scored: Scored, checked: Attempt | None) -> str | None:
-    grade, top = scored.grades[question.id], scored.from_the_top
-    if not question.spec.case_suite:  # There is nothing to judge it by, but it can still fail.
-        own = (
-            [one for step, one in top.cells() if step.name == question.spec.answer_cell]
-            if top
-            else []
-        )
-        error = next((one.error for one in own if one.error and not one.obstacles), None)
-        return error and f"has a cell that fails when run from the top, with {error[:_MOST_SHOWN]}"
+    grade = scored.grades[question.id]
+    if grade.result.status == "incomplete" and grade.result.points is None:
+        return None  # A person will mark it.
     if grade.result.passed:
         if checked and checked.told in ("partial", "wrong"):
             return "passes from the top, but not when you checked it. Run it and submit again."

@@ -19,6 +19,11 @@ _OTHER_LANGUAGE = re.compile(r"\s*%%(?!(?:time|capture|prun)\b)")
 _WRITES_FILE = re.compile(r"\s*%%(?:writefile|file) +(?:-\S+ +)?[\"']?([^\n\"']+)")
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))")
 _REACHES_OUT = re.compile(r"[%!]|\b(?:open|exec|eval|globals|vars|__import__)\b")
+_IN_PLACE = re.compile(
+    r"(?m)^[ \t]*(\w+)(?:[.\[][^\n]{0,200}?[\w\]] *[-+*/]?=(?!=)|.{0,200}inplace *= *True)"
+    r"|\b(\w+)\.(?:append|clear|extend|insert|pop|remove|reverse|sort|update)\("
+    r"|\b(?:del |shuffle\()(\w+)"
+)
 _STAR_IMPORT = re.compile(r"(?m)^from +([\w.]+) +import *\*")
 
 
@@ -92,6 +97,12 @@ def respelt(statement: str) -> str:
 def star_imports(source: str) -> list[str]:
     """The modules of the code's `from module import *` lines, which can define any name."""
     return [] if _OTHER_LANGUAGE.match(source) else _STAR_IMPORT.findall(source)
+
+
+def changed_by(source: str) -> frozenset[str]:
+    """The names that code defines, or whose values it seems to change in place."""
+    in_place = (name for found in _IN_PLACE.findall(source[:_LONGEST_PARSED]) for name in found)
+    return names_in(source).defined | (names_in(source).read & set(in_place))
 
 
 def is_inert(source: str) -> bool:

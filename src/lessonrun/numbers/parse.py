@@ -117,6 +117,7 @@ def _tidy(text: str) -> str:
     text = _SUPERSCRIPT.sub("^", re.sub("[º˚]", "°", text))
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # Or 1½ would become 11/2.
     text = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), plain(text))
+    text = re.sub(r"(?<=[A-Za-z])\*\*", "^", text)
     return _HEDGE.sub("", " ".join(text.split())).removesuffix(".")
 
 

@@ -61,8 +61,8 @@ class Doubts:
         if any(one.told_credit for one in self._within_limit()[-1:] if one in self._checks()):
             return []
         return [
-            f"The notebook has more than one try at it, or undoes its own answer. The best try "
-            f"{_outcome(better)}, which was given. Run as it stands, it {_outcome(usual)}."
+            f"The notebook has another try at it, or scratch work that changes the lesson's data. "
+            f"At best it {_outcome(better)}, which was given. As it stands, it {_outcome(usual)}."
         ]
 
     def imported(self, usual: Result, own: Result) -> list[str]:
@@ -78,6 +78,8 @@ class Doubts:
         """A doubt if the code may have failed only because this machine is not the learner's."""
         if any(one.told in JUDGED for one in self._checks()):  # Then `disagreement` can tell.
             return []
+        if self.question.id in self.answers.submission.only_in_session:
+            return ["When they handed in, it used a name from a cell that they had deleted."]
         cells = [one for one in observations.cells(before=self.question.id) if one[0].is_learners]
         causes = [error for _, outcome in cells for error in outcome.obstacles[:1]]
         causes += [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lessonrun.lesson.names import names_in, star_imports, statements
+from lessonrun.lesson.names import changed_by, names_in, star_imports, statements
 from lessonrun.questions.solutions import bare_code
 from lessonrun.scoring.answers import Answers, code_of, is_same_code
 from lessonrun.submission.cells.align import Layout, PlacedCell
@@ -71,23 +71,22 @@ class Rearrangements:
         return found
 
     def _drop_other_tries(self, layout: Layout, asked: _Asked) -> None:
-        """Leave one try at the answer, and nothing that repeats or redefines the lesson's cells."""
+        """Leave one try at the answer, and no helper that repeats or spoils the lesson's cells."""
         given, own = asked.cell, layout.get(asked.cell.position, [])
         if (chosen := self._chosen_try(asked, own)) is not None:
             names = names_in(own[chosen].source).defined
-            read_only = [one.names for one in self._outline if one.role == "read-only"]
-            spoilt = (names & given.names).union(*read_only)
-            below = [_without(one, _defining(spoilt)) for one in own[chosen + 1 :]]
+            below = [_without(one, _defining(names & given.names)) for one in own[chosen + 1 :]]
             twin = bare_code(own[chosen].source)
             own[chosen + 1 :] = [one for one in below if bare_code(one.source) not in ("", twin)]
             for position in (position for position in layout if position > given.position):
-                layout[position] = [
-                    _without(one, _defining(names & given.own_names)) if one.is_helper else one
-                    for one in layout[position]
-                ]
-        lessons = {one.bare for one in self._outline if one.role in ("read-only", "editable")}
-        for cells in layout.values():
-            cells[:] = [c for c in cells if not (c.is_helper and bare_code(c.source) in lessons)]
+                layout[position] = _helpers_without(
+                    layout[position], _defining(names & given.own_names)
+                )
+        lessons = [one for one in self._outline if one.role in ("read-only", "editable")]
+        repeats, data = {one.bare for one in lessons}, {n for one in lessons for n in one.names}
+        for position, cells in layout.items():
+            kept = [c for c in cells if not (c.is_helper and bare_code(c.source) in repeats)]
+            layout[position] = _helpers_without(kept, lambda code: bool(changed_by(code) & data))
 
     def _chosen_try(self, asked: _Asked, cells: Sequence[PlacedCell]) -> int | None:
         """Which of an answer's cells the learner last submitted, or else which comes first."""
@@ -142,6 +141,12 @@ class Rearrangements:
 
 def _defining(names: frozenset[str]) -> Callable[[str], bool]:
     return lambda source: bool(names_in(source).defined & names)
+
+
+def _helpers_without(
+    cells: Iterable[PlacedCell], is_unwanted: Callable[[str], bool]
+) -> list[PlacedCell]:
+    return [_without(one, is_unwanted) if one.is_helper else one for one in cells]
 
 
 def _without(cell: PlacedCell, is_unwanted: Callable[[str], bool]) -> PlacedCell:

@@ -43,6 +43,8 @@ class Submission(Document):
     stamp: str | None = None
     """The stamp of its variant."""
     handed_in: str = ""
+    only_in_session: tuple[str, ...] = ()
+    """The questions whose code used a name that the learner's kernel had, and no cell defined."""
     notes: tuple[str, ...] = ()
 
     def digest(self) -> str:
@@ -50,7 +52,8 @@ class Submission(Document):
 
         Gradebooks store these, so it covers only what format 1 first held.
         """
-        data = self.model_dump(exclude={"actions": {"__all__": {"told_credit", "problem"}}})
+        newer: Any = {"only_in_session": True, "actions": {"__all__": {"told_credit", "problem"}}}
+        data = self.model_dump(exclude=newer)
         for cell in data["cells"] or ():
             cell["source"] = "" if cell["kind"] == "question" else cell["source"]
         return digest(data)

@@ -109,9 +109,16 @@ def journal_actions(entries: Iterable[Entry | Damaged]) -> Iterator[Action]:
 
 def _with_entries(submission: Submission, found: Iterable[Entry | Damaged]) -> Submission:
     entries = list(found)
-    times = (one.at for one in entries if isinstance(one, Entry) and one.type == "hand-in")
-    actions = tuple(journal_actions(entries))
-    return submission.model_copy(update={"actions": actions, "handed_in": max(times, default="")})
+    made = [one for one in entries if isinstance(one, Entry) and one.type == "hand-in"]
+    last = max(made, key=lambda one: one.at, default=None)
+    named = as_mapping(last and last.result).get("onlyInSession")
+    return submission.model_copy(
+        update={
+            "actions": tuple(journal_actions(entries)),
+            "handed_in": last.at if last else "",
+            "only_in_session": tuple(map(str, named)) if isinstance(named, list) else (),
+        }
+    )
 
 
 def _answer(entry: Any, questions: Container[str]) -> Action | None:

@@ -146,7 +146,10 @@ class LearnerGrades:
                 cause = line.grade.details[:1] or (line.grade.result.ai_feedback[0].text,)
                 notes.append(f"{name}: {' '.join(cause[0].split())}")
             elif line.grade and line.needs_review:
-                notes += [f"{name}: {doubt}" for doubt in line.grade.doubts]
+                reasons = line.grade.doubts
+                if line.points is None and not reasons:
+                    reasons = line.grade.details[:1] or ("It is waiting for you to mark it.",)
+                notes += [f"{name}: {' '.join(reason.split())}" for reason in reasons]
         return notes
 
     def as_points(self) -> dict[str, float | None]:

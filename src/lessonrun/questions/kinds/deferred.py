@@ -1,12 +1,18 @@
 """What stands in for a question in a learner's copy that must not hold its key."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, Literal
 
+from lessonrun.numbers.answer import read_answer
 from lessonrun.numbers.parse import UnreadableNumber, read_number
+from lessonrun.numbers.prompt import Prompt
 from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable
 from lessonrun.questions.options import as_list, pick
 from lessonrun.questions.spec import Spec
+
+_NO_KEY = Decimal(0)
+"""No reading is nearer to it than another."""
 
 
 class Deferred(Spec):
@@ -31,13 +37,16 @@ class Deferred(Spec):
 
 
 def require_readable(view: Mapping[str, Any], value: Any) -> None:
-    """Raise `Unreadable` if the answer has a number that cannot be parsed, or an unknown option.
+    """Raise `Unreadable` if the answer has an unreadable number or unit, or an unknown option.
 
     This needs no key, so the learner finds out now, and not when the work is graded.
     """
     if view["kind"] == "number" and isinstance(value, str) and value.strip():
         try:
             read_number(value, view["decimal"])
+            if unit := view.get("unit"):  # Without one, what may be written depends on the key.
+                prompt = Prompt(f"{view.get('title') or ''}. {view['prompt']}")
+                read_answer(value, _NO_KEY, unit, prompt, view["decimal"])
         except UnreadableNumber as error:
             raise Unreadable(str(error)) from error
     if view["kind"] == "choice":
