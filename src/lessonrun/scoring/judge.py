@@ -161,9 +161,8 @@ class Judge:
         observed = self._observed(question, reading)
         reasons += self._guessed(question, attempt, observed)
         if not result.passed:
-            if (edited := under(WITH_EDITS)) and _merit(edited) > max(
-                _merit(result), _merit(usual)
-            ):
+            edited = under(WITH_EDITS)
+            if edited and _merit(edited) > max(_merit(result), _merit(usual)):
                 reasons.append(doubts.needs_edit(result, edited))
             reasons += weighed.obstacles(observed, self._executed.readings[reading])
         if disagreement := weighed.disagreement(result, observed):
