@@ -41,12 +41,12 @@ def hand_in(book: Workbook) -> tuple[Path, list[str]]:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["outputs"] = _outputs(cell, progress)
-    made: dict[str, Any] = {"file": path.name, "digest": _digest(book, progress)}
-    made["onlyInSession"] = list(_deleted_helpers(book))
+    deleted = _deleted_helpers(book)
+    made = {"file": path.name, "digest": _digest(book, progress), "onlyInSession": list(deleted)}
     entry = Entry(type="hand-in", result=made | {"warnings": []})
     journal.append(entry.to_json())
     _write(path, notebook)  # So that there is a file, whatever becomes of the rehearsal.
-    if warnings := list(_warnings(book, notebook, progress)):
+    if warnings := list(_warnings(book, notebook, progress, deleted)):
         entry = entry.model_copy(update={"result": made | {"warnings": warnings}})
         journal[-1] = entry.to_json()
         _write(path, notebook)
@@ -73,7 +73,9 @@ def _write(path: Path, notebook: Notebook) -> None:
     write_atomic(path, (json.dumps(notebook, indent=1) + "\n").encode())
 
 
-def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterator[str]:
+def _warnings(
+    book: Workbook, notebook: Notebook, progress: Progress, deleted: dict[str, list[str]]
+) -> Iterator[str]:
     questions = book.questions
     changed = book.changed_questions(progress)
     for name in changed:
@@ -85,7 +87,7 @@ def _warnings(book: Workbook, notebook: Notebook, progress: Progress) -> Iterato
         last = progress.last_attempt(name)
         if last and last.told == "unreadable" and last.answer == progress.answer(name):
             yield f"“{question.title}”: your last answer could not be read. Mend it and submit."
-    for name, gone in _deleted_helpers(book).items():
+    for name, gone in deleted.items():
         yield (
             f"“{questions[name].title}” works in your session but not from the top, because no "
             f"cell defines {join(gone)} any more."

@@ -67,7 +67,7 @@ class Doubts:
 
     def imported(self, usual: Result, own: Result) -> list[str]:
         """A doubt about leaving out an import that takes the answer's place."""
-        if any(one.told in JUDGED for one in self._checks()):  # Then `disagreement` can tell.
+        if self._checks():  # Then `disagreement` can tell.
             return []
         return [
             f"An import in another cell takes the place of their answer. Their own code "
@@ -76,7 +76,7 @@ class Doubts:
 
     def obstacles(self, observed: Observed, observations: Observations) -> list[str]:
         """A doubt if the code may have failed only because this machine is not the learner's."""
-        if any(one.told in JUDGED for one in self._checks()):  # Then `disagreement` can tell.
+        if self._checks():  # Then `disagreement` can tell.
             return []
         if self.question.id in self.answers.submission.only_in_session:
             return ["When they handed in, it used a name from a cell that they had deleted."]
