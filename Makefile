@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint schemas
+.PHONY: run test lint bundle schemas
 
 run: .venv/installed
 	$(BIN)/lessonrun run lessons
@@ -11,19 +11,31 @@ run: .venv/installed
 	  $(BIN)/lessonrun score $$lesson $$answers --no-sandbox || exit; \
 	done
 
-test: .venv/installed
+test: .venv/installed frontend/node_modules
 	$(BIN)/pytest -n auto --dist worksteal -rs
 
-lint: .venv/installed
+lint: .venv/installed frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	cd frontend && npm run --silent lint
+
+# Rebuilds the committed browser code, and has JupyterLab load it from this checkout.
+bundle: .venv/installed frontend/node_modules
+	rm -rf frontend/lib src/lessonrun/learner/bundles/*/*
+	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run --silent build
+	rm -rf .venv/share/jupyter/labextensions/lessonrun
+	cp -R src/lessonrun/learner/bundles/lab .venv/share/jupyter/labextensions/lessonrun
 
 schemas: .venv/installed
 	for name in cell-record result journal-entry question lesson-metadata; do \
 	  $(BIN)/lessonrun schema $$name > docs/schemas/$$name.schema.json || exit; \
 	done
+
+frontend/node_modules: frontend/package-lock.json
+	cd frontend && npm ci --silent
+	@touch $@
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'

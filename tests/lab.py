@@ -1,72 +1,148 @@
 """Drive a real JupyterLab in Chromium, started the way a learner starts it."""
 
+import json
 import os
-import re
+import secrets
 import shutil
+import socket
 import subprocess
+import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import httpx
+import psutil
 from playwright.sync_api import expect, sync_playwright
-from support import command
+from support import cli, command, needs, write_lesson
 
 CHROMIUM = os.environ.get("LESSONRUN_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+NO_EXTENSION = "--ServerApp.jpserver_extensions=lessonrun=False"
 expect.set_options(timeout=60_000)
 
 
+class Server:
+    """A Jupyter server on a course's `work` folder. It can be killed, and started again."""
+
+    def __init__(self, course, *options, start=None, app="jupyterlab", base="/"):
+        """With `start`, it is `lessonrun start` that starts it, on that lesson."""
+        self.course, self.work, self.home = course, course / "work", course / "home"
+        self.token = secrets.token_hex(8)
+        with socket.socket() as free:
+            free.bind(("127.0.0.1", 0))
+            port = free.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}{base}"
+        plain = [sys.executable, "-m", app, f"--ServerApp.root_dir={self.work}"]
+        self._command = [
+            *(command("start", start) if start else plain),
+            *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
+            f"--IdentityProvider.token={self.token}",
+            f"--ServerApp.base_url={base}",
+            "--LabApp.news_url=",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            "--LabApp.expose_app_in_browser=True",
+            "--JupyterNotebookApp.expose_app_in_browser=True",
+            *options,
+        ]
+        self.work.mkdir(parents=True, exist_ok=True)
+        settings = self.home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+        settings.mkdir(parents=True, exist_ok=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+
+    def __enter__(self):
+        names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
+        env = os.environ | {name: str(self.home / name) for name in names}
+        with (self.home / "lab.log").open("a") as log:
+            self._process = subprocess.Popen(
+                self._command, cwd=self.course, env=env, stdout=log, stderr=log
+            )
+        while True:
+            assert self._process.poll() is None, (self.home / "lab.log").read_text()
+            with suppress(httpx.TransportError):
+                httpx.get(f"{self.url}api", trust_env=False)
+                return self
+            time.sleep(0.1)
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def kill(self):
+        """End it and its kernels at once, as a power cut would."""
+        with suppress(psutil.NoSuchProcess):
+            server = psutil.Process(self._process.pid)
+            for process in [server, *server.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        self._process.wait()
+
+    def request(self, method, route, **options):
+        headers = {"Authorization": f"token {self.token}"} | options.pop("headers", {})
+        return httpx.request(
+            method, self.url + route, headers=headers, trust_env=False, timeout=120, **options
+        )
+
+    def release(self, name, *cells, **metadata):
+        """Make or update the copy of a lesson of these cells, or else of one in the course."""
+        if cells:
+            write_lesson(self.course / "lessons" / f"{name}.ipynb", *cells, **metadata)
+        done = cli("start", name, "--no-open", cwd=self.course)
+        assert (done.returncode, done.stderr) == (0, "")
+        return self.work / "lessons" / f"{name}.ipynb"
+
+    def add_kernel(self, name, **env):
+        folder = self.home / "JUPYTER_DATA_DIR/kernels" / name
+        folder.mkdir(parents=True)
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        spec = {"argv": argv, "display_name": name, "language": "python", "env": env}
+        (folder / "kernel.json").write_text(json.dumps(spec))
+
+
+class Lab:
+    """A server, and a browser with tabs on it."""
+
+    def __init__(self, server, context):
+        self.server, self.context = server, context
+        context.set_default_timeout(60_000)
+
+    def page(self, route):
+        page = self.context.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(f"{self.server.url}{route}?token={self.server.token}")
+        return page
+
+    def open(self, name, folder="lessons"):
+        """Open a notebook of the work folder in a new tab."""
+        page = self.page(f"lab/workspaces/{secrets.token_hex(4)}/tree/{folder}/{name}.ipynb")
+        return Tab(page, self.server.work / folder / f"{name}.ipynb")
+
+    def start(self, name, *cells, **metadata):
+        self.server.release(name, *cells, **metadata)
+        return self.open(name)
+
+    def close_tabs(self):
+        """Close them, and end their kernels."""
+        for page in self.context.pages:
+            page.close()
+        for session in self.server.request("GET", "api/sessions").json():
+            self.server.request("DELETE", f"api/sessions/{session['id']}")
+
+
 @contextmanager
-def jupyterlab(course, lesson, home):
-    """Yields a function that opens a notebook of the work folder in a new browser tab.
+def jupyterlab(course, *options, **more):
+    needs(CHROMIUM, "Chromium, on the PATH or named by LESSONRUN_CHROMIUM")
+    with Server(course, *options, **more) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield Lab(server, browser.new_context(viewport={"width": 1400, "height": 1100}))
 
-    `lesson` is one for `lessonrun start`, or else a command that starts JupyterLab.
-    """
-    names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
-    options = [
-        *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
-        "--LabApp.news_url=",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.expose_app_in_browser=True",
-    ]
-    settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    with (
-        (home / "lab.log").open("w") as log,
-        subprocess.Popen(
-            [*(command("start", lesson) if isinstance(lesson, str) else lesson), *options],
-            cwd=course,
-            env=os.environ | {name: str(home / name) for name in names},
-            stdout=log,
-            stderr=log,
-        ) as server,
-        sync_playwright() as playwright,
-    ):
-        try:
-            while not (
-                found := re.search(
-                    r"(http://127.0.0.1:[1-9]\d*)/lab\?token=(\w+)", (home / "lab.log").read_text()
-                )
-            ):
-                assert server.poll() is None, (home / "lab.log").read_text()
-                time.sleep(0.1)
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-            context = browser.new_context(viewport={"width": 1200, "height": 1400})
-            context.set_default_timeout(60_000)
 
-            def open_tab(name, workspace="w"):
-                page = context.new_page()
-                page.on("dialog", lambda dialog: dialog.accept())
-                url = f"{found[1]}/lab/workspaces/{name}-{workspace}/tree/lessons/{name}.ipynb"
-                page.goto(f"{url}?token={found[2]}")
-                return Tab(page, course / "work" / "lessons" / f"{name}.ipynb")
-
-            yield open_tab
-        finally:
-            server.terminate()
+def wait_until(holds, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline, "It never came about."
+        time.sleep(0.1)
 
 
 class Tab:
@@ -85,8 +161,27 @@ class Tab:
         self.page.evaluate(script, [name, arguments])
 
     def run_all(self):
+        expect(self.page.locator(".jp-Notebook .jp-Cell").first).to_be_attached()
         self.command("notebook:run-all-cells")
-        expect(self.page.locator(".lr-summary")).to_be_attached()
+        expect(self.summary).to_be_attached()
+
+    @property
+    def summary(self):
+        """The progress and hand-in at the end of the notebook."""
+        return self.page.locator(".jp-Notebook .lr-summary")
+
+    @property
+    def panel(self):
+        return self.page.locator("#lessonrun-progress")
+
+    def cell(self, text):
+        return self.page.locator(".jp-CodeCell", has=self.page.locator(".cm-content", has_text=text))
+
+    def type_code(self, text, code):
+        """Select all of the cell that shows `text`, and paste over it."""
+        self.cell(text).first.locator(".cm-content").click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(code)
 
     def run_cell(self, marker, source=None, wait=True):
         """Run the cell that holds `marker`, after replacing its code if that is given."""
@@ -125,9 +220,12 @@ class Tab:
         expect(form.locator(".lr-feedback")).not_to_contain_text("For your last submitted")
 
     def hand_in(self):
-        self.page.get_by_role("button", name="Make my hand-in file").click()
-        expect(self.page.locator(".lr-summary")).to_contain_text("Up to date")
-        return self.path.with_name(f"{self.path.stem}-hand-in.ipynb")
+        """Press Hand in, and return the file that it names."""
+        button = self.summary.get_by_role("button", name="Hand in")
+        button.click()
+        expect(button).to_be_enabled()
+        expect(self.summary).to_contain_text("Up to date")
+        return self.path.with_name(self.summary.locator(".lr-success code").inner_text())
 
 
 def enter(scope, view, value):

@@ -16,7 +16,7 @@ from lessonrun.runner.kernels.kernel import running_kernel
 from lessonrun.runner.kernels.launch import unconfined
 
 PRELOADED = (
-    "lessonrun.learner.extension",
+    "lessonrun.learner.kernel.extension",
     "lessonrun.learner.rehearsal",
     "lessonrun.runner.execute",
 )

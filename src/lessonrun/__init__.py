@@ -69,3 +69,11 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
     from lessonrun.learner import load
 
     load(shell)
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": "lessonrun.learner.server"}]
+
+
+def _jupyter_labextension_paths() -> list[dict[str, str]]:
+    return [{"src": "learner/bundles/lab", "dest": "lessonrun"}]

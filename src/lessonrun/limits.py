@@ -11,6 +11,9 @@ MB = 1_000_000
 HEADLESS = "LESSONRUN_HEADLESS"
 """Set in the runner's kernels, where the runner does the recording and nobody fills in forms."""
 
+COURSE_LESSONS = "LESSONRUN_COURSE_LESSONS"
+"""Set by `start` to the folder of the course's lessons, for JupyterLab's launcher to list."""
+
 
 @dataclass(frozen=True)
 class Limit:

@@ -42,7 +42,7 @@ SECRETS = ["sum([x", "SOLUTION", "777", "1554", "4.4321", "8675309", "Jenny", "3
 
 
 def test_the_copy_has_no_secret_even_unsealed(secretive, tmp_path):
-    path = release(lessonrun.load_lesson(secretive), tmp_path / "out")
+    path = release(lessonrun.load_lesson(secretive), tmp_path / "out").path
     nbformat.validate(nbformat.read(path, 4))
     cells = read_json(path)["cells"]
     unsealed = [
@@ -69,7 +69,7 @@ def test_the_copy_has_no_secret_even_unsealed(secretive, tmp_path):
 @pytest.mark.parametrize("name", ["precision-recall", "club-sponsorship", "detector-safety"])
 def test_a_copy_scores_as_the_original_does_without_its_reference_records(name, tmp_path):
     original = lessonrun.load_lesson(LESSONS / f"{name}.ipynb")
-    copy = lessonrun.load_lesson(release(original, tmp_path))
+    copy = lessonrun.load_lesson(release(original, tmp_path).path)
     assert not (tmp_path / "checkpoints").exists()
     assert all(copy.files().values())
     answers = [

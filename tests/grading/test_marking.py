@@ -169,7 +169,7 @@ def test_a_working_notebook_has_its_code_graded_and_its_forms_flagged(room):
     room.submit("ash", code=RIGHT, journal=False)
     assert (room.grade(), room.column("status")) == ({"ash": "2"}, {"ash": "needs-review"})
     cli("report", room.out)
-    assert "Send the hand-in file" in (room.out / "feedback/ash.html").read_text()
+    assert "saved without its answers" in (room.out / "feedback/ash.html").read_text()
 
 
 def test_a_limited_attempt_keeps_its_helper_and_gains_no_second_go(room):

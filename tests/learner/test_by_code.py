@@ -25,7 +25,7 @@ def work(tmp_path):
             "model", EXAMPLES["written"].spec | {"scorer": {"name": "endpoint", "model": "m"}}
         ),
     )
-    released = release(lessonrun.load_lesson(source), tmp_path / "out")
+    released = release(lessonrun.load_lesson(source), tmp_path / "out").path
 
     def run(*sources, path=released):
         notebook = nbformat.read(path, 4)

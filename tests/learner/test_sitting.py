@@ -25,7 +25,7 @@ def copy(tmp_path):
         question("q", {"kind": "code", "cell": "double", "cases": cases, "timeout": 1}),
         code("TWO = 200"),
     )
-    return release(lessonrun.load_lesson(source), tmp_path / "out")
+    return release(lessonrun.load_lesson(source), tmp_path / "out").path
 
 
 def answer(learner, source, **options):
@@ -152,7 +152,7 @@ def test_the_rehearsal_has_a_time_limit(copy):
 
 def released(tmp_path, *cells):
     source = write_lesson(tmp_path / "l.ipynb", code("TWO = 2", "given", "read-only"), *cells)
-    return release(lessonrun.load_lesson(source), tmp_path / "out")
+    return release(lessonrun.load_lesson(source), tmp_path / "out").path
 
 
 def test_the_rehearsal_knows_what_a_bare_starter_is_to_define(tmp_path):
@@ -163,7 +163,7 @@ def test_the_rehearsal_knows_what_a_bare_starter_is_to_define(tmp_path):
     )
     with sitting(copy) as learner:
         learner.run_all()
-        assert "Write it in the cell double" in learner.submit("q")
+        assert "Write it in the question's code cell" in learner.submit("q")
         assert answer(learner, "top = 4").startswith("Correct: 1 of 1 (provisional)")
         learner.add("for top in range(3): print(top)", learner.cell("top = 4"))
         assert learner.hand_in()[1] == ""

@@ -1,64 +1,120 @@
-"""Check a learner's copy, as written, for anything that was meant to stay with the instructor."""
+"""Search what a release would leave in its folder for anything that is the instructor's alone."""
 
 import copy
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from lessonrun.authoring.update.copy import Update
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook
+from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook
 from lessonrun.lesson.question_yaml import load
+from lessonrun.questions.judging import judge_answer
+from lessonrun.questions.marks import Evidence
+from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.solutions import strip_solutions
 
 _SHORTEST_SOLUTION = 16
 """The shortest solution to search for. One such as `return x` can turn up by chance."""
 _SHORTEST_CASE = 8
 _LARGEST_SEARCHED = 5_000_000
+_TRIAL = "If that is your own trial, release to an empty folder."
 
 
-def require_no_leaks(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> None:
-    """Raise `LessonrunError` if the copy or its files reveal a solution, key or hidden case."""
-    for leak in (*_in_questions(lesson, notebook), *_in_text(lesson, notebook, files)):
-        raise LessonrunError(f"{lesson.path}: not released, because {leak}")
+class Leak(NamedTuple):
+    name: str
+    """What `--allow` takes."""
+    text: str
 
 
-def _in_questions(lesson: Lesson, notebook: Notebook) -> Iterator[str]:
+def refuse(lesson: Lesson, leaks: Iterable[Leak], allow: Container[str]) -> None:
+    """Raise `LessonrunError` for any of the leaks that is not allowed."""
+    found: dict[str, str] = {}
+    for leak in (leak for leak in leaks if leak.name not in allow):
+        found.setdefault(leak.name, leak.text)
+    if found:
+        causes = "\nAlso, ".join(found.values())
+        flags = " ".join(f"--allow {shlex.quote(name)}" for name in found)
+        raise LessonrunError(
+            f"{lesson.path}: not released, because {causes}\nTo release it as it is, add {flags}"
+        )
+
+
+def leaks_in_copy(lesson: Lesson, notebook: Notebook) -> Iterator[Leak]:
+    """Solutions, keys and hidden cases in a fresh copy, or in the files that go with it."""
     for name, question in lesson_from(copy.deepcopy(notebook), lesson.path).questions.items():
         spec = question.spec
-        if lesson.questions[name].spec.feedback == "deferred" and spec.kind != "deferred":
-            yield f"the key of the deferred question {name!r} is in the copy."
         has_hidden = spec.case_suite and spec.case_suite.hidden
         if has_hidden or spec.samples.right or spec.samples.wrong:
-            yield f"question {name!r} still has its samples or hidden cases."
-
-
-def _in_text(lesson: Lesson, notebook: Notebook, files: Sequence[Path]) -> Iterator[str]:
-    places = {
-        f"cell {at} of the copy": _readable_text(cell)
-        for at, cell in enumerate(notebook["cells"], 1)
-    }
-    for file in files:
+            yield Leak(f"key:{name}", f"question {name!r} still has its samples or hidden cases.")
+    yield from _deferred_keys(lesson, notebook, "the copy")
+    places = _cell_texts(notebook, "the copy")
+    for file in (file for found in lesson.files().values() for file in found):
+        places[str(file)] = text = _file_text(file)
         if lesson.holds_keys(file):
-            yield f"its files include {file}, which holds keys. Narrow metadata.lessonrun.files."
-        elif file.stat().st_size <= _LARGEST_SEARCHED:
-            places[str(file)] = text = file.read_text(encoding="utf-8", errors="replace")
-            if "BEGIN SOLUTION" in text or (file.suffix == ".ipynb" and "%%question" in text):
-                yield f"its files include {file}, which holds solutions or keys."
+            cause = "which holds keys. Narrow metadata.lessonrun.files."
+            yield Leak(f"file:{file.name}", f"its files include {file}, {cause}")
+        elif _is_a_lesson(file, text):
+            cause = "which holds solutions or keys."
+            yield Leak(f"file:{file.name}", f"its files include {file}, {cause}")
+    yield from _in_places(lesson, places, "Change one of the two.")
+
+
+def leaks_in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
+    """The same in what an update keeps or backs up, which may be the instructor's trial answers."""
+    places = _cell_texts(update.notebook, "the merged copy") if update.existed else {}
+    entries = update.journal.read()
+    places[f"the answers in {update.journal.path}"] = _joined([one.answer for one in entries])
+    autosaved = update.path.parent / ".ipynb_checkpoints" / f"{update.path.stem}-checkpoint.ipynb"
+    files = {
+        file: str(file) for file in (*update.kept_files, autosaved, *update.backups.rglob("*"))
+    }
+    files |= {file: f"the backup of {file}" for file in update.replaced}
+    for file, place in ((file, place) for file, place in files.items() if file.is_file()):
+        places[place] = _file_text(file)
+        with suppress(LessonrunError, ValueError):
+            notebook = read_notebook(file)
+            places[place] = "\n".join(_cell_texts(notebook, place).values())
+            yield from _deferred_keys(lesson, notebook, place)
+    yield from _in_places(lesson, places, _TRIAL)
+    everything = Evidence(frozenset(cell.name for cell in lesson.cells))
+    for entry in (one for one in entries if one.type in ("draft", "attempt") and one.answer):
+        question = lesson.questions.get(str(entry.checkpoint_id))
+        if question is None or question.spec.feedback != "deferred":
+            continue
+        if judge_answer(question, entry.answer or {}, everything).passed:
+            cause = f"the copy there has the right answer to the deferred {question.id!r}."
+            yield Leak(f"key:{question.id}", f"{cause} {_TRIAL}")
+
+
+def _deferred_keys(lesson: Lesson, notebook: Notebook, place: str) -> Iterator[Leak]:
+    for name, text in filter(None, (split_question(cell["source"]) for cell in notebook["cells"])):
+        is_deferred = (
+            name in lesson.questions and lesson.questions[name].spec.feedback == "deferred"
+        )
+        if is_deferred and as_mapping(load(text)).get("kind") != "deferred":
+            yield Leak(f"key:{name}", f"the key of the deferred question {name!r} is in {place}.")
+
+
+def _in_places(lesson: Lesson, places: Mapping[str, str], advice: str) -> Iterator[Leak]:
+    secrets = list(_secrets(lesson))
     for place, text in places.items():
         squeezed = _remove_whitespace(text)
-        for what, secret in _secrets(lesson):
+        for name, what, secret in secrets:
             if _remove_whitespace(secret) in squeezed:
-                yield f"{what}, {brief(secret)}, can be read in {place}. Change one of the two."
+                yield Leak(name, f"{what}, {brief(secret)}, can be read in {place}. {advice}")
 
 
-def _secrets(lesson: Lesson) -> Iterator[tuple[str, str]]:
+def _secrets(lesson: Lesson) -> Iterator[tuple[str, str, str]]:
     for cell in lesson.cells:
         for solution in () if cell.is_question else strip_solutions(cell.source).removed:
             if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
-                yield f"the solution of {cell.name}", solution
+                yield f"solution:{cell.name}", f"the solution of {cell.name}", solution
     for name, question in lesson.questions.items():
         if (suite := question.spec.case_suite) is None:
             continue
@@ -67,21 +123,32 @@ def _secrets(lesson: Lesson) -> Iterator[tuple[str, str]]:
             # A bare name, or a call that a visible case makes too, is no secret.
             is_telling = len(source) >= _SHORTEST_CASE and not source.isidentifier()
             if is_telling and source not in visible:
-                yield f"a hidden case of {name}", source
+                yield f"case:{name}", f"a hidden case of {name}", source
 
 
-def _readable_text(cell: dict[str, Any]) -> str:
-    question = split_question(cell["source"])
-    return "\n".join(_strings([load(question[1]), cell["outputs"]] if question else cell))
+def _cell_texts(notebook: Notebook, whose: str) -> dict[str, str]:
+    return {f"cell {at} of {whose}": _text(cell) for at, cell in enumerate(notebook["cells"], 1)}
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    for inner in (
-        value.values() if isinstance(value, dict) else value if type(value) is list else ()
-    ):
-        yield from _strings(inner)
+def _text(cell: dict[str, Any]) -> str:
+    """All that can be read in a cell, with any question unsealed."""
+    if question := split_question(cell["source"]):
+        with suppress(ValueError):
+            return _joined([load(question[1]), cell.get("outputs")])
+    return _joined(cell)
+
+
+def _joined(value: Any) -> str:
+    return "\n".join(texts_in(value))
+
+
+def _file_text(file: Path) -> str:
+    is_searched = file.stat().st_size <= _LARGEST_SEARCHED
+    return file.read_text(encoding="utf-8", errors="replace") if is_searched else ""
+
+
+def _is_a_lesson(file: Path, text: str) -> bool:
+    return "BEGIN SOLUTION" in text or (file.suffix == ".ipynb" and "%%question" in text)
 
 
 def _remove_whitespace(text: str) -> str:

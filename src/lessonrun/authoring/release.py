@@ -1,16 +1,19 @@
 """Write the learner's copy of a lesson."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lessonrun.authoring.leaks import require_no_leaks
+from lessonrun.authoring.leaks import leaks_in_copy, leaks_in_work, refuse
+from lessonrun.authoring.update.copy import Update
+from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
-from lessonrun.files import file_names, files_named_in, write_atomic
+from lessonrun.files import file_names, files_named_in
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook, write_notebook
+from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook
 from lessonrun.lesson.original import cell_id, with_original
 from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.seal import seal
@@ -29,24 +32,26 @@ _BEGIN = "To begin, choose **Run ▸ Run All Cells**, or run each cell in turn w
 _LOCKED = {"editable": False, "deletable": False}
 
 
-def release(lesson: Lesson, out: Path, *, keep_existing: bool = False) -> Path:
-    """Write the copy and its files under `out`, laid out as in the course. Returns its path."""
+def release(lesson: Lesson, out: Path, allow: Container[str] = ()) -> Update:
+    """Write the copy and its files under `out`, keeping any work that a copy there has.
+
+    `allow` names the findings of the leak search to let through.
+    """
+    update = prepare(lesson, out, allow)
+    refuse(lesson, leaks_in_work(lesson, update), allow)
+    update.write()
+    return update
+
+
+def prepare(lesson: Lesson, out: Path, allow: Container[str] = ()) -> Update:
+    """Make the copy, and work out what writing it under `out` would change."""
     lesson.require_files()
-    places = {path: out / place for path, place in lesson.layout().items()}
-    source, *files = places
-    target = places[source].with_suffix(".ipynb")
-    if places[source].resolve() == source:
+    source = lesson.path.resolve()
+    if (out / lesson.layout()[source]).resolve() == source:
         raise LessonrunError(f"{source}: is the lesson itself. Release it to another folder.")
     notebook = learner_copy(lesson)
-    require_no_leaks(
-        lesson, notebook, [file for found in lesson.files().values() for file in found]
-    )
-    for file in files:
-        if not (keep_existing and places[file].exists()):
-            write_atomic(places[file], file.read_bytes())
-    if not (keep_existing and target.exists()):
-        write_notebook(target, notebook)
-    return target
+    refuse(lesson, leaks_in_copy(lesson, notebook), allow)
+    return Update(lesson, notebook, out)
 
 
 def unlisted_files(lesson: Lesson) -> list[str]:
@@ -60,10 +65,12 @@ def unlisted_files(lesson: Lesson) -> list[str]:
     ]
 
 
-def release_each(path: Path, learners: Sequence[str], out: Path) -> Iterator[Path]:
+def release_each(
+    path: Path, learners: Sequence[str], out: Path, allow: Container[str] = ()
+) -> Iterator[Update]:
     """Write each learner's own variant, in a folder named after them."""
     for learner, name in file_names(learners).items():
-        yield release(load_variant(path, learner), out / name)
+        yield release(load_variant(path, learner), out / name, allow)
 
 
 def learner_copy(lesson: Lesson) -> Notebook:
@@ -81,7 +88,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
         cells.append(_code(HAND_IN, _LOCKED))
     for position, cell in enumerate(cells):
         cell["id"] = cell_id(lesson.id, position)
-    own = original["metadata"].get("lessonrun", {}) | {
+    own = {k: v for k, v in original["metadata"].get("lessonrun", {}).items() if k != "journal"} | {
         "formatVersion": LESSON_VERSION,
         "id": lesson.id,
         "title": lesson.title,
@@ -91,8 +98,9 @@ def learner_copy(lesson: Lesson) -> Notebook:
     copy = new_notebook([], **own, **{key: value for key, value in whose.items() if value})
     if not lesson.is_python:  # For Python, the author's environment is not the learner's.
         copy["metadata"]["kernelspec"] = original["metadata"].get("kernelspec", {})
-    is_rehearsed = any(question.spec.answer_cell for question in lesson.questions.values())
-    return with_original(copy | {"cells": cells}) if is_rehearsed else copy | {"cells": cells}
+    source, *files = lesson.layout()
+    digests = {Path(os.path.relpath(f, source.parent)).as_posix(): file_digest(f) for f in files}
+    return with_original(copy | {"cells": cells}, digests)
 
 
 def _shown(markdown: str) -> dict[str, Any]:

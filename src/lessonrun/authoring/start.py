@@ -5,14 +5,18 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from lessonrun.authoring.starter import starter_course
+from lessonrun.authoring.update.copy import Update, find_copy, read_copy
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import is_notebook, read_notebook
-from lessonrun.records.journal import Journal, work_folder
+from lessonrun.lesson.notebook import is_notebook
+from lessonrun.limits import COURSE_LESSONS
+from lessonrun.records.journal import journal_for
 from lessonrun.submission.progress import Progress
+from lessonrun.submission.standing import standings, summary
 
 
 def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
@@ -20,10 +24,12 @@ def available() -> tuple[list[Lesson], dict[Path, LessonrunError]]:
 
     Also return the error for each notebook that could not be loaded.
     """
+    return load_lessons([lessons_folder()])
+
+
+def lessons_folder() -> Path:
     own = Path("lessons")
-    return load_lessons(
-        [own if any(map(is_notebook, own.rglob("*"))) else starter_course() / "lessons"]
-    )
+    return own if any(map(is_notebook, own.rglob("*"))) else starter_course() / "lessons"
 
 
 def find(name: str) -> Lesson:
@@ -41,48 +47,40 @@ def find(name: str) -> Lesson:
 
 def progress(lesson: Lesson, work: Path) -> str:
     """Describe in a few words how far the learner has got with a lesson."""
-    place = _copy_path(lesson, work)
-    entries = Journal(work_folder(place.parent, lesson.id)).read()
+    place = copy_path(lesson, work)
+    entries = journal_for(place, lesson.id, _settings(lesson, place).get("journal", ())).read()
     if not entries:
         return "not started"
-    return Progress(entries, lesson.questions, lesson.settings.counts).summary()
+    return summary(standings(Progress(entries, lesson.questions, lesson.settings.counts)))
 
 
-def working_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Path:
-    """Return the learner's copy, making it if need be. An existing one is kept, even if renamed."""
-    from lessonrun.authoring.release import release
+def copy_path(lesson: Lesson, work: Path) -> Path:
+    return lesson.path if lesson.settings.released else find_copy(lesson, work)
+
+
+def update_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Update:
+    """Make the learner's copy, or bring the lesson's changes into the one that they have."""
+    from lessonrun.authoring.release import prepare
     from lessonrun.scoring.local import load_variant
 
-    if lesson.settings.released:
-        return lesson.path
-    place = _copy_path(lesson, work)
-    renamed = (path for path in sorted(place.parent.glob("*.ipynb")) if _is_copy(path, lesson))
-    if not place.exists() and (found := next(renamed, None)):
-        return found
-    return release(
-        load_variant(lesson.path, learner) if learner else lesson, work, keep_existing=True
-    )
+    learner = learner or _settings(lesson, find_copy(lesson, work)).get("learner")
+    update = prepare(load_variant(lesson.path, learner) if learner else lesson, work)
+    update.write()
+    return update
 
 
 def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
     notebook, work = notebook.resolve(), work.resolve()
     root = work if notebook.is_relative_to(work) else notebook.parent
     lab = [sys.executable, "-m", "jupyterlab", str(notebook), f"--ServerApp.root_dir={root}"]
+    if root == work:
+        os.environ[COURSE_LESSONS] = str(lessons_folder().resolve())
     if os.name == "posix":
         sys.stdout.flush()
         os.execv(lab[0], [*lab, *arguments])  # Lab takes over the terminal, and its Ctrl+C.
     return subprocess.call([*lab, *arguments])
 
 
-def _copy_path(lesson: Lesson, work: Path) -> Path:
-    if lesson.settings.released:
-        return lesson.path
-    return (work / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb")
-
-
-def _is_copy(path: Path, lesson: Lesson) -> bool:
-    try:
-        own = read_notebook(path)["metadata"].get("lessonrun")
-    except LessonrunError:
-        return False
-    return isinstance(own, dict) and own.get("id") == lesson.id and "journal" not in own
+def _settings(lesson: Lesson, copy: Path) -> dict[str, Any]:
+    notebook = read_copy(copy, lesson.id)
+    return dict(notebook["metadata"]["lessonrun"]) if notebook else {}

@@ -10,6 +10,7 @@ from pathlib import Path
 from lessonrun.files import files_under
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_SERVER_CONFIG = "etc/jupyter/jupyter_server_config.d/lessonrun.json"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: lessonrun\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -25,6 +26,11 @@ def own_wheel() -> tuple[str, bytes]:
         for path in files_under(_PACKAGE)
         if not path.is_relative_to(_PACKAGE / "starter")
     }
+    shared, bundle = f"lessonrun-{installed.version}.data/data", _PACKAGE / "learner/bundles/lab"
+    members[f"{shared}/{_SERVER_CONFIG}"] = members["lessonrun/learner/server/lessonrun.json"]
+    for path in files_under(bundle):
+        name = path.relative_to(bundle).as_posix()
+        members[f"{shared}/share/jupyter/labextensions/lessonrun/{name}"] = path.read_bytes()
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         members[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     members[f"{info}/WHEEL"] = _WHEEL

@@ -64,10 +64,18 @@ def release(
     roster: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write a folder with each learner's variant.")
     ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FINDING", help="Let this finding of the leak search through."),
+    ] = None,
 ) -> None:
-    """Write the learner's copy of a lesson, without solutions or hidden keys."""
+    """Write the learner's copy of a lesson, without solutions or hidden keys.
+
+    Work in a copy that is already there is kept.
+    """
     from lessonrun.authoring.release import release, release_each, unlisted_files
     from lessonrun.cli.terminal import say, warn
+    from lessonrun.cli.update_view import show_release
     from lessonrun.course.roster import read_roster
     from lessonrun.scoring.local import load_variant
 
@@ -77,10 +85,10 @@ def release(
     for name in unlisted_files(loaded):
         warn(f"The lesson names {name}, which learners will not get. List it in its metadata.")
     if roster:
-        for path in release_each(lesson, list(read_roster(roster).learners), out):
-            say(f"Wrote {path}")
+        for update in release_each(lesson, list(read_roster(roster).learners), out, allow or ()):
+            show_release(update)
         return
-    say(f"Wrote {release(loaded, out)}")
+    show_release(release(loaded, out, allow or ()))
     if loaded.variant and not learner:
         say("That is the common variant. --roster CSV gives each learner their own.")
 

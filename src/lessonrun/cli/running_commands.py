@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lessonrun.cli.arguments import Cold, Jobs, Learner, LessonPath, Paths, Timeout
+from lessonrun.errors import LessonrunError
 
 app = typer.Typer()
 
@@ -131,7 +132,8 @@ def start(
     Other options, such as --port or --no-browser, are passed to JupyterLab.
     """
     from lessonrun.authoring import start as starting
-    from lessonrun.cli.terminal import complain, say
+    from lessonrun.cli.terminal import complain, say, warn
+    from lessonrun.cli.update_view import show_changes
 
     if lesson is None:
         lessons, refused = starting.available()
@@ -146,7 +148,15 @@ def start(
             complain(error)
         say("\nOpen one with: lessonrun start LESSON")
         return
-    notebook = starting.working_copy(starting.find(lesson), work, learner)
+    found = starting.find(lesson)
+    notebook = starting.copy_path(found, work)
+    try:
+        if not found.settings.released:
+            show_changes(starting.update_copy(found, work, learner))
+    except LessonrunError as error:
+        if not notebook.exists():
+            raise
+        warn(f"Your copy was not updated. {error}")
     say(f"Your copy is {notebook}")
     if open_lab:
         raise typer.Exit(starting.open_in_lab(notebook, work, context.args))

@@ -1,4 +1,4 @@
-"""What runs inside the learner's kernel."""
+"""A learner at work: the journal behind the forms, in the Jupyter server and in the kernel."""
 
 import os
 from pathlib import Path
@@ -10,20 +10,25 @@ from lessonrun.limits import HEADLESS
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from lessonrun.learner.extension import Extension
+    from lessonrun.learner.kernel.extension import Extension
 
 _extension: "Extension | None" = None
 
 
 def load(shell: "InteractiveShell") -> None:
-    global _extension
     if os.environ.get(HEADLESS):
         shell.register_magic_function(lambda line: None, "line", "hand_in")
-        return
-    from lessonrun.learner.extension import Extension
+    else:
+        in_kernel(shell).show_status()
+
+
+def in_kernel(shell: "InteractiveShell") -> "Extension":
+    """The kernel's one extension. Our JupyterLab extension calls this to load it unseen."""
+    global _extension
+    from lessonrun.learner.kernel.extension import Extension
 
     _extension = _extension or Extension(shell)
-    _extension.show_status()
+    return _extension
 
 
 def answer(question: str, /, value: Any = None, **fields: Any) -> None:
@@ -33,25 +38,24 @@ def answer(question: str, /, value: Any = None, **fields: Any) -> None:
     """
     if os.environ.get(HEADLESS):
         return
-    from lessonrun.learner.by_code import submit
+    from lessonrun.learner.kernel.by_code import submit
 
-    submit(_loaded().book, question, value, fields)
+    try:
+        submit(_loaded().book, question, value, fields)
+    finally:
+        _loaded().refresh()
 
 
 def hand_in() -> Path | None:
-    """Write the notebook, as last saved, with your answers inside it. Returns that file.
+    """Put your answers inside the notebook, as last saved. Returns the file to hand in.
 
-    Your code is also tried from the top in a new kernel, and any trouble is printed.
+    In JupyterLab that is the notebook itself, and elsewhere `<notebook>-hand-in.ipynb`. Your code
+    is also tried from the top in a new kernel, and any trouble is printed.
     """
     if os.environ.get(HEADLESS):
         return None
-    from lessonrun.learner import handing_in
-    from lessonrun.learner.panels import refresh
-
-    book = _loaded().book
-    with book.lock:
-        path, warnings = handing_in.hand_in(book)
-    refresh(book)
+    path, warnings = _loaded().write_hand_in()
+    _loaded().refresh()
     for warning in warnings:
         print(f"Warning: {warning}")
     if warnings:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from lessonrun.errors import LessonrunError
+from lessonrun.learner.answer_cells import AnswerCells, NeedsKernel
 from lessonrun.learner.workbook import Workbook
 from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.questions.kinds.roleplay.voice import voiced
@@ -12,8 +13,10 @@ from lessonrun.questions.marks import Broken, Unreadable, require_text
 LEARNER = "You"
 
 
-def say(book: Workbook, name: str, spec: Roleplay, text: str) -> None:
+def say(book: Workbook[AnswerCells], name: str, spec: Roleplay, text: str) -> None:
     progress = book.progress()
+    if book.attempts_left(name) == 0:
+        raise LessonrunError("No attempts are left.")
     answer = progress.answer(name)
     field = spec.answer_field or "transcript"
     if answer.get("endedReason") not in (None, "connection"):
@@ -24,8 +27,10 @@ def say(book: Workbook, name: str, spec: Roleplay, text: str) -> None:
     try:
         talk = spec.replay(turns, replace(progress.evidence(), fields={}))
         exchange = talk.hear(require_text(text))
-    except (Broken, Unreadable) as error:
-        raise LessonrunError(f"{error} Nothing is lost: send it again later.") from error
+    except Unreadable as error:
+        raise LessonrunError(str(error)) from error
+    except Broken as error:
+        raise NeedsKernel(f"{error} Nothing is lost: send it again later.") from error
     reply = {
         "speaker": spec.persona.name,
         "text": voiced(spec, exchange),

@@ -1,86 +1,78 @@
-"""Make the one file that a learner hands in, and tell whether it is still current."""
+"""Hand in: warn the learner of anything that would cost marks, and note what was handed in."""
 
-import copy
-import hashlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lessonrun.errors import LessonrunError
-from lessonrun.files import write_atomic
+from lessonrun.digests import digest
+from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.notebook import relocate
 from lessonrun.learner.workbook import Workbook
-from lessonrun.lesson.ids import split_question
-from lessonrun.lesson.names import names_in
-from lessonrun.lesson.notebook import Notebook
-from lessonrun.questions.marks import is_blank, join
-from lessonrun.records.journal import ANSWER_PREFIX, Entry
-from lessonrun.submission.progress import Progress
+from lessonrun.lesson.notebook import write_notebook
+from lessonrun.questions.marks import join
+from lessonrun.records.journal import Entry
+from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
 
-_WIDGET = "application/vnd.jupyter.widget-view+json"
+Book = Workbook[AnswerCells]
 
 
-def hand_in(book: Workbook) -> tuple[Path, list[str]]:
-    """Write the saved notebook with the journal inside it. Returns the file, and any warnings."""
-    book.saved = saved = relocate(book.saved)
-    if unsaved := _unsaved(book):
-        raise LessonrunError(
-            f"The cell {unsaved} that you last ran is not in the saved notebook yet, so save the "
-            "notebook (Ctrl+S) and hand in once more."
-        )
-    progress, path = book.progress(), saved.path.with_name(f"{saved.path.stem}-hand-in.ipynb")
-    notebook = copy.deepcopy(saved.notebook)
-    journal = [one.to_json() for one in _worth_keeping(book.journal.read())]
-    journal += [one.to_json() for one in book.journal.damaged]
-    notebook["metadata"].pop("widgets", None)
-    notebook["metadata"]["lessonrun"] = notebook["metadata"].get("lessonrun", {}) | {
-        "id": saved.lesson_id if saved.settings.id else None,
-        "journal": journal,
-    }
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell["outputs"] = _outputs(cell, progress)
-    deleted = _deleted_helpers(book)
-    made = {"file": path.name, "digest": _digest(book, progress), "onlyInSession": list(deleted)}
-    entry = Entry(type="hand-in", result=made | {"warnings": []})
-    journal.append(entry.to_json())
-    _write(path, notebook)  # So that there is a file, whatever becomes of the rehearsal.
-    if warnings := list(_warnings(book, notebook, progress, deleted)):
-        entry = entry.model_copy(update={"result": made | {"warnings": warnings}})
-        journal[-1] = entry.to_json()
-        _write(path, notebook)
-    book.journal.append(entry)
+def hand_in(book: Book, file: str, untried: str = "") -> list[str]:
+    """Log that the work is in `file`, and return the warnings. The editor's next save carries it.
+
+    `untried` says why there is no kernel in which to try the code.
+    """
+    deleted = book.cells.deleted_helpers(book.questions)
+    made = {"file": file, "digest": _digest(book), "onlyInSession": list(deleted)}
+    warnings = list(_warnings(book, deleted, untried))
+    book.log(Entry(type="hand-in", result=made | {"warnings": warnings}))
+    return warnings
+
+
+def write_hand_in(book: Book, *, in_place: bool) -> tuple[Path, list[str]]:
+    """Hand in from the kernel, by writing the saved notebook with the answers inside it.
+
+    An editor without our extension would save over them, so there they go in a file beside it.
+    """
+    book.opened = saved = relocate(book.opened)
+    path = saved.path
+    if path.suffix != ".ipynb" or not (in_place or path.stem.endswith(HAND_IN_SUFFIX)):
+        path = path.with_name(f"{path.stem}{HAND_IN_SUFFIX}.ipynb")
+
+    def write() -> None:
+        notebook = relocate(saved).notebook if path == saved.path else saved.notebook
+        metadata = {key: value for key, value in notebook["metadata"].items() if key != "widgets"}
+        with book.lock:
+            write_notebook(path, with_answers(notebook | {"metadata": metadata}, book.journal))
+
+    write()  # So that there is a file, whatever becomes of the rehearsal.
+    warnings = hand_in(book, path.name)
+    write()
     return path, warnings
 
 
-def standing(book: Workbook, progress: Progress) -> dict[str, Any] | None:
+def last_hand_in(book: Book) -> dict[str, Any] | None:
     """The last hand-in's file, time and warnings, and whether anything has changed since."""
-    entry = next((one for one in reversed(book.journal.read()) if one.type == "hand-in"), None)
+    entry = next((one for one in reversed(book.entries()) if one.type == "hand-in"), None)
     if entry is None:
         return None
-    made = entry.result or {}
-    exists = (book.reread().path.parent / str(made.get("file"))).is_file()
+    made, own = entry.result or {}, book.reread().path
+    file = Path(str(made.get("file"))).name
+    is_separate = file != own.name and Path(file).stem.endswith(HAND_IN_SUFFIX)
+    warnings = made.get("warnings")
     return {
-        "file": made.get("file"),
+        "file": file if is_separate else own.name,
         "at": entry.at,
-        "current": exists and made.get("digest") == _digest(book, progress),
-        "warnings": made.get("warnings", []),
+        "current": made.get("digest") == _digest(book)
+        and (not is_separate or (own.parent / file).is_file()),
+        "warnings": list(map(str, warnings)) if isinstance(warnings, list) else [],
     }
 
 
-def _write(path: Path, notebook: Notebook) -> None:
-    write_atomic(path, (json.dumps(notebook, indent=1) + "\n").encode())
-
-
-def _warnings(
-    book: Workbook, notebook: Notebook, progress: Progress, deleted: dict[str, list[str]]
-) -> Iterator[str]:
-    questions = book.questions
-    changed = book.changed_questions(progress)
+def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterator[str]:
+    questions, progress, changed = book.questions, book.progress(), book.changed_questions()
     for name in changed:
         advice = "Run its cell and submit it again."
-        if progress.attempts_left(name) == 0:
+        if book.attempts_left(name) == 0:
             advice = "No attempts are left, so the code that you submitted counts."
         yield f"“{questions[name].title}”: the code has changed since it was checked. {advice}"
     for name, question in questions.items():
@@ -94,65 +86,28 @@ def _warnings(
         )
     if book.journal.damaged:
         yield "Some of what was saved is damaged. See that each form shows your answer."
-    if book.saved.settings.released and any(one.spec.answer_cell for one in questions.values()):
+    if not (book.opened.settings.released and any(q.spec.answer_cell for q in questions.values())):
+        return
+    if book.opened.missing_files():
+        yield "Your code was not tried from the top, as the lesson's files are not here."
+    elif not book.cells.has_kernel:
+        yield f"Your code was not tried from the top. {untried}".strip()
+    else:
         from lessonrun.learner.rehearsal import rehearse
 
-        yield from rehearse(notebook, book.saved.path, progress, changed)
+        with book.lock:
+            notebook = with_answers(book.opened.notebook, book.journal)
+        yield from rehearse(notebook, book.opened.path, progress, changed)
 
 
-def _deleted_helpers(book: Workbook) -> dict[str, list[str]]:
-    """By question that has no cases here to show it, the names it uses that no cell defines."""
-    saved = {name for source, _ in book.saved.code for name in names_in(source).bound}
-    found = {}
-    for name, question in book.questions.items():
-        run = book.session.last_run.get(question.spec.answer_cell or "")
-        if run and not question.spec.case_suite and book.cells.holds(question, run.source):
-            used = book.session.defined_by_cells(book.session.needed_by(run.source))
-            found[name] = sorted(used - saved)
-    return {name: gone for name, gone in found.items() if gone}
-
-
-def _unsaved(book: Workbook) -> str | None:
-    """A checkpoint that has run, since the notebook was last saved, with other code than it has."""
-    for name, run in book.session.last_run.items():
-        sources = [source.strip() for source in book.saved.cells(name)]
-        if sources and run.source.strip() not in sources and run.started > book.saved.modified:
-            return name
-    return None
-
-
-def _digest(book: Workbook, progress: Progress) -> str:
+def _digest(book: Book) -> str:
     """A digest of the work that a hand-in made now would hold."""
     answers = {
         name: [own.answer, [one.entry.id for one in own.spent if one.entry]]
-        for name, own in progress.history.questions.items()
+        for name, own in book.progress().history.questions.items()
         if own.answer or own.spent
     }
-    sources = [cell["source"] for cell in book.saved.notebook["cells"] if cell["source"].strip()]
-    ran = {
-        e.checkpoint_id: (e.answer or {}).get("code", "")
-        for e in book.journal.read()
-        if e.type == "ran"
-    }
-    # Running a cell as it was saved changes nothing; running an edit does.
-    edits = {name: code for name, code in ran.items() if code not in sources}
-    return hashlib.sha256(
-        json.dumps([answers, sources, edits], sort_keys=True).encode()
-    ).hexdigest()
-
-
-def _worth_keeping(entries: list[Entry]) -> list[Entry]:
-    """Everything but the drafts that a later one replaced."""
-    last = {entry.checkpoint_id: entry for entry in entries if entry.type in ("draft", "attempt")}
-    return [one for one in entries if one.type != "draft" or last[one.checkpoint_id] is one]
-
-
-def _outputs(cell: dict[str, Any], progress: Progress) -> list[Any]:
-    """A cell's outputs, with the answer as plain text in the place of its form."""
-    kept = [one for one in cell.get("outputs", []) if _WIDGET not in one.get("data", {})]
-    question = split_question(cell["source"])
-    if question is None or is_blank(answer := progress.answer(question[0])):
-        return kept
-    text = ANSWER_PREFIX + json.dumps(answer, indent=2, ensure_ascii=False) + "\n"
-    earlier = [one for one in kept if one.get("output_type") != "stream"]
-    return [*earlier, {"output_type": "stream", "name": "stdout", "text": text}]
+    sources = [cell["source"] for cell in book.opened.notebook["cells"] if cell["source"].strip()]
+    # A kernel knows of an edit that has run and is not saved. An editor would have sent it.
+    unsaved = [code for name in book.cells.as_run() for code in book.cells.current(name)]
+    return digest(answers, sources, [code for code in unsaved if code not in sources])

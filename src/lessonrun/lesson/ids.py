@@ -1,8 +1,9 @@
 """Read a cell's checkpoint id, and check that ids are safe to use as file names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from typing import Any
 
 from lessonrun.errors import brief
 from lessonrun.files import WINDOWS_DEVICE
@@ -64,6 +65,15 @@ def as_id(name: str) -> str:
     """Turn another tool's name for something into the nearest safe id."""
     safe = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:60].rstrip(".") or "unnamed"
     return f"{safe}-1".replace(".", "-") if WINDOWS_DEVICE.fullmatch(safe) else safe
+
+
+def name_of(cell: Mapping[str, Any]) -> str | None:
+    """A cell's checkpoint or question id. None if it has none, or a faulty one."""
+    try:
+        is_code = cell["cell_type"] == "code"
+        return checkpoint_id(cell["source"], cell["metadata"].get("tags", [])) if is_code else None
+    except ValueError:
+        return None
 
 
 def checkpoint_id(source: str, tags: Iterable[str]) -> str | None:

@@ -77,7 +77,7 @@ def lesson_from(
     lesson = Lesson(
         id=lesson_id,
         path=path,
-        title=settings.title or _heading(notebook) or lesson_id,
+        title=settings.title or first_heading(notebook) or lesson_id,
         settings=settings,
         kernel_name=_text_at(metadata, "kernelspec", "name"),
         language=_text_at(metadata, "kernelspec", "language")
@@ -184,14 +184,14 @@ def _questions(
             continue
         try:
             question = read_question(cell.name, split[1], settings.resolver(read, sources))
-            _check_links(question, cells, cell, questions)
+            check_links(question, cells, cell, questions)
         except ValueError as error:
             raise ValueError(f"question {cell.name!r}, {error}") from error
         questions[cell.name] = question
     return questions
 
 
-def _check_links(
+def check_links(
     question: Question, cells: Sequence[Cell], own: Cell, above: dict[str, Question]
 ) -> None:
     """Refuse a question that depends on what is not there, or on what the learner cannot know."""
@@ -224,7 +224,7 @@ def _check_links(
         )
 
 
-def _heading(notebook: Notebook) -> str | None:
+def first_heading(notebook: Notebook) -> str | None:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown" and (
             match := re.search(r"(?m)^# +(.+)", cell["source"])

@@ -64,7 +64,7 @@ class LessonSettings(Comparison):
     variant: Text | None = None
     """The stamp of the copy's variant."""
     journal: tuple[Any, ...] = ()
-    """In a hand-in, the learner's journal entries."""
+    """In a learner's notebook, their journal's entries."""
 
     def resolver(
         self, records: Callable[[str], CellRecord | None], cells: Mapping[str, str]

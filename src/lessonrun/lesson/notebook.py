@@ -1,8 +1,9 @@
 """Read any notebook that Jupyter opens, or say why it cannot be read."""
 
 import json
+import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,6 +14,8 @@ from lessonrun.records.formats import LESSON_VERSION
 
 Notebook = dict[str, Any]
 """Format 4, with each cell's source as one string and its tags as a list of strings."""
+
+_HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
 
 
 def find_notebooks(paths: Iterable[Path]) -> list[Path]:
@@ -97,13 +100,18 @@ def parse_notebook(text: str, path: PurePath) -> Notebook:
     try:
         is_text = path.suffix.lower() in text_notebook.SUFFIXES and text.lstrip()[:1] not in "{"
         notebook = text_notebook.parse(text, path.suffix) if is_text else _upgraded(_parse(text))
-        if not isinstance(notebook.get("cells"), list):
-            raise ValueError("it has no list of cells")
-        notebook["metadata"] = as_mapping(notebook.get("metadata"))
-        for position, cell in enumerate(notebook["cells"], 1):
-            _tidy(cell, position)
+        return tidied(notebook)
     except ValueError as error:
         raise LessonrunError(f"{path}: cannot be read as a notebook: {error}.") from error
+
+
+def tidied(notebook: Notebook) -> Notebook:
+    """Give format 4 JSON the shape that `Notebook` describes, in place, or raise `ValueError`."""
+    if not isinstance(notebook.get("cells"), list):
+        raise ValueError("it has no list of cells")
+    notebook["metadata"] = as_mapping(notebook.get("metadata"))
+    for position, cell in enumerate(notebook["cells"], 1):
+        _tidy(cell, position)
     return notebook
 
 
@@ -162,6 +170,14 @@ def _tidy(cell: Any, position: int) -> None:
         tags = cell["metadata"]["tags"]
         tags = tags if isinstance(tags, list) else [tags]
         cell["metadata"]["tags"] = [tag.strip() for tag in tags if isinstance(tag, str)]
+
+
+def section_of(cells: Sequence[dict[str, Any]], position: int) -> str | None:
+    """The last heading at or above a cell, by which a learner can be told where it is."""
+    for cell in reversed(cells[: position + 1]):
+        if cell["cell_type"] == "markdown" and (headings := _HEADING.findall(cell["source"])):
+            return str(headings[-1]).strip()
+    return None
 
 
 def as_mapping(value: Any) -> dict[str, Any]:

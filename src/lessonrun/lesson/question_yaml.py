@@ -10,6 +10,7 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
+from lessonrun.digests import digest
 from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question
@@ -18,6 +19,7 @@ from lessonrun.questions.spec import Spec
 from lessonrun.settings import first_mistake
 
 _MOST_VALUES = 100_000
+_NOT_JUDGED_BY = ("title", "prompt", "hints", "explanation", "attempts", "starter", "provisional")
 
 
 class QuestionMistake(ValueError):
@@ -49,7 +51,8 @@ def read_question(name: str, text: str, resolver: Resolver) -> Question:
         raise QuestionMistake(_line_of(text, path), message) from error
     if not spec.prompt.strip():
         raise QuestionMistake(_line_of(text, ()), "the key 'prompt' is missing.")
-    return Question(name, spec, next(iter(resolver.faults), None), tuple(resolver.sources))
+    version = digest(repr([item for item in data.items() if item[0] not in _NOT_JUDGED_BY]))[:12]
+    return Question(name, spec, next(iter(resolver.faults), None), tuple(resolver.sources), version)
 
 
 def spec_from(data: Any, resolver: Resolver) -> Spec:

@@ -27,6 +27,8 @@ class Question:
     """Why the question cannot be scored as the lesson stands."""
     sources: tuple[str, ...] = ()
     """The checkpoints whose output it takes values from."""
+    version: str = ""
+    """A digest of the settings that a verdict depends on."""
 
     @property
     def title(self) -> str:
@@ -87,7 +89,7 @@ def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> M
             raise Broken(question.fault)
         try:
             value = _extract_value(spec, given)
-            missing = [name for name in spec.requires if name not in evidence.ran | evidence.passed]
+            missing = [name for name in spec.requires if name not in evidence.reached]
             if not missing or spec.is_blank(value):
                 return spec.mark(value, replace(evidence, fields=given))
             mark = _unjudged("incomplete", f"First complete {join(missing)}.")

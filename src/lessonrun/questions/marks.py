@@ -52,6 +52,11 @@ class Evidence:
     observed: Observed | None = None
     """What the question's cases gave, if it has any."""
 
+    @property
+    def reached(self) -> frozenset[str]:
+        """The checkpoints that another question's `requires` is satisfied with."""
+        return self.ran | self.passed
+
 
 @dataclass(frozen=True)
 class Mark:

@@ -146,7 +146,7 @@ class Spec(Settings):
     def mark(self, value: Any, evidence: Evidence) -> Mark:
         """Judge a value, blank or not, and work out the derived fields."""
         if self.is_blank(value):
-            where = f" Write it in the cell {self.answer_cell}." if self.answer_cell else ""
+            where = " Write it in the question's code cell." if self.answer_cell else ""
             remark = note("warning", "No answer", f"Nothing was given.{where}")
             mark = Mark("unanswered", feedback=(remark,))
         else:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from filelock import FileLock
 from pydantic import Field, ValidationError
 
+from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
 from lessonrun.records.cell import timestamp
 from lessonrun.records.formats import JOURNAL_VERSION, Document, require_version
@@ -36,9 +37,13 @@ class Entry(Document):
     """For a draft or an attempt; for `ran`, the cell's `code`."""
     result: dict[str, Any] | None = None
     """What the learner was told. Grading does not believe it."""
+    version: str | None = None
+    """For an attempt, a digest of the question that it was judged by."""
+    voids: tuple[str, ...] | None = None
+    """The ids of earlier attempts that no longer count, as after a corrected key."""
 
     def to_json(self) -> dict[str, Any]:
-        found = self.model_dump(by_alias=True)
+        found = self.model_dump(by_alias=True) | {"voids": list(self.voids or ()) or None}
         return {key: value for key, value in found.items() if value is not None}
 
 
@@ -58,7 +63,7 @@ def work_folder(notebook_folder: Path, lesson_id: str) -> Path:
 
 
 class Journal:
-    """Several kernels may share one. Each sees the others' entries on its next `read`."""
+    """The server and several kernels may share one. Each sees the others' entries on `read`."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / JOURNAL
@@ -104,20 +109,20 @@ class Journal:
     def locked(self) -> Iterator[None]:
         """Keep other kernels out, so that two tabs cannot both spend the last attempt."""
         try:
-            if not self.path.parent.is_dir():
+            if not (self.path.parent / ".gitignore").exists():
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 (self.path.parent / ".gitignore").write_text("*\n")
             with self._lock:
                 yield
         except OSError as error:
-            cause = error.strerror or "another kernel keeps it locked"
+            cause = error.strerror or "another program keeps it locked"
             raise LessonrunError(f"Not saved: {cause} ({self.path}).") from error
 
-    def append(self, entry: Entry) -> None:
-        """Returns once the entry is on disk, with any that the file has lost since we saw them."""
+    def append(self, *entries: Entry) -> None:
+        """Returns once they are on disk, with any that the file has lost since we saw them."""
         with self.locked():
             missing = [one for one in self.read() if one.id not in self._on_disk]
-            lines = "".join(json.dumps(one.to_json()) + "\n" for one in (*missing, entry))
+            lines = "".join(json.dumps(one.to_json()) + "\n" for one in (*missing, *entries))
             with self.path.open("ab") as file:
                 is_torn = file.tell() > self._offset
                 file.write(b"\n" * is_torn + lines.encode())
@@ -130,6 +135,21 @@ class Journal:
         else:
             self._entries.setdefault(entry.id, entry)
             self._on_disk.add(entry.id)
+
+
+def journal_for(notebook: Path, lesson_id: str, carried: Iterable[Any]) -> Journal:
+    """The journal of a notebook, with the entries that the notebook carries.
+
+    One that was answered somewhere else gets a journal of its own. Otherwise two learners'
+    hand-ins, opened in one folder, would take each other's answers.
+    """
+    found = list(parse_entries(carried, notebook))
+    ids = [one.id for one in found if isinstance(one, Entry)]
+    journal = Journal(folder := work_folder(notebook.parent, lesson_id))
+    if ids and {one.id for one in journal.read()}.isdisjoint(ids):
+        journal = Journal(folder / f"from-{digest(ids[0])[:12]}")
+    journal.adopt(found)
+    return journal
 
 
 def parse_entries(found: Iterable[Any], where: object) -> Iterator[Entry | Damaged]:

@@ -43,7 +43,7 @@ def static_form(name: str, view: Mapping[str, Any], *, live: bool = True) -> str
     if live:
         fields = [view["field"]] if view["field"] else [part["name"] for part in view["parts"]]
         given = "" if view["kind"] == "code" else "".join(f", {field}=..." for field in fields)
-        how = f'*Run this cell for the form, or answer with* `lessonrun.answer("{name}"{given})`'
+        how = f'*Choose Run All for the form, or answer with* `lessonrun.answer("{name}"{given})`'
         lines += ["", how]
     return "\n".join(lines)
 

@@ -1,23 +1,20 @@
 """A submission laid against its lesson: for each question, the attempts that may count."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Literal
 
 from lessonrun.errors import brief
 from lessonrun.lesson.question_yaml import read_question
-from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank
-from lessonrun.questions.spec import Spec
+from lessonrun.questions.respelling import Respelling, labels_of
 from lessonrun.questions.suite import CaseSuite
 from lessonrun.scoring.answer_key import AnswerKey
-from lessonrun.submission.attempts import Attempt, History, QuestionHistory
-from lessonrun.submission.cells.align import Alignment, Written
-from lessonrun.submission.model import Submission
+from lessonrun.submission.attempts import Attempt, History
+from lessonrun.submission.candidates import code_of, find_candidates
+from lessonrun.submission.cells.align import Alignment
+from lessonrun.submission.model import Action, Submission
 
 _MOST_NAMED = 5
 _DRAFTS = {
@@ -26,21 +23,18 @@ _DRAFTS = {
 }
 
 
-@dataclass(frozen=True)
-class Candidates:
-    attempts: list[Attempt]
-    """Those that may count, oldest first, including what counts without a press of Submit."""
-    draft: Literal["counts", "left"] | None = None
-    """What became of something that was typed after the last press of Submit."""
-
-
 class Answers:
     def __init__(self, submission: Submission, key: AnswerKey) -> None:
         self.submission, self.lesson = submission, key.lesson
-        self.history = History(submission.actions or ())
+        self._respellings = {
+            str(cell.marker): Respelling(cell.labels, labels_of(question.spec))
+            for cell in submission.cells or ()
+            if cell.labels and (question := key.lesson.questions.get(str(cell.marker)))
+        }
+        self.history = History(map(self._respelt, submission.actions or ()))
         self.alignment = Alignment(key.outline, submission.cells or (), key.lesson)
         self.candidates = {
-            name: _candidates(
+            name: find_candidates(
                 one.spec, self.history.questions[name], self.alignment.written.get(name)
             )
             for name, one in key.lesson.questions.items()
@@ -59,6 +53,15 @@ class Answers:
             for name, own in self.history.questions.items()
             if name not in key.lesson.questions and (own.attempts or not is_blank(own.answer))
         ]
+
+    def guessed_spelling(self, question: Question, attempt: Attempt) -> str | None:
+        """What an attempt's option was taken for, if that is more than a corrected slip."""
+        respelling = self._respellings.get(question.id)
+        for action in self.submission.actions or () if respelling and respelling.gone else ():
+            if respelling and self._respelt(action).answer == attempt.answer:
+                for old, new in respelling.guesses(action.answer).items():
+                    return f"Their copy had {brief(old)}, which was taken for {brief(new)}."
+        return None
 
     def suite_in_copy(self, name: str) -> CaseSuite | None:
         """The cases of a question as the learner's notebook has them, if it has them whole."""
@@ -102,50 +105,16 @@ class Answers:
             yield f"Not graded, as the lesson has no such question: {names}."
         if left := [n for n, one in self.lesson.questions.items() if self.is_left_behind(one)]:
             yield (
-                f"It is a working notebook, which holds no answer to {', '.join(left)}. "
+                f"It was saved without its answers, so it has none to {', '.join(left)}. "
                 "Ask for the hand-in file."
             )
         for fate, note in _DRAFTS.items():
             if drafted := [name for name, one in self.candidates.items() if one.draft == fate]:
                 yield f"{note}: {', '.join(drafted)}."
 
-
-def code_of(spec: Spec, attempt: Attempt) -> str | None:
-    """The code of an attempt at a question that is answered in a cell, unless there is none."""
-    value = attempt.answer.get(str(spec.answer_field))
-    return None if spec.is_blank(value) or not isinstance(value, str | int | float) else str(value)
-
-
-def is_same_code(spec: Spec, one: str | None, other: str | None) -> bool:
-    return (
-        one is not None and other is not None and essentials(spec, one) == essentials(spec, other)
-    )
-
-
-def _candidates(spec: Spec, history: QuestionHistory, written: Written | None) -> Candidates:
-    # Their last attempt is judged in any case, since what kept it from a verdict may have gone.
-    attempts = [one for one in history.attempts if one.was_spent or one is history.attempts[-1]]
-    in_notebook = []
-    if written and not spec.is_blank(written.text):
-        in_notebook = [Attempt(spec.answer_from(written.text), in_notebook=True)]
-    if spec.answer_cell:
-        field = str(spec.answer_field)
-        attempts = [one for one in attempts if not spec.is_blank(one.answer.get(field))]
-        last = code_of(spec, attempts[-1]) if attempts else None
-        if written and in_notebook and is_same_code(spec, last, written.alone):
-            in_notebook = [replace(attempts.pop(), answer=in_notebook[0].answer, in_notebook=True)]
-        return Candidates(attempts + in_notebook)
-    typed = history.latest
-    if (
-        typed is None
-        or is_blank(typed.answer)
-        or (attempts and typed.answer == attempts[-1].answer)
-    ):
-        return Candidates(attempts or in_notebook)
-    # Where Submit gives no verdict, pressing it again adds nothing to what the form has saved.
-    has_room = spec.feedback == "deferred" and len(attempts) < (spec.attempts or math.inf)
-    if attempts and not has_room:
-        return Candidates(attempts, "left")
-    return Candidates(
-        [*attempts, Attempt(typed.answer)], "counts" if typed.type == "draft" else None
-    )
+    def _respelt(self, action: Action) -> Action:
+        """An action in the lesson's spellings, which may have been corrected since its release."""
+        respelling = self._respellings.get(action.question)
+        if respelling is None or not respelling.gone:
+            return action
+        return action.model_copy(update={"answer": respelling.apply(action.answer)})

@@ -1,4 +1,4 @@
-"""The reasons for which a verdict on code is put before a person. None of them earns a point."""
+"""The reasons for which a verdict is put before a person. None of them earns a point."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,9 @@ from lessonrun.questions.marks import note
 from lessonrun.questions.suite import Observed
 from lessonrun.records.result import JUDGED, Result
 from lessonrun.runner.plan import Observations
-from lessonrun.scoring.answers import Answers, code_of, is_same_code
+from lessonrun.scoring.answers import Answers
 from lessonrun.submission.attempts import Attempt
+from lessonrun.submission.candidates import code_of, is_same_code
 
 NOTICE = note(
     "warning",
@@ -19,6 +20,11 @@ NOTICE = note(
 GUESSED = (
     "Only hidden cases make this earlier attempt the best, so it may be one of several guesses."
 )
+MISLED = (
+    "This earlier attempt is right, but their journal says that they were told otherwise and tried "
+    "again. It was given. Was the key corrected after the release?"
+)
+OUTDATED = "Their last answer fitted their copy, and does not fit the question as it is now:"
 
 _FOR_WANT_OF_SOMETHING = {"NameError", "ImportError", "OSError"}
 _ROUNDING = 1e-3

@@ -31,7 +31,7 @@ _NO_ANSWER = Attempt({})
 _LEFT_BEHIND = note(
     "warning",
     "Not in this file",
-    "You sent your working notebook, which holds no answers. Send the hand-in file.",
+    "Your notebook was saved without its answers. Hand in again, and send the file that it names.",
 )
 
 
@@ -112,8 +112,14 @@ class Judge:
         candidates = self._answers.candidates[name].attempts
         verdict = partial(self.result, question)
         attempt = counting_attempt(candidates, spec, self._counts, verdict)
-        attempt = self.counted[name] = attempt or (candidates[-1] if candidates else _NO_ANSWER)
-        result, reasons, details = verdict(attempt), list[str](), list[str]()
+        attempt = attempt or (candidates[-1] if candidates else _NO_ANSWER)
+        reasons, details = list[str](), list[str]()
+        if not (spec.answer_cell or verdict(attempt).passed):
+            attempt, reasons = self._after_a_correction(question, attempt)
+        self.counted[name], result = attempt, verdict(attempt)
+        guess = self._answers.guessed_spelling(question, attempt)
+        if guess and attempt.told != result.status:
+            reasons.append(guess)
         if reading := reading_of(self._answers, question, attempt):
             result, reasons, details = self._weigh_code(question, attempt, reading)
         if not result.passed and (lost := self._answers.lost_answer(question)):
@@ -135,6 +141,20 @@ class Judge:
             learned_from=self._options.examples.latest(name, spec),
             fingerprint=self._fingerprint(question),
         )
+
+    def _after_a_correction(
+        self, question: Question, counted: Attempt
+    ) -> tuple[Attempt, list[str]]:
+        """The attempt that counts, and any doubt, if the learner's copy judged it differently."""
+        within_limit = self._answers.history.questions[question.id].spent[: question.spec.attempts]
+        for one in within_limit:
+            if one.told in ("wrong", "partial") and self.result(question, one).passed:
+                return one, [doubts.MISLED]
+        last = next(reversed(within_limit), counted)
+        result = self.result(question, last)
+        if last is not counted and last.told in JUDGED and result.status == "unreadable":
+            return counted, [f"{doubts.OUTDATED} {result.ai_feedback[0].text}"]
+        return counted, []
 
     def _weigh_code(
         self, question: Question, attempt: Attempt, reading: Reading
@@ -237,7 +257,7 @@ class Judge:
         result, question = self.grades[name].result, self._key.lesson.questions[name]
         if result.passed or result.points is None:
             return True
-        if any(one.told == "correct" for one in self._answers.history.questions[name].attempts):
+        if self._answers.history.questions[name].has_passed:
             return True
         return any(
             one.told is None
@@ -265,8 +285,11 @@ class Judge:
         return digest(
             judging_code(question.spec),
             self._key.digests[name],
-            [(one.answer, one.position) for one in self._answers.candidates[name].attempts],
-            sorted(evidence.ran | evidence.passed),
+            [
+                (one.answer, one.position, one.told, self._answers.guessed_spelling(question, one))
+                for one in self._answers.candidates[name].attempts
+            ],
+            sorted(evidence.reached),
             [self.grades[other].fingerprint for other in evidence.results],
             self._options.examples.latest(name, question.spec),
             [self._answers.is_left_behind(question), self._answers.lost_answer(question)],

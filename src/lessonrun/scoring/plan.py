@@ -10,11 +10,12 @@ from dataclasses import replace
 from lessonrun.questions.judging import Question
 from lessonrun.runner.plan import Plan
 from lessonrun.scoring.answer_key import AnswerKey
-from lessonrun.scoring.answers import Answers, code_of
+from lessonrun.scoring.answers import Answers
 from lessonrun.scoring.options import ScoringOptions
 from lessonrun.scoring.readings import FROM_THE_TOP, WITH_EDITS, Reading, Rearrangements
 from lessonrun.scoring.steps import submission_steps
 from lessonrun.submission.attempts import Attempt, contenders
+from lessonrun.submission.candidates import code_of
 from lessonrun.submission.cells.align import Layout, PlacedCell
 
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from lessonrun.lesson.names import changed_by, names_in, star_imports, statements
 from lessonrun.questions.solutions import bare_code
-from lessonrun.scoring.answers import Answers, code_of, is_same_code
+from lessonrun.scoring.answers import Answers
+from lessonrun.submission.candidates import code_of, is_same_code
 from lessonrun.submission.cells.align import Layout, PlacedCell
 from lessonrun.submission.cells.outline import GivenCell
 

@@ -13,6 +13,7 @@ from lessonrun.scoring.answer_key import AnswerKey, variant_with_keys
 from lessonrun.scoring.local import LocalExecutor
 from lessonrun.scoring.options import ScoringOptions
 from lessonrun.scoring.score import Scored, score_submission
+from lessonrun.submission.carried import HAND_IN_SUFFIX
 from lessonrun.submission.model import Submission
 from lessonrun.submission.read import from_answers, read_submission, with_journal
 
@@ -27,12 +28,12 @@ def score_file(lesson: Lesson, path: Path, *, sandbox: bool) -> Scored:
     """A hand-in is scored on the variant that it names, unless the lesson is someone's already."""
     submission = read_submission(read_bytes(path), path, lesson.questions, expect_answers=True)
     beside = work_folder(path.parent, lesson.id) / JOURNAL
-    if submission.actions is None and beside.is_file():
+    if beside.is_file() and not path.stem.endswith(HAND_IN_SUFFIX):
         submission = with_journal(submission, read_bytes(beside), beside)
     in_cells = any(q.spec.answer_cell or q.spec.marked_by_hand for q in lesson.questions.values())
     if submission.actions is None and not in_cells:
         raise LessonrunError(
-            f"{path}: holds no answers. It is a notebook, but not one made by the hand-in cell."
+            f"{path}: holds no answers. It is a notebook, but was saved without them."
         )
     if (submission.lesson_id or lesson.id).casefold() != lesson.id.casefold():
         _log.warning("%s is the lesson %r, not %r.", path, submission.lesson_id, lesson.id)

@@ -46,6 +46,8 @@ class QuestionHistory:
     latest: Action | None = None
     """What was last typed, submitted or not."""
     hints: int = 0
+    has_passed: bool = False
+    """They were once told that it was correct, which no later key takes back."""
 
     @property
     def answer(self) -> dict[str, Any]:
@@ -78,6 +80,7 @@ class History:
         elif action.type in ("draft", "shown", "attempt"):
             own = self.questions[action.question]
             own.latest = action
+            own.has_passed |= action.told == "correct"
             if action.type == "attempt":
                 told = action.told, action.told_credit, action.entry
                 own.attempts.append(Attempt(action.answer, position, *told))

@@ -15,6 +15,8 @@ class SubmittedCell(Document):
     """For a question, its YAML if it is answered in a cell."""
     marker: str | None = None
     """The id that it claims."""
+    labels: tuple[str, ...] = ()
+    """For a question, its options and the like as the learner saw them."""
 
 
 class Action(Document):
@@ -43,6 +45,7 @@ class Submission(Document):
     stamp: str | None = None
     """The stamp of its variant."""
     handed_in: str = ""
+    """The time of its journal's last entry."""
     only_in_session: tuple[str, ...] = ()
     """The questions whose code used a name that the learner's kernel had, and no cell defined."""
     notes: tuple[str, ...] = ()
@@ -52,7 +55,11 @@ class Submission(Document):
 
         Gradebooks store these, so it covers only what format 1 first held.
         """
-        newer: Any = {"only_in_session": True, "actions": {"__all__": {"told_credit", "problem"}}}
+        newer: Any = {
+            "only_in_session": True,
+            "actions": {"__all__": {"told_credit", "problem"}},
+            "cells": {"__all__": {"labels"}},
+        }
         data = self.model_dump(exclude=newer)
         for cell in data["cells"] or ():
             cell["source"] = "" if cell["kind"] == "question" else cell["source"]

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lessonrun.questions.judging import Question
-from lessonrun.questions.marks import Evidence, is_blank
+from lessonrun.questions.marks import Evidence
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import Result
-from lessonrun.submission.attempts import SUBMITTED, Attempt, History, counting_attempt
+from lessonrun.submission.attempts import Attempt, History, counting_attempt
 from lessonrun.submission.read import journal_actions
 
 
@@ -21,12 +21,14 @@ class Progress:
         self, entries: Sequence[Entry], questions: Mapping[str, Question], counts: str = "last"
     ) -> None:
         self.history = History()
-        self._questions, self._counts = questions, counts
+        self.questions, self._counts = questions, counts
         self._taken = 0
         self.catch_up(entries)
 
     def catch_up(self, entries: Sequence[Entry]) -> None:
         """Take in the entries that the journal has gained."""
+        if any(entry.voids for entry in entries[self._taken :]):
+            self.history, self._taken = History(), 0
         self.history.extend(journal_actions(entries[self._taken :]))
         self._taken = len(entries)
 
@@ -42,40 +44,27 @@ class Progress:
         return next(reversed(self.history.questions[name].spent), None)
 
     def attempts_left(self, name: str) -> int | None:
-        limit = self._questions[name].spec.attempts
+        limit = self.questions[name].spec.attempts
         return limit and max(0, limit - len(self.history.questions[name].spent))
 
     def verdict(self, name: str) -> dict[str, Any]:
         """The result of the attempt that counts, as the learner saw it. Empty if there is none."""
-        spent, spec = self.history.questions[name].spent, self._questions[name].spec
-        return shown_result(counting_attempt(spent, spec, self._counts, _told))
+        return shown_result(self.counted(name))
 
-    def has_unsubmitted_work(self, name: str) -> bool:
-        own, last = self.history.questions[name], self.last_attempt(name)
-        kept = [*own.spent[-1:], *([last] if last and _awaits_a_person(last) else [])]
-        return not is_blank(own.answer) and all(own.answer != one.answer for one in kept)
+    def counted(self, name: str) -> Attempt | None:
+        spent, spec = self.history.questions[name].spent, self.questions[name].spec
+        return counting_attempt(spent, spec, self._counts, _told)
 
     def evidence(self) -> Evidence:
         """What the verdict on the next answer may depend on."""
         passed = frozenset(
             name
             for name, own in self.history.questions.items()
-            if any(one.told == "correct" or _is_unmarked(one) for one in own.attempts)
+            if own.has_passed or any(map(_is_unmarked, own.attempts))
         )
-        verdicts = {name: self.verdict(name) for name in self._questions}
+        verdicts = {name: self.verdict(name) for name in self.questions}
         results = {name: Result.from_json(one) for name, one in verdicts.items() if "passed" in one}
         return Evidence(frozenset(self.history.ran), passed, results)
-
-    def summary(self) -> str:
-        verdicts = [self.verdict(name) for name in self._questions]
-        earned = round(sum(verdict.get("points") or 0 for verdict in verdicts), 2)
-        possible = sum(question.spec.points for question in self._questions.values())
-        waiting = sum(verdict.get("status") == SUBMITTED for verdict in verdicts)
-        return (
-            f"{sum(map(bool, verdicts))} of {len(verdicts)} answered, "
-            f"{earned:g} of {possible:g} points"
-            + (f", {waiting} awaiting marking" if waiting else "")
-        )
 
 
 def shown_result(attempt: Attempt | None) -> dict[str, Any]:
@@ -87,10 +76,6 @@ def _told(attempt: Attempt) -> _Told:
     return _Told(str(attempt.told), shown_result(attempt).get("points"))
 
 
-def _awaits_a_person(attempt: Attempt) -> bool:
-    return shown_result(attempt).get("points", 0) is None
-
-
 def _is_unmarked(attempt: Attempt) -> bool:
     """Whether it could not be compared, which must not keep the next question locked."""
-    return attempt.told == "incomplete" and _awaits_a_person(attempt)
+    return attempt.told == "incomplete" and shown_result(attempt).get("points", 0) is None

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
@@ -14,12 +15,15 @@ from lessonrun.files import decode
 from lessonrun.lesson import text_notebook
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
 from lessonrun.lesson.notebook import Notebook, as_mapping, parse_notebook
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.variants import STAMP
+from lessonrun.questions.computed import Resolver
+from lessonrun.questions.respelling import labels_of
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION, require_version
 from lessonrun.records.journal import ANSWER_PREFIX, Damaged, Entry, json_lines, parse_entries
 from lessonrun.submission.answers_file import Garbled, parse_answers
+from lessonrun.submission.carried import live_forms
 from lessonrun.submission.model import Action, Submission, SubmittedCell
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a document or an archive", b"<": "a web page"}
@@ -30,6 +34,7 @@ _TOOL_LINE = re.compile(
     r"|grader\.(?:check|check_all|export|to_pdf)\(.*"
 )
 _DEEPEST = 40
+_BEHIND = "It was last saved by an editor that does not add new answers to the notebook."
 
 
 def read_submission(
@@ -75,7 +80,9 @@ def from_notebook(notebook: Notebook, path: PurePath) -> Submission:
         stamp=_text(own.get("variant")) or next(stamps, None),
     )
     if isinstance(own.get("journal"), list):
-        return _with_entries(submission, parse_entries(own["journal"], path))
+        submission = _with_entries(submission, parse_entries(own["journal"], path))
+        unsure = (Action(type="damaged", question=n, problem=_BEHIND) for n in live_forms(notebook))
+        return submission.model_copy(update={"actions": (*(submission.actions or ()), *unsure)})
     if shown := tuple(_shown_answers(notebook)):
         note = (
             "An editor has removed the journal, so each answer is the one shown under its question."
@@ -85,12 +92,20 @@ def from_notebook(notebook: Notebook, path: PurePath) -> Submission:
 
 
 def with_journal(submission: Submission, data: bytes, path: PurePath) -> Submission:
-    """A working notebook, together with the journal file that lay beside it."""
-    return _with_entries(submission, parse_entries(json_lines(data), path))
+    """A notebook together with the journal file that lay beside it, if that goes on from it."""
+    entries = list(parse_entries(json_lines(data), path))
+    carried = {one.entry.id for one in submission.actions or () if one.entry}
+    goes_on = carried and carried <= {one.id for one in entries if isinstance(one, Entry)}
+    is_theirs = goes_on or (submission.cells is not None and not submission.actions)
+    return _with_entries(submission, entries) if is_theirs else submission
 
 
-def journal_actions(entries: Iterable[Entry | Damaged]) -> Iterator[Action]:
-    """What the entries say that the learner did. A cell's failed run is left out."""
+def journal_actions(entries: Sequence[Entry | Damaged]) -> Iterator[Action]:
+    """What the entries say that the learner did.
+
+    A cell's failed run is left out, and an attempt that was voided is only a draft.
+    """
+    voided = {name for one in entries if isinstance(one, Entry) for name in one.voids or ()}
     for entry in entries:
         if isinstance(entry, Damaged):
             yield _damaged("An entry of the journal is damaged.", entry.text)
@@ -98,24 +113,24 @@ def journal_actions(entries: Iterable[Entry | Damaged]) -> Iterator[Action]:
         result = entry.result or {}
         if entry.checkpoint_id and (entry.type != "ran" or result.get("ran")):
             yield Action(
-                type=entry.type,
+                type="draft" if entry.type == "attempt" and entry.id in voided else entry.type,
                 question=entry.checkpoint_id,
                 answer={} if entry.type == "ran" else _shallow(entry.answer or {}),
                 told=_text(result.get("status")),
-                told_credit=_credit(result),
+                told_credit=credit_of(result),
                 entry=entry,
             )
 
 
 def _with_entries(submission: Submission, found: Iterable[Entry | Damaged]) -> Submission:
     entries = list(found)
-    made = [one for one in entries if isinstance(one, Entry) and one.type == "hand-in"]
-    last = max(made, key=lambda one: one.at, default=None)
+    whole = [one for one in entries if isinstance(one, Entry)]
+    last = max((one for one in whole if one.type == "hand-in"), key=lambda e: e.at, default=None)
     named = as_mapping(last and last.result).get("onlyInSession")
     return submission.model_copy(
         update={
             "actions": tuple(journal_actions(entries)),
-            "handed_in": last.at if last else "",
+            "handed_in": max((one.at for one in whole), default=""),
             "only_in_session": tuple(map(str, named)) if isinstance(named, list) else (),
         }
     )
@@ -158,10 +173,7 @@ def _cells(cell: dict[str, Any]) -> Iterator[SubmittedCell]:
     old_id = _text(old.get("grade_id"))
     tagged = next(tags, "").removeprefix(TAG_PREFIX).strip() or (old_id and as_id(old_id))
     if question := split_question(source):
-        name, text = question
-        yield SubmittedCell(
-            kind="question", marker=name, source=text if _names_a_cell(text) else ""
-        )
+        yield _question_cell(*question)
     elif cell["cell_type"] != "code":
         marker = (tagged if old.get("solution") or not old else None) or split_at_markers(source)[
             0
@@ -176,11 +188,15 @@ def _cells(cell: dict[str, Any]) -> Iterator[SubmittedCell]:
                 yield SubmittedCell(kind="code", source="\n".join(lines), marker=marker or tagged)
 
 
-def _names_a_cell(question: str) -> bool:
-    try:
-        return "cell" in as_mapping(load(question))
-    except ValueError:
-        return False
+@lru_cache(maxsize=256)
+def _question_cell(name: str, text: str) -> SubmittedCell:
+    """Cached, since a class has the same questions."""
+    with suppress(ValueError):
+        if "cell" in as_mapping(data := load(text)):
+            return SubmittedCell(kind="question", marker=name, source=text)
+        labels = labels_of(spec_from(data, Resolver(lambda checkpoint: None)))
+        return SubmittedCell(kind="question", marker=name, labels=labels)
+    return SubmittedCell(kind="question", marker=name)
 
 
 def _shown_answers(notebook: Notebook) -> Iterator[Action]:
@@ -195,7 +211,7 @@ def _shown_answers(notebook: Notebook) -> Iterator[Action]:
                     yield Action(type="shown", question=question[0], answer=answer)
 
 
-def _credit(result: Mapping[str, Any]) -> float | None:
+def credit_of(result: Mapping[str, Any]) -> float | None:
     """The share of the points in a result that the learner was shown."""
     if result.get("status") == "correct":
         return 1

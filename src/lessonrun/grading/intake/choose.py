@@ -16,6 +16,7 @@ from lessonrun.grading.intake.lms_names import CANVAS
 from lessonrun.grading.intake.uploads import Upload
 from lessonrun.records.journal import JOURNAL
 from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.submission.carried import HAND_IN_SUFFIX
 from lessonrun.submission.cells.resemblance import Resemblance
 from lessonrun.submission.model import Submission
 from lessonrun.submission.read import read_submission, with_journal
@@ -41,7 +42,7 @@ def choose(
 ) -> tuple[Receipt, Submission | None]:
     """Choose a learner's newest usable file for this lesson, and return a receipt and submission.
 
-    A file with answers beats a working notebook. If none is usable, the receipt says why.
+    A file with answers beats one without. If none is usable, the receipt says why.
     """
     blank = Receipt(learner=uploaded.learner, source=source)
     files = [
@@ -93,7 +94,7 @@ def _read_candidate(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _
     try:
         submission = read_submission((upload.read or bytes)(), PurePath(name), lesson.questions)
         beside = (*upload.parts[:-1], ".lessonrun", lesson.id, JOURNAL)
-        for journal in uploaded.uploads if submission.actions is None else ():
+        for journal in () if upload.path.stem.endswith(HAND_IN_SUFFIX) else uploaded.uploads:
             if journal.parts == beside and journal.read:
                 submission = with_journal(submission, journal.read(), journal.path)
     except LessonrunError as error:
@@ -109,7 +110,7 @@ def _read_candidate(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _
         return _Candidate(upload, submission, "wrong-lesson", cause)
     in_cells = any(q.spec.answer_cell or q.spec.marked_by_hand for q in lesson.questions.values())
     if submission.actions is None and not in_cells:
-        cause = f"{name}: is a working notebook, which holds no answers. Ask for the hand-in file."
+        cause = f"{name}: was saved without its answers. Ask for the hand-in file."
         return _Candidate(upload, submission, "no-answers", cause)
     return _Candidate(upload, submission, has_its_text=has_its_text)
 

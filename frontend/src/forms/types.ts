@@ -1,0 +1,90 @@
+/** What `lessonrun.learner` sends, and is sent. */
+
+export type Answer = Record<string, unknown>;
+
+/** A kind's `view()`, with its Markdown as HTML. Each control knows the rest of its own. */
+export interface View {
+  kind: string;
+  prompt: string;
+  promptHtml: string;
+  title: string | null;
+  points: number;
+  field: string | null;
+  /** For a part of a form. */
+  name?: string;
+  parts?: View[];
+  ticks?: { id: string; text: string }[];
+  /** The checkpoint in which the learner answers, if not in the form. */
+  cell?: string;
+}
+
+export interface QuestionView extends View {
+  id: string;
+  heading: string;
+  storageKey: string;
+  deferred: boolean;
+  preview: boolean;
+  /** By kind, the script of a control that an installed package adds. */
+  controls: Record<string, string>;
+  /** Whoever made this view lacks the package of a kind in it. */
+  lacksKind: boolean;
+}
+
+export interface Result {
+  status: string;
+  points?: number | null;
+  maxPoints?: number;
+  needsReview?: boolean;
+  aiFeedback?: { title: string; text: string; type: string }[];
+  criteria?: { title: string; evidence: string | null }[];
+}
+
+export interface QuestionState {
+  answer: Answer;
+  result: Result | null;
+  resultIsForAnswer: boolean;
+  codeHasChanged: boolean;
+  givenBack: boolean;
+  attemptsLeft: number | null;
+  hints: string[];
+  hintsLeft: number;
+  waitsFor: { name: string; text: string; isCell: boolean }[];
+  offered: Record<string, string[]>;
+  /** Only widgets have this, since only they make a separate file. */
+  handInIsStale?: boolean;
+}
+
+export interface Standing {
+  name: string;
+  title: string;
+  status: string;
+  points: number | null;
+  maxPoints: number;
+  provisional: boolean;
+  answer: string;
+  note: string;
+}
+
+export interface Progress {
+  rows: Standing[];
+  summary: string;
+  handIn: { file: string; at: string; current: boolean; warnings: string[] } | null;
+  file: string;
+  preview: boolean;
+}
+
+export interface Request {
+  action: "look" | "journal" | "draft" | "submit" | "hint" | "say" | "hand-in";
+  question?: string;
+  answer?: Answer;
+  text?: string;
+}
+
+export interface Reply {
+  error?: string;
+  /** The request did not arrive, so it is worth making again. */
+  unreachable?: boolean;
+}
+
+/** Says what a slow request is waiting for. */
+export type OnWait = (text: string) => void;

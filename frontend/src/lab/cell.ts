@@ -1,0 +1,67 @@
+/** What lessonrun adds to one of JupyterLab's cells, and hides of it. */
+
+import type { Cell } from "@jupyterlab/cells";
+import { asList, button, type Child, fill, h, keepKeys, plural, redrawn } from "../forms/dom";
+import { hiddenMarker } from "./marker";
+
+const LONGEST_UNFOLDED = 12;
+
+export class CellView {
+  /** For a form or a panel, under the cell's code. */
+  readonly body = h("div", { class: "lr-slot" });
+  private readonly above = h("div", { class: "lr-slot" });
+  private readonly notes = h("div", { class: "lr-slot lr-notes", role: "status" });
+  readonly redrawNotes = redrawn(this.notes);
+  private isFolded = false;
+
+  constructor(
+    private readonly cell: Cell,
+    isReleased: boolean,
+    run: () => unknown,
+  ) {
+    keepKeys(this.above);
+    keepKeys(this.notes);
+    const isCode = isReleased && cell.model.type === "code";
+    const lines = cell.model.sharedModel.getSource().split("\n").length;
+    if (
+      isCode &&
+      asList(cell.model.getMetadata("tags")).includes("read-only") &&
+      lines > LONGEST_UNFOLDED
+    ) {
+      this.fold(lines, run);
+    }
+    // A cell that is out of sight may not have been built yet.
+    void cell.ready.then(() => {
+      cell.node.prepend(this.above);
+      cell.node.append(this.notes, this.body);
+      if (isCode) cell.editor?.injectExtension(hiddenMarker);
+    });
+  }
+
+  hidePlumbing(isHidden: boolean): void {
+    this.cell.toggleClass("lr-mod-plumbing", isHidden);
+  }
+
+  show(content: Child): void {
+    if (this.body.firstChild !== (content || null)) fill(this.body, content);
+  }
+
+  /** Leave the cell as JupyterLab made it, but for its marker. */
+  dispose(): void {
+    for (const element of [this.above, this.notes, this.body]) element.hidden = true;
+    this.hidePlumbing(false);
+    this.cell.removeClass("lr-mod-folded");
+  }
+
+  private fold(lines: number, run: () => unknown): void {
+    const toggle = button("", () => set(!this.isFolded), { class: "lr-link" });
+    const set = (isFolded: boolean) => {
+      this.isFolded = isFolded;
+      this.cell.toggleClass("lr-mod-folded", isFolded);
+      toggle.ariaExpanded = String(!isFolded);
+      fill(toggle, isFolded ? `▸ Show the code (${plural(lines, "line")})` : "▾ Hide the code");
+    };
+    set(true);
+    fill(this.above, h("div", { class: "lr-card lr-strip" }, toggle, button("Run", run)));
+  }
+}

@@ -1,0 +1,140 @@
+/** Keep a learner's notebook, on disk, up with their answers. */
+
+import type { INotebookModel } from "@jupyterlab/notebook";
+import type { Contents } from "@jupyterlab/services";
+import { Debouncer } from "@lumino/polling";
+import { asList, asRecord, same } from "../forms/dom";
+import type { Reply } from "../forms/types";
+import { cellsOf, settingsOf } from "./notebook";
+import type { Sitting } from "./sitting";
+
+const DELAY_MS = 1000;
+const CONFLICT = "The notebook was not saved. Save it (Ctrl+S), and try again.";
+
+export interface SavingOptions {
+  contents: Contents.IManager;
+  mayAutosave(): boolean;
+  /** Send what has been typed and not yet saved. */
+  flush(): Promise<unknown>;
+}
+
+export class Saving {
+  private readonly saveSoon = new Debouncer(() => this.autosave(), DELAY_MS);
+  private queue: Promise<unknown> = Promise.resolve();
+  /** The lesson and the learner's cells, as this tab last read or wrote them. */
+  private known: string;
+  private seen?: { work: string; savedAt?: number };
+
+  constructor(
+    private readonly sitting: Sitting,
+    private readonly options: SavingOptions,
+  ) {
+    const { context } = sitting.panel;
+    this.known = essentialsOf(context.model);
+    // JupyterLab cannot be asked to wait before a save or a download, so ours go in front of its.
+    const [save, download] = [context.save.bind(context), context.download.bind(context)];
+    context.save = () =>
+      this.inTurn(async () => {
+        if (this.isLearners) await this.prepare();
+        const saving = essentialsOf(context.model);
+        await save();
+        this.known = saving;
+      });
+    context.download = async () => {
+      if (this.isLearners && context.contentsModel?.writable) await context.save();
+      await download();
+    };
+    context.fileChanged.connect(() => {
+      if (!context.model.dirty) this.known = essentialsOf(context.model);
+    });
+    sitting.changed.connect(() => this.onChanged());
+    sitting.panel.disposed.connect(() => this.saveSoon.dispose());
+  }
+
+  async save(): Promise<Reply> {
+    try {
+      await this.sitting.panel.context.save();
+      return {};
+    } catch {
+      return { error: CONFLICT };
+    }
+  }
+
+  private get isLearners(): boolean {
+    return this.sitting.outline?.isAuthors === false;
+  }
+
+  private onChanged(): void {
+    const { overview, savedAt, outline } = this.sitting;
+    if (!overview || !this.isLearners) return;
+    const work = JSON.stringify([overview.entries, overview.progress.rows, outline?.file]);
+    if (work !== this.seen?.work && (overview.entries || this.seen)) void this.saveSoon.invoke();
+    if (this.seen && savedAt !== this.seen.savedAt) void this.inTurn(() => this.catchUp(true));
+    this.seen = { work, savedAt };
+  }
+
+  /** Save unasked, but only if there is something new and it would raise no dialog. */
+  private async autosave(): Promise<void> {
+    const { context } = this.sitting.panel;
+    const isSafe = await this.inTurn(() => this.prepare());
+    const isWanted =
+      context.model.dirty && context.contentsModel?.writable && this.options.mayAutosave();
+    if (isSafe && isWanted) await this.save();
+  }
+
+  /** Put the journal in the notebook. Gives whether the file may be written without asking. */
+  private async prepare(): Promise<boolean> {
+    const { model } = this.sitting.panel.context;
+    await this.options.flush();
+    const { journal } = await this.sitting.askServer({ action: "journal" });
+    const settings = settingsOf(model);
+    const ids = (entries: unknown) => asList(entries).map((entry) => asRecord(entry).id);
+    if (journal?.length && !same(ids(journal), ids(settings.journal))) {
+      model.setMetadata("lessonrun", { ...settings, journal });
+    }
+    return Boolean(journal) && this.catchUp(false);
+  }
+
+  /** Allow for a save by another tab, the kernel or an update. Gives whether this tab is level. */
+  private async catchUp(mayReload: boolean): Promise<boolean> {
+    const { context } = this.sitting.panel;
+    const get = (content: boolean) =>
+      this.options.contents.get(context.path, { content, hash: true });
+    const stamp = (file: Omit<Contents.IModel, "content"> | null) =>
+      file?.hash ?? file?.last_modified;
+    try {
+      if (stamp(await get(false)) === stamp(context.contentsModel)) return true;
+      const file = await get(true);
+      if (essentials(file.content.cells, file.content.metadata) === this.known) {
+        // Only answers differ, and the journal has those. Without this, the next save would warn.
+        const inner = context as unknown as { _updateContentsModel?(file: Contents.IModel): void };
+        const known = this.known;
+        inner._updateContentsModel?.(file);
+        this.known = known;
+        return stamp(file) === stamp(context.contentsModel);
+      }
+      if (mayReload && essentialsOf(context.model) === this.known) {
+        await context.revert();
+        this.known = essentialsOf(context.model);
+      }
+    } catch {
+      // The server is away, or the file has gone. A save will say so.
+    }
+    return false;
+  }
+
+  private inTurn<Value>(task: () => Promise<Value>): Promise<Value> {
+    const done = this.queue.then(task);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}
+
+function essentialsOf(model: INotebookModel): string {
+  return essentials(cellsOf(model), model.metadata);
+}
+
+function essentials(cells: { source: unknown }[], metadata: Record<string, unknown>): string {
+  const files = Object.entries(asRecord(metadata.lessonrun_files)).sort();
+  return JSON.stringify([cells.map((cell) => asList(cell.source).join("")), files]);
+}

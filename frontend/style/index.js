@@ -1,0 +1,2 @@
+import "./forms.css";
+import "./lab.css";

@@ -1,0 +1,1 @@
+"""Bring a new release of a lesson into a copy that someone has worked in."""

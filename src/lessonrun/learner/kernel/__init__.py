@@ -1,0 +1,1 @@
+"""What runs in the learner's kernel: recording cells, checking code, and the fallback forms."""

@@ -1,0 +1,79 @@
+"""What the forms and the progress panel show, worked out from the journal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lessonrun.learner.answer_cells import AnswerCells
+from lessonrun.learner.handing_in import last_hand_in
+from lessonrun.learner.views import as_html
+from lessonrun.learner.workbook import Workbook
+from lessonrun.lesson.notebook import section_of
+from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import Evidence
+from lessonrun.questions.source import Source
+from lessonrun.submission.corrections import GIVEN_BACK
+from lessonrun.submission.progress import shown_result
+from lessonrun.submission.standing import standings, summary
+
+Book = Workbook[AnswerCells]
+
+
+def overview(book: Book) -> dict[str, Any]:
+    with book.lock:
+        progress, changed = book.progress(), book.changed_questions()
+        evidence = progress.evidence()
+        in_cells = (one for one in book.questions.values() if one.spec.answer_cell)
+        written = [question.id for question in in_cells if book.cells.has_work(question)]
+        rows = standings(progress, written, changed)
+        return {
+            "entries": len(book.entries()),
+            "questions": {
+                name: _state(book, question, evidence, has_changed=name in changed)
+                for name, question in book.questions.items()
+            },
+            "progress": {
+                "rows": [row.model_dump(by_alias=True) for row in rows],
+                "summary": summary(rows),
+                "handIn": last_hand_in(book),
+                "file": book.opened.path.name,
+                "preview": book.opened.is_authors,
+            },
+        }
+
+
+def _state(
+    book: Book, question: Question, evidence: Evidence, *, has_changed: bool
+) -> dict[str, Any]:
+    progress, spec = book.progress(), question.spec
+    own, last = progress.history.questions[question.id], progress.last_attempt(question.id)
+    is_given_back = bool(own.latest and own.latest.told == GIVEN_BACK)
+    return {
+        "answer": own.answer,
+        "result": None if is_given_back else shown_result(last) or None,
+        "resultIsForAnswer": bool(last and last.answer == own.answer),
+        "codeHasChanged": has_changed and bool(last and last.was_spent),
+        "givenBack": is_given_back,
+        "attemptsLeft": book.attempts_left(question.id),
+        "hints": [as_html(hint) for hint in spec.hints[: own.hints]],
+        "hintsLeft": len(spec.hints[own.hints :]),
+        "waitsFor": [_step(book, name) for name in spec.requires if name not in evidence.reached],
+        "offered": {
+            f"{source.question}.{source.field}": [*source.texts(evidence)]
+            for source in _offers(spec.view())
+        },
+    }
+
+
+def _step(book: Book, name: str) -> dict[str, Any]:
+    """Something that a locked question waits for, without the id that a learner never sees."""
+    if name in book.questions:
+        return {"name": name, "text": f"pass “{book.questions[name].title}”", "isCell": False}
+    names = book.opened.names
+    section = name in names and section_of(book.opened.notebook["cells"], names.index(name))
+    text = f"run the code under “{section}”" if section else "run its code cell"
+    return {"name": name, "text": text, "isCell": True}
+
+
+def _offers(view: Mapping[str, Any]) -> list[Source]:
+    own = [Source.model_validate(view["offer"])] if view.get("offer") else []
+    return own + [source for part in view.get("parts", ()) for source in _offers(part)]

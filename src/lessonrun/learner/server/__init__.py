@@ -1,0 +1,20 @@
+"""The Jupyter Server extension: it saves and judges answers, whatever state the kernel is in.
+
+Every Jupyter server loads this, so the rest of lessonrun is imported only once it is asked for.
+"""
+
+from jupyter_server.serverapp import ServerApp
+from jupyter_server.utils import url_path_join
+
+from lessonrun.learner.server.handlers import LessonsHandler, NotebookHandler
+from lessonrun.learner.server.saving import carry_answers
+
+
+def _load_jupyter_server_extension(server: ServerApp) -> None:
+    if not hasattr(server.contents_manager, "_get_os_path"):
+        server.log.info("lessonrun needs notebooks to be files, so the kernel will draw its forms.")
+        return
+    base = url_path_join(server.web_app.settings["base_url"], "lessonrun")
+    routes = [(f"{base}/notebook", NotebookHandler), (f"{base}/lessons", LessonsHandler)]
+    server.web_app.add_handlers(".*$", routes)
+    server.contents_manager.register_pre_save_hook(carry_answers)

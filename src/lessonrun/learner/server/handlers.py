@@ -1,0 +1,63 @@
+"""The server extension's two routes. Both need Jupyter's own authentication."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.base.handlers import APIHandler
+from tornado import web
+
+from lessonrun.learner.server.saving import os_path
+
+
+class _Handler(APIHandler):
+    auth_resource = "contents"
+
+    def text(self, key: str) -> str:
+        """A string from the request's JSON."""
+        body = self.get_json_body()
+        if not isinstance(body, dict) or not isinstance(body.get(key), str):
+            raise web.HTTPError(400, f"The request needs a {key!r}.")
+        return str(body[key])
+
+
+class NotebookHandler(_Handler):
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        """Do what a notebook's form or panel asks."""
+        path = os_path(self.contents_manager, self.text("path"))
+        reply = await asyncio.to_thread(_reply, self.text("tab"), path, self.get_json_body())
+        await self.finish(reply)
+
+
+class LessonsHandler(_Handler):
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        """List the lessons, for the launcher."""
+        await self.finish({"lessons": await asyncio.to_thread(_lessons, self._root())})
+
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        """Make or update the learner's copy of one of the course's lessons."""
+        from lessonrun.learner.server.lessons import start
+
+        await self.finish(await asyncio.to_thread(start, self.text("id"), self._root()))
+
+    def _root(self) -> Path:
+        return os_path(self.contents_manager, "")
+
+
+def _reply(tab: str, path: Path, message: Any) -> dict[str, Any]:
+    from lessonrun.learner.server.tabs import reply_to_tab
+
+    return reply_to_tab(tab, path, message)
+
+
+def _lessons(root: Path) -> list[dict[str, Any]]:
+    from lessonrun.learner.server.lessons import list_lessons
+
+    return list_lessons(root)

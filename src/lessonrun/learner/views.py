@@ -1,0 +1,70 @@
+"""What a form is drawn from: the part of a question that does not change as it is answered."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from lessonrun.digests import digest
+from lessonrun.learner.answer_cells import AnswerCells
+from lessonrun.learner.contents import MissingKind, missing_kinds
+from lessonrun.learner.workbook import Workbook
+from lessonrun.questions.judging import Question
+from lessonrun.questions.registry import kind_class
+from lessonrun.render.markdown import markdown
+
+
+def outline(book: Workbook[AnswerCells]) -> dict[str, Any]:
+    """Each question's view, and the name or the mistake of each cell that has one."""
+    opened, cells = book.opened, []
+    for position, (cell, name) in enumerate(
+        zip(opened.notebook["cells"], opened.names, strict=True)
+    ):
+        mistake = book.contents.mistakes.get(position)
+        if name or mistake:
+            cells.append({"id": cell.get("id"), "name": name, "mistake": mistake})
+    return {
+        "isAuthors": opened.is_authors,
+        "file": str(opened.path),
+        "cells": cells,
+        "views": {name: view_of(book, question) for name, question in book.questions.items()},
+    }
+
+
+def view_of(book: Workbook[AnswerCells], question: Question) -> dict[str, Any]:
+    view = question.spec.view()
+    return _rendered(view) | {
+        "id": question.id,
+        "heading": question.title,
+        "storageKey": f"lessonrun:{digest(str(book.journal.path), question.id)}",
+        "deferred": question.spec.feedback == "deferred",
+        "preview": book.opened.is_authors,
+        "controls": dict(_added_controls(view)),
+        "lacksKind": isinstance(question.spec, MissingKind) or any(missing_kinds(view)),
+    }
+
+
+@lru_cache(maxsize=256)
+def as_html(text: str) -> str:
+    """An author's Markdown. The browser sanitises the result, since the notebook is not trusted."""
+    return str(markdown().render(text))
+
+
+def _added_controls(view: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The scripts of kinds that other packages add. None ever comes from the notebook."""
+    with suppress(ValueError):
+        if script := kind_class(view["kind"]).control:
+            yield view["kind"], script
+    for part in view.get("parts", ()):
+        yield from _added_controls(part)
+
+
+def _rendered(view: Mapping[str, Any]) -> dict[str, Any]:
+    found = {**view, "promptHtml": as_html(view["prompt"])}
+    if "parts" in view:
+        found["parts"] = [_rendered(part) for part in view["parts"]]
+    if view["kind"] == "choice" and "options" in view:
+        found["options"] = [
+            one | {"html": markdown().renderInline(one["text"])} for one in view["options"]
+        ]
+    return found

@@ -1,0 +1,87 @@
+"""Bring a learner's attempts into line with a question that has been corrected."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from lessonrun.questions.judging import Question, judge_answer
+from lessonrun.questions.marks import note
+from lessonrun.questions.respelling import Respelling, labels_of, texts_in
+from lessonrun.records.journal import Entry
+from lessonrun.records.result import JUDGED
+from lessonrun.submission.attempts import SUBMITTED, Attempt
+from lessonrun.submission.progress import Progress, shown_result
+from lessonrun.submission.read import credit_of
+
+GIVEN_BACK = "given-back"
+"""The status, in a journal, of a draft that stands for attempts which a correction voided."""
+
+_RESTORED = note("success", "Question corrected", "Your answer has been checked again.")
+
+
+def corrections(question: Question, progress: Progress, labels: Collection[str]) -> list[Entry]:
+    """The entries that judge the attempts afresh. `labels` are the question's old options.
+
+    An answer that was right all along gets its verdict, and the attempts after it are given back.
+    So is any attempt that now does worse than the learner was told, or cannot be judged here.
+    """
+    own = progress.history.questions[question.id]
+    respelling = Respelling(labels, labels_of(question.spec))
+    kept = list(_judged_again(question, progress, respelling))
+    entries = []
+    if [(one.answer, _outcome(shown_result(one))) for one in own.spent] != [
+        (answer, _outcome(result)) for answer, result in kept
+    ]:
+        voids = tuple(one.entry.id for one in own.attempts if one.entry)
+        entries.append(_entry(question, "draft", own.answer, {"status": GIVEN_BACK}, voids))
+        entries += [_entry(question, "attempt", answer, result) for answer, result in kept]
+    typed = own.answer if respelling.guesses(own.answer) else respelling.apply(own.answer)
+    is_settled = len(kept) == len(own.spent) or (bool(kept) and kept[-1][1].get("passed"))
+    was_submitted = any(one.answer == own.answer for one in own.spent[-1:])
+    shown = entries[-1].answer if entries else own.answer
+    if typed != shown and not (was_submitted and is_settled):
+        status = {"status": GIVEN_BACK} if was_submitted else None
+        entries.append(_entry(question, "draft", typed, status))
+    return entries
+
+
+def _judged_again(
+    question: Question, progress: Progress, respelling: Respelling
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """The answer and result of each attempt that stays spent."""
+    if question.spec.case_suite:  # Only a kernel could tell.
+        return
+    for used, attempt in enumerate(progress.history.questions[question.id].spent):
+        answer, told = respelling.apply(attempt.answer), shown_result(attempt)
+        if question.spec.feedback == "deferred":
+            is_lost = respelling.gone.intersection(texts_in(answer))
+            if not (is_lost or respelling.guesses(attempt.answer)):
+                yield answer, {"status": SUBMITTED, "aiFeedback": []} | told
+            continue
+        result = judge_answer(question, answer, progress.evidence(), used).to_json()
+        if not _stands(attempt, result, is_guess=bool(respelling.guesses(attempt.answer))):
+            continue
+        if result["passed"] and attempt.told in ("wrong", "partial"):
+            yield answer, result | {"aiFeedback": [_RESTORED.model_dump(), *result["aiFeedback"]]}
+            return
+        yield answer, result
+
+
+def _stands(attempt: Attempt, result: dict[str, Any], *, is_guess: bool) -> bool:
+    if result["status"] not in JUDGED or (is_guess and result["status"] != attempt.told):
+        return False
+    return round(credit_of(result) or 0, 3) >= round(attempt.told_credit or 0, 3)
+
+
+def _outcome(result: dict[str, Any]) -> tuple[Any, Any]:
+    return result.get("status"), result.get("points")
+
+
+def _entry(question: Question, kind: Any, answer: Any, result: Any, voids: Any = None) -> Entry:
+    return Entry(
+        type=kind,
+        checkpoint_id=question.id,
+        answer=answer,
+        result=result,
+        version=question.version,
+        voids=voids,
+    )
