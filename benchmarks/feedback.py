@@ -1,4 +1,4 @@
-"""Time from pressing Submit to seeing feedback, in a real JupyterLab, beside a bare widget button.
+"""Time a lesson's opening and its feedback in a real JupyterLab, beside a bare widget button.
 
     python benchmarks/feedback.py
 
@@ -22,6 +22,7 @@ from lessonrun.authoring.starter import init_course
 LESSON = "club-sponsorship"
 QUESTIONS = ["growth_target", "asset_package", "partner_inbox", "board_summary", "final_memo"]
 PRESSES = 9
+OPENINGS = 4
 
 PEER = """\
 import ipywidgets
@@ -35,6 +36,13 @@ TIMED_PRESS = """(button, watched) => new Promise((resolve) => {
         .observe(watched, {childList: true, characterData: true, subtree: true});
     button.click();
 })"""
+TIMED_OPENING = """
+    window.seen = {};
+    new MutationObserver(() => {
+        for (const [name, selector] of [["cells", ".jp-Cell"], ["form", "[data-question] input"]])
+            if (!seen[name] && document.querySelector(selector)) seen[name] = performance.now();
+    }).observe(document, {childList: true, subtree: true});
+"""
 
 
 def press(scope, name: str, watched: str) -> float:
@@ -46,10 +54,15 @@ def press(scope, name: str, watched: str) -> float:
 def main(course: Path) -> None:
     init_course(course)
     lesson = lessonrun.load_lesson(course / "lessons" / f"{LESSON}.ipynb")
-    times = {}
-    with jupyterlab(course, LESSON, course / "home") as open_tab:
-        tab = open_tab(LESSON)
-        tab.run_all()
+    times, openings = {}, []
+    with jupyterlab(course, start=LESSON) as lab:
+        lab.context.add_init_script(TIMED_OPENING)
+        for _ in range(OPENINGS):
+            for page in lab.context.pages:
+                page.close()
+            tab = lab.open(LESSON)
+            tab.form(QUESTIONS[0]).wait_for(state="attached")
+            openings.append(tab.page.evaluate("seen.form - seen.cells"))
         for name in QUESTIONS:
             spec, form = lesson.questions[name].spec, tab.form(name)
             times[name] = []
@@ -58,6 +71,8 @@ def main(course: Path) -> None:
                 times[name].append(press(form, "Submit", ".lr-feedback"))
         tab.run_cell("%hand_in", PEER)
         peer = [press(tab.page.locator(".peer"), "Peer", ".widget-label") for _ in range(PRESSES)]
+    print("ms from the first cell to the first form, on a new server and then again:")
+    print("  " + ", ".join(f"{one:.0f}" for one in openings))
     print(f"{'':16} median ms  slowest ms  times the bare button")
     for name, own in {"bare button": peer, **times}.items():
         median = statistics.median(own)

@@ -19,8 +19,9 @@ CHROMIUM = os.environ.get("LESSONRUN_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+WINDOW = {"width": 1400, "height": 1100}
 NO_EXTENSION = "--ServerApp.jpserver_extensions=lessonrun=False"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=int(os.environ.get("PW", 60_000)))
 
 
 class Server:
@@ -54,7 +55,7 @@ class Server:
 
     def __enter__(self):
         names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
-        env = os.environ | {name: str(self.home / name) for name in names}
+        env = os.environ | {name: str(self.home / name) for name in [*names, "JUPYTER_PATH"]}
         with (self.home / "lab.log").open("a") as log:
             self._process = subprocess.Popen(
                 self._command, cwd=self.course, env=env, stdout=log, stderr=log
@@ -93,7 +94,7 @@ class Server:
         return self.work / "lessons" / f"{name}.ipynb"
 
     def add_kernel(self, name, **env):
-        folder = self.home / "JUPYTER_DATA_DIR/kernels" / name
+        folder = self.home / "JUPYTER_PATH/kernels" / name
         folder.mkdir(parents=True)
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         spec = {"argv": argv, "display_name": name, "language": "python", "env": env}
@@ -105,7 +106,8 @@ class Lab:
 
     def __init__(self, server, context):
         self.server, self.context = server, context
-        context.set_default_timeout(60_000)
+        self._spare = None
+        context.set_default_timeout(int(os.environ.get("PW", 60_000)))
 
     def page(self, route):
         page = self.context.new_page()
@@ -114,8 +116,16 @@ class Lab:
         return page
 
     def open(self, name, folder="lessons"):
-        """Open a notebook of the work folder in a new tab."""
-        page = self.page(f"lab/workspaces/{secrets.token_hex(4)}/tree/{folder}/{name}.ipynb")
+        """Open a notebook of the work folder, in a tab that has no other."""
+        path = f"{folder}/{name}.ipynb"
+        page, self._spare = self._spare, None
+        if page:
+            page.evaluate(
+                "async (path) => void await jupyterapp.commands.execute('docmanager:open', {path})",
+                path,
+            )
+        else:
+            page = self.page(f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}")
         return Tab(page, self.server.work / folder / f"{name}.ipynb")
 
     def start(self, name, *cells, **metadata):
@@ -123,9 +133,13 @@ class Lab:
         return self.open(name)
 
     def close_tabs(self):
-        """Close them, and end their kernels."""
+        """Close them, and end their kernels. One is emptied instead, as JupyterLab loads slowly."""
         for page in self.context.pages:
-            page.close()
+            if self._spare in (None, page) and page.viewport_size == WINDOW:
+                page.evaluate("() => [...jupyterapp.shell.widgets('main')].map((w) => w.dispose())")
+                self._spare = page
+            else:
+                page.close()
         for session in self.server.request("GET", "api/sessions").json():
             self.server.request("DELETE", f"api/sessions/{session['id']}")
 
@@ -135,7 +149,7 @@ def jupyterlab(course, *options, **more):
     needs(CHROMIUM, "Chromium, on the PATH or named by LESSONRUN_CHROMIUM")
     with Server(course, *options, **more) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield Lab(server, browser.new_context(viewport={"width": 1400, "height": 1100}))
+        yield Lab(server, browser.new_context(viewport=WINDOW))
 
 
 def wait_until(holds, seconds=60):
@@ -175,7 +189,9 @@ class Tab:
         return self.page.locator("#lessonrun-progress")
 
     def cell(self, text):
-        return self.page.locator(".jp-CodeCell", has=self.page.locator(".cm-content", has_text=text))
+        return self.page.locator(
+            ".jp-CodeCell", has=self.page.locator(".cm-content", has_text=text)
+        )
 
     def type_code(self, text, code):
         """Select all of the cell that shows `text`, and paste over it."""
@@ -201,6 +217,10 @@ class Tab:
         else:
             self.page.evaluate("() => void jupyterapp.commands.execute('notebook:run-cell')")
 
+    def slow_down(self, times):
+        session = self.page.context.new_cdp_session(self.page)
+        session.send("Emulation.setCPUThrottlingRate", {"rate": times})
+
     def reload(self):
         self.command("docmanager:save")
         self.page.reload()
@@ -212,6 +232,14 @@ class Tab:
 
     def form(self, name):
         return self.page.locator(f'[data-question="{name}"]')
+
+    def say(self, name, text):
+        """Send one turn of a role-play, and wait for the reply."""
+        turns = self.form(name).get_by_role("log").locator("> div")
+        before = turns.count()
+        self.form(name).get_by_role("textbox").fill(text)
+        self.page.keyboard.press("Enter")
+        expect(turns).to_have_count(before + 2)
 
     def submit(self, name, verdict):
         form = self.form(name)

@@ -84,3 +84,50 @@ def test_a_copied_cell_or_a_damaged_question_does_not_stop_the_rest(work):
     notebook.cells[2].source += "oops"
     nbformat.write(notebook, work.path)
     assert "Correct" in work("lessonrun.answer('once', 4)")[0]
+
+
+def test_handing_in_from_a_hand_in_makes_no_twin_of_it(work):
+    work("lessonrun.hand_in()")
+    made = work.path.with_name("l-hand-in.ipynb")
+    work.path.unlink()
+    work("lessonrun.answer('once', 4); lessonrun.hand_in()", path=made)
+    assert list(made.parent.glob("*.ipynb")) == [made]
+    assert "correct" in made.read_text()
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_the_journal_is_found_from_a_workspace_above_the_notebook(tmp_path, is_named):
+    (tmp_path / "rain.csv").write_text("12")
+    source = write_lesson(
+        tmp_path / "l.ipynb", question("q", NUMBER), lessonrun={"files": ["rain.csv"]}
+    )
+    path = release(lessonrun.load_lesson(source), tmp_path / "workspace/week/1").path
+    notebook = nbformat.read(path, 4)
+    answers = "import lessonrun; lessonrun.answer('q', 4); print(open('rain.csv').read())"
+    notebook.cells.append(nbformat.v4.new_code_cell(answers))
+    notebook.cells.insert(
+        0, nbformat.v4.new_code_cell(f"__vsc_ipynb_file__ = {str(path)!r}" * is_named)
+    )
+    NotebookClient(notebook, timeout=120).execute(cwd=tmp_path / "workspace")
+    assert "correct" in (path.parent / ".lessonrun/l/journal.jsonl").read_text()
+
+
+def test_missing_files_are_named_when_the_lesson_is_run(tmp_path):
+    (tmp_path / "rain.csv").write_text("12")
+    source = write_lesson(
+        tmp_path / "l.ipynb", question("q", NUMBER), lessonrun={"files": ["*.csv"]}
+    )
+    path = release(lessonrun.load_lesson(source), tmp_path / "out").path
+    path.with_name("rain.csv").unlink()
+    ran = NotebookClient(nbformat.read(path, 4), timeout=120).execute(cwd=path.parent)
+    assert "not on this computer: rain.csv" in str(ran.cells[0].outputs)
+
+
+def test_a_notebook_last_saved_without_its_newest_answers_goes_to_review(work):
+    work("lessonrun.answer('later', 5); lessonrun.hand_in()")
+    made = work.path.with_name("l-hand-in.ipynb")
+    nbformat.write(
+        NotebookClient(nbformat.read(made, 4), timeout=120).execute(cwd=made.parent), made
+    )
+    results = lessonrun.score(work.path.parents[1] / "l.ipynb", made, sandbox=False)
+    assert [one.needs_review for one in results if one.checkpoint_id == "later"][-1]

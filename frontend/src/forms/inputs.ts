@@ -120,6 +120,7 @@ export function written(
   const count = h("div", { id: uniqueId(), class: "lr-muted lr-small" });
   const rows = min > 60 ? 12 : view.name ? 2 : 5;
   const box = h("textarea", { rows, "aria-labelledby": labelledBy, "aria-describedby": count.id });
+  box.setAttribute("aria-label", "Your answer"); // JupyterLab skips a prompt that is off screen.
   box.style.minHeight = `${rows * 1.5 + 1}em`;
   const range = max ? (min ? `${min} to ${max}` : `at most ${max}`) : min ? `at least ${min}` : "";
   function recount() {

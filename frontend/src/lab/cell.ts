@@ -21,6 +21,7 @@ export class CellView {
   ) {
     keepKeys(this.above);
     keepKeys(this.notes);
+    cell.node.addEventListener("keydown", (event) => this.enterForm(event));
     const isCode = isReleased && cell.model.type === "code";
     const lines = cell.model.sharedModel.getSource().split("\n").length;
     if (
@@ -51,6 +52,18 @@ export class CellView {
     for (const element of [this.above, this.notes, this.body]) element.hidden = true;
     this.hidePlumbing(false);
     this.cell.removeClass("lr-mod-folded");
+  }
+
+  /** Enter opens a cell for editing, which for a hidden one means its form. */
+  private enterForm(event: KeyboardEvent): void {
+    const isPlain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+    if (event.key !== "Enter" || !isPlain || event.target !== this.cell.node) return;
+    if (!this.cell.hasClass("lr-mod-plumbing")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.body
+      .querySelector<HTMLElement>(":is(input, select, textarea, button):not([hidden], .lr-link)")
+      ?.focus();
   }
 
   private fold(lines: number, run: () => unknown): void {

@@ -200,7 +200,11 @@ export class LessonView {
     await content.scrollToItem(content.activeCellIndex, "start").catch(() => {});
     await cell.ready;
     const target = this.drawn.get(cell)?.form?.element ?? cell.node;
-    target.focus({ preventScroll: true });
+    const isAnswerCell = Object.values(this.sitting.outline?.views ?? {}).some(
+      (one) => one.cell === name,
+    );
+    if (isAnswerCell) cell.editor?.focus();
+    else target.focus({ preventScroll: true });
     target.scrollIntoView({ block: "nearest" });
   }
 

@@ -126,7 +126,7 @@ class Extension:
             opened = locate(self._folder, self._named(), "%load_ext lessonrun", None)
             if missing := opened.missing_files():
                 self._tell(missing, False)
-            elif opened.settings.files and self._named() and opened.path.parent != Path.cwd():
+            elif opened.settings.files and opened.path.parent.resolve() != Path.cwd():
                 os.chdir(opened.path.parent)
                 print(f"Now working in {opened.path.parent}, where the lesson's paths begin.")
 

@@ -1,13 +1,12 @@
-"""A learner in a real JupyterLab, in Chromium."""
+"""The forms as kernel widgets, in a JupyterLab whose server lacks our extension."""
 
 import pytest
-from lab import CHROMIUM, enter, jupyterlab
+from lab import NO_EXTENSION, enter, jupyterlab
 from playwright.sync_api import expect
-from support import DOUBLE, LESSONS, cli, code, needs, question, read_json, write_lesson
+from support import DOUBLE, cli, code, question
 
 import lessonrun
 from examples import EXAMPLES, NUMBER
-from lessonrun.authoring.starter import init_course
 from lessonrun.records.journal import Journal
 
 SCRIPT = "<script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"
@@ -15,29 +14,9 @@ RUN_ALL = "Run All Cells"
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """Releases a lesson, made from the given cells or bundled, and opens it."""
-    needs(CHROMIUM, "Chromium, on the PATH or named by LESSONRUN_CHROMIUM")
-    course = tmp_path_factory.mktemp("course")
-    init_course(course)
-    with jupyterlab(course, "precision-recall", course / "home") as open_tab:
-
-        def start(name, *cells, workspace="w"):
-            if cells:
-                write_lesson(course / "lessons" / f"{name}.ipynb", *cells)
-            assert cli("start", name, "--no-open", cwd=course).returncode == 0
-            start.tabs.append(open_tab(name, workspace))
-            return start.tabs[-1]
-
-        start.tabs = []
-        yield start
-
-
-@pytest.fixture(autouse=True)
-def close_tabs(lab):
-    yield
-    while lab.tabs:
-        lab.tabs.pop().page.close()
+def running(tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("course"), NO_EXTENSION) as lab:
+        yield lab
 
 
 def journal(tab, lesson):
@@ -47,7 +26,7 @@ def journal(tab, lesson):
 def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
     hint = {"hints": ["Think of $x^2$.", "Second hint."]}
     cells = [question(kind, one.spec | hint) for kind, one in EXAMPLES.items()]
-    tab = lab("kinds", code(DOUBLE, "double"), *cells)
+    tab = lab.start("kinds", code(DOUBLE, "double"), *cells)
     views = {n: q.spec.view() for n, q in lessonrun.load_lesson(tab.path).questions.items()}
     expect(tab.page.get_by_text('lessonrun.answer("number", value=...)')).to_be_visible()
     tab.run_all()
@@ -74,6 +53,8 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
     expect(tab.form("roleplay").get_by_role("log")).to_contain_text(SCRIPT)
     expect(tab.form("code")).to_contain_text("Expected 4, got 2")
     tab.form("roleplay").get_by_role("button", name="Start again").click()
+    tab.form("roleplay").get_by_role("button", name="Yes, start again").click()
+    expect(tab.form("roleplay").get_by_role("textbox")).to_be_focused()
     for kind, example in EXAMPLES.items():
         give(kind, "I will pay on Friday." if kind == "roleplay" else example.right, "Correct")
     assert tab.page.evaluate("window.hacked") is None
@@ -89,6 +70,9 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
     tab.reload()
     everything_is_there()
 
+    tab.run_all()  # A second time, which must not end the watch on the kernel.
+    tab.wait_for_kernel()
+    everything_is_there()
     tab.restart()
     expect(tab.page.locator(".lr-banner")).to_contain_text("not saving")
     box = tab.form("number").get_by_role("textbox")
@@ -100,7 +84,7 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
     expect(box).to_have_value("4.0")
     everything_is_there()
 
-    expect(tab.page.locator(".lr-summary")).to_contain_text("not submitted")
+    expect(tab.page.locator(".lr-summary")).to_contain_text("later change does not count")
     tab.submit("number", "Correct")
     source = tab.path.parents[2] / "lessons/kinds.ipynb"
     last = {
@@ -115,7 +99,7 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
 
 
 def test_keys_locks_attempts_and_a_busy_kernel(lab):
-    tab = lab(
+    tab = lab.start(
         "rules",
         code("pass  # scratch"),
         question("first", EXAMPLES["choice"].spec | {"attempts": 2}),
@@ -150,11 +134,11 @@ def test_keys_locks_attempts_and_a_busy_kernel(lab):
 
 
 def test_two_tabs_a_rename_cleared_outputs_and_a_full_disk(lab):
-    tab = lab("fragile", code("print(1)", "one"), question("q", EXAMPLES["written"].spec))
+    tab = lab.start("fragile", code("print(1)", "one"), question("q", EXAMPLES["written"].spec))
     tab.run_all()
     box = tab.form("q").get_by_role("textbox")
     tab.command("docmanager:save")
-    other = lab("fragile", workspace="other")
+    other = lab.open("fragile")
     other.form("q").get_by_role("textbox").fill("Typed in the other tab.")
     expect(box).to_have_value("Typed in the other tab.")
     other.page.close()
@@ -178,52 +162,8 @@ def test_two_tabs_a_rename_cleared_outputs_and_a_full_disk(lab):
     }
 
 
-AWKWARD = [
-    code(
-        "import sys, warnings; print('a'); print('b', file=sys.stderr); warnings.warn('w'); 7",
-        "streams",
-    ),
-    code("%%capture\nprint('hidden')", "nested"),
-    code("!echo shell", "shell"),
-    code("h = display('0%', display_id=True); h.update('done')", "updated"),
-    code(
-        "import ipywidgets\nwith ipywidgets.Output(): print('inside')\nprint('outside')", "widget"
-    ),
-    code("%load_ext lessonrun\n%reload_ext lessonrun"),
-    code("%nosuchmagic", "usage", "raises-exception"),
-    code("1 / 0", "raises", "raises-exception"),
-    code("def (", "syntax", "raises-exception"),
-    question("q", NUMBER),
-]
-
-
-@pytest.mark.parametrize(
-    "name", [*sorted(path.stem for path in LESSONS.glob("*.ipynb")), "awkward"]
-)
-def test_live_records_are_the_runners(lab, name, tmp_path):
-    tab = lab(name, *AWKWARD * (name == "awkward"))
-    tab.run_all()
-    headless = lessonrun.run(tab.path, out=tmp_path).records
-    expect(tab.page.get_by_text("✓ Saved: ")).to_have_count(len(headless))
-    live = tab.path.parent / ".lessonrun" / name / "records"
-    volatile = dict.fromkeys(["durationMs", "ranAt", "runId"])
-    for checkpoint, record in headless.items():
-        assert read_json(live / f"{checkpoint}.json") | volatile == record.to_json() | volatile
-        for image in record.images:
-            assert (live / image).read_bytes() == (tmp_path / name / image).read_bytes()
-
-    if name == "precision-recall":
-        picture = tab.page.locator("img.widget-image")
-        before = picture.screenshot()
-        tab.page.get_by_role("slider").first.press("Home")
-        expect(tab.page.locator(".widget-readout").first).to_have_text("0.05")
-        tab.run_cell("%hand_in", "print('score', score.value)")
-        expect(tab.page.get_by_text("score 0.05", exact=True)).to_be_visible()
-        assert picture.screenshot() != before
-
-
 def test_a_form_and_the_hand_in_say_when_code_is_not_as_it_was_checked(lab):
-    tab = lab(
+    tab = lab.start(
         "edits",
         code("pass  # scratch"),
         code(DOUBLE, "double"),
@@ -254,3 +194,13 @@ def test_a_form_and_the_hand_in_say_when_code_is_not_as_it_was_checked(lab):
     tab.hand_in()
     expect(summary.locator(".lr-rehearsal")).to_contain_text("works in your session but not from")
     tab.submit("q", "Left over from an earlier run")
+
+
+def test_the_widgets_start_on_a_slow_computer(lab):
+    tab = lab.start("slow", *(question(f"q{at}", NUMBER) for at in range(12)))
+    tab.slow_down(4)
+    tab.run_all()
+    expect(tab.page.locator("[data-question]")).to_have_count(12)
+    tab.form("q11").get_by_role("textbox").fill("4")
+    tab.submit("q11", "Correct")
+    tab.page.close()

@@ -1,0 +1,356 @@
+"""Releasing again into a copy that someone has worked in."""
+
+import json
+import random
+import shutil
+
+import nbformat
+import pytest
+from handing_in import cell_with, filled, save
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DOUBLE, ROOT, cli, code, question, read_json, write_lesson
+
+import lessonrun
+from examples import EXAMPLES, NUMBER
+from lessonrun.authoring.release import learner_copy, release
+from lessonrun.authoring.update.cells import MergedCells
+from lessonrun.authoring.update.lines import merge_text
+from lessonrun.learner.answer_cells import AnswerCells
+from lessonrun.learner.notebook import read_saved
+from lessonrun.learner.overview import overview
+from lessonrun.learner.workbook import Workbook
+
+CODE = EXAMPLES["code"].spec
+MINE = "def double(x):\n    return 2 * x"
+
+
+def text(source):
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+class Folder:
+    """A lesson, and the folder that it is released into."""
+
+    def __init__(self, root):
+        self.lesson, self.out = root / "lessons/l.ipynb", root / "out"
+        self.copy = self.out / "lessons/l.ipynb"
+
+    def release(self, *cells, allow=(), **settings):
+        write_lesson(self.lesson, *cells, lessonrun=settings)
+        return release(lessonrun.load_lesson(self.lesson), self.out, allow)
+
+    def edit(self, **replacements):
+        notebook = read_json(self.copy)
+        for old, new in replacements.items():
+            cell = cell_with(notebook, old)
+            cell["source"] = new.format(cell["source"])
+        save(self.copy, notebook)
+
+    def book(self):
+        return Workbook(read_saved(self.copy), AnswerCells)
+
+    def answer(self, *values):
+        book = self.book()
+        spec = book.question("q").spec
+        return [book.submit("q", spec.answer_from(value))["status"] for value in values]
+
+    def state(self):
+        return overview(self.book())["questions"]["q"]
+
+    def sources(self):
+        return [cell["source"] for cell in read_json(self.copy)["cells"]]
+
+    def grade(self):
+        return lessonrun.score(self.lesson, self.copy, sandbox=False)[-1]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+def test_the_lessons_changes_arrive_around_the_learners_work(folder):
+    def double(docstring, name="double"):
+        return code(DOUBLE.replace("(x):", f'(x):\n        """{docstring}"""'), name)
+
+    folder.release(
+        text("# Tilte"),
+        code("n = 1", None, "read-only"),
+        code("demo = 1"),
+        text("An aside."),
+        double("Dubble."),
+        question("q", CODE),
+        question("old", NUMBER),
+    )
+    notebook = filled(
+        read_json(folder.copy),
+        {"double": 'def double(x):\n    """Dubble."""\n    return 2 * x'},
+        journal=False,
+    )
+    cell_with(notebook, "demo")["source"] = "demo = 99"
+    notebook["cells"].insert(5, text("My notes.") | {"id": "mine"})
+    before = save(folder.copy, notebook).read_text()
+
+    new = [
+        text("# Title"),
+        text("Comes."),
+        code("n = 2", None, "read-only"),
+        code("demo = 2"),
+        double("Double it.", "twice"),
+        question("q", CODE | {"cell": "twice"}),
+        question("new", NUMBER),
+    ]
+    update = folder.release(*new)
+    assert [one for one in folder.sources() if not one.startswith("%")] == [
+        *("# Title", "Comes.", "n = 2", "demo = 99", "My notes."),
+        '# checkpoint: twice\ndef double(x):\n    """Double it."""\n    return 2 * x',
+    ]
+    nbformat.validate(nbformat.read(folder.copy, 4))
+    assert (update.backup / "lessons/l.ipynb").read_text() == before
+    assert [change.code for change in update.changes if change.code] == ["demo = 2"]
+    assert "The question “Old” was removed." in [change.text for change in update.changes]
+    merged = folder.copy.read_text()
+    assert (folder.release(*new).changes, folder.copy.read_text()) == ([], merged)
+
+
+def test_a_renamed_parameter_is_not_merged_into_the_learners_function(folder):
+    folder.release(code(DOUBLE, "double"), question("q", CODE))
+    save(folder.copy, filled(read_json(folder.copy), {"double": MINE}, journal=False))
+    update = folder.release(code(DOUBLE.replace("x", "number"), "double"), question("q", CODE))
+    assert "def double(number)" in update.changes[-1].code
+    assert folder.grade().passed
+
+
+def test_files_arrive_unless_only_the_learner_changed_them(folder):
+    def write(base, **files):
+        for name, content in files.items():
+            (base / f"{name}.csv").write_text(content)
+
+    folder.lesson.parent.mkdir()
+    write(folder.lesson.parent, theirs="1", ours="1", both="1")
+    folder.release(code("1"), files=["*.csv"])
+    write(folder.copy.parent, theirs="learner", both="learner")
+    write(folder.lesson.parent, ours="2", both="2", added="2")
+    update = folder.release(code("1"), files=["*.csv"])
+    found = {path.stem: path.read_text() for path in folder.copy.parent.glob("*.csv")}
+    assert found == {"theirs": "learner", "ours": "2", "both": "2", "added": "2"}
+    assert [path.read_text() for path in update.backup.rglob("*.csv")] == ["learner"]
+
+
+def test_a_copy_that_nobody_worked_in_is_simply_replaced(folder):
+    folder.release(text("Old."), question("q", NUMBER))
+    update = folder.release(text("New."), question("q", NUMBER | {"feedback": "deferred"}))
+    assert (update.backup, read_json(folder.copy)) == (
+        None,
+        learner_copy(lessonrun.load_lesson(folder.lesson)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("tried", "status", "left", "points"),
+    [
+        ([4, 3, 2], "correct", 2, 1),
+        ([3, 4, 40], "correct", 1, 1),
+        ([3, 40], None, 2, 0),
+        ([3, 2], "wrong", 1, 0),
+    ],
+)
+@pytest.mark.parametrize("afresh", [False, True], ids=["updated", "downloaded-afresh"])
+def test_a_corrected_key_gives_back_what_it_cost(folder, tried, status, left, points, afresh):
+    folder.release(question("q", NUMBER | {"answer": 40, "attempts": 3}))
+    folder.answer(*tried)
+    old = folder.copy.read_bytes()
+    if afresh:
+        folder.copy.unlink()
+    folder.release(question("q", NUMBER | {"attempts": 3}))
+    state = folder.state()
+    assert ((state["result"] or {}).get("status"), state["attemptsLeft"]) == (status, left)
+    assert state["givenBack"] == (status is None)
+    assert (folder.grade().points, folder.grade().needs_review) == (points, False)
+
+    new = folder.copy.read_bytes()
+    folder.copy.write_bytes(old)
+    assert folder.state() == state
+    folder.copy.write_bytes(new)
+    assert folder.answer("4.0") == ["correct"]
+    assert folder.grade().passed
+
+
+def test_a_learner_who_never_got_the_corrected_key_gets_the_point_and_a_look(folder):
+    folder.release(question("q", NUMBER | {"answer": 40}))
+    folder.answer(4, 40)
+    write_lesson(folder.lesson, question("q", NUMBER))
+    assert (folder.grade().points, folder.grade().needs_review) == (1, True)
+
+
+def test_corrected_cases_give_back_the_attempts_at_code(folder):
+    def cells(expected):
+        cases = [{"run": "double(2)", "expect": expected}]
+        return code(DOUBLE, "double"), question("q", CODE | {"cases": cases, "attempts": 1})
+
+    folder.release(*cells(5))
+    attempts = [("q", {"code": "double = abs"}, "wrong")]
+    save(folder.copy, filled(read_json(folder.copy), {"double": MINE}, attempts))
+    assert folder.state()["attemptsLeft"] == 0
+    folder.release(*cells(4))
+    assert (folder.state()["attemptsLeft"], folder.grade().passed) == (1, True)
+
+
+def pick(option, key=None, **more):
+    spec = {"kind": "choice", "options": ["Other", option], "answer": key or option}
+    return question("q", spec | more)
+
+
+@pytest.mark.parametrize("feedback", ["instant", "deferred"])
+@pytest.mark.parametrize("is_updated", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Olso", "Oslo"),
+        ("Meen", "Mean"),
+        ("The varaince of teh sample", "The variance of the sample"),
+    ],
+)
+def test_a_respelt_option_keeps_its_answers(folder, old, new, is_updated, feedback):
+    folder.release(pick(old, feedback=feedback))
+    folder.answer("Other", old)
+    write_lesson(folder.lesson, pick(new, feedback=feedback))
+    if is_updated:
+        folder.release(pick(new, feedback=feedback), allow=["key:q"])
+        assert folder.state()["answer"] == {"value": new}
+    assert (folder.grade().points, folder.grade().needs_review) == (1, False)
+
+
+@pytest.mark.parametrize("is_updated", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("It increases", "It decreases"),
+        ("Typical", "Atypical"),
+        ("About 10 m", "About 100 m"),
+        ("When x > 0", "When x < 0"),
+        ("Plan A", "Plan B"),
+        ("Mode", "Standard deviation"),
+    ],
+)
+def test_an_option_that_changed_its_meaning_is_never_credited_in_silence(
+    folder, old, new, is_updated
+):
+    folder.release(pick(old, key="Other"))
+    folder.answer(old)
+    write_lesson(folder.lesson, pick(new))
+    if is_updated:
+        folder.release(pick(new))
+        assert folder.state()["givenBack"]
+    assert folder.grade().needs_review
+
+
+def test_a_respelt_row_of_a_match(folder):
+    spec = EXAMPLES["match"].spec
+    folder.release(question("q", json.loads(json.dumps(spec).replace("Sheep", "Shepe"))))
+    folder.answer(json.loads(json.dumps(EXAMPLES["match"].right).replace("Sheep", "Shepe")))
+    write_lesson(folder.lesson, question("q", spec))
+    assert (folder.grade().points, folder.grade().needs_review) == (1, False)
+
+
+def test_release_names_what_it_kept_and_refuses_a_trial_that_gives_the_answer_away(folder):
+    cells = [
+        code(DOUBLE, "double"),
+        question("c", CODE),
+        question("q", NUMBER | {"feedback": "deferred"}),
+    ]
+    folder.release(*cells)
+    save(folder.copy, filled(read_json(folder.copy), {"double": MINE}, journal=False))
+    arguments = "release", folder.lesson, "--out", folder.out
+    assert "cell 2 (double), which begins 'def double(x):'" in cli(*arguments).stdout
+
+    folder.edit(**{"2 * x": "def double(x):\n    return sum([x, x, 0])"})
+    folder.answer(4)
+    write_lesson(folder.lesson, text("New."), *cells)
+    before, refused = folder.copy.read_text(), cli(*arguments)
+    assert (refused.returncode, folder.copy.read_text()) == (2, before)
+    assert "--allow solution:double --allow key:q" in refused.stderr
+    assert cli(*arguments, "--allow=solution:double", "--allow=key:q").returncode == 0
+
+    folder.edit(**{"sum([x": MINE})
+    assert "backups" in cli(*arguments, "--allow=key:q").stderr
+
+
+def test_start_brings_a_fix_to_a_renamed_copy_of_ones_own_variant(tmp_path):
+    def lesson(words):
+        cells = code("%%variant\nn: {between: [1, 9999]}"), text(words + " {{ n }}")
+        write_lesson(tmp_path / "lessons/l.ipynb", *cells, question("q", NUMBER))
+
+    lesson("Tpyo")
+    cli("start", "l", "--no-open", "--learner=ash", cwd=tmp_path)
+    mine = (tmp_path / "work/lessons/l.ipynb").rename(tmp_path / "work/lessons/mine.ipynb")
+    number = cell_with(read_json(mine), "Tpyo")["source"].split()[1]
+    lesson("Typo")
+    assert "was changed" in cli("start", "l", "--no-open", cwd=tmp_path).stdout
+    assert cell_with(read_json(mine), "Typo")["source"] == f"Typo {number}"
+
+
+def test_a_copy_from_release_0_1_is_updated_whole(tmp_path):
+    stored = shutil.copytree(ROOT / "tests/releases/0.1", tmp_path / "course")
+    copy, lesson = stored / "work/lessons/sampler.ipynb", stored / "lessons/sampler.ipynb"
+    copy.parent.mkdir(parents=True)
+    shutil.copy(stored / "in/ash.ipynb", copy)
+    before = [one.to_json() for one in lessonrun.score(lesson, copy, sandbox=False)]
+    notebook = read_json(lesson)
+    notebook["cells"].insert(0, text("A new paragraph."))
+    save(lesson, notebook)
+    done = cli("start", "sampler", "--no-open", cwd=stored)
+    assert [line for line in done.stdout.splitlines() if "  - " in line] == ["  - Text was added."]
+    assert [one.to_json() for one in lessonrun.score(lesson, copy, sandbox=False)] == before
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_edit_of_either_side_is_lost(seed, folder):
+    rng = random.Random(seed)
+
+    def released(cells):
+        return learner_copy(lessonrun.load_lesson(write_lesson(folder.lesson, *cells)))
+
+    def line():
+        return f"v{rng.getrandbits(60):x} = 1"
+
+    def edited(cells, added):
+        cells = json.loads(json.dumps(cells))
+        for _ in range(rng.randint(1, 6)):
+            at, move = rng.randrange(len(cells)), rng.choice("aaeeedm")
+            if move == "a":
+                cells.insert(at, rng.choice([code, text])(line()))
+                added.append(cells[at]["source"])
+            elif move == "e" and not cells[at]["source"].startswith("%"):
+                lines = cells[at]["source"].split("\n")
+                added.append(line())
+                lines.insert(rng.randint(0, len(lines)), added[-1])
+                cells[at]["source"] = "\n".join(lines)
+            elif move == "m":
+                cells.insert(rng.randrange(len(cells)), cells.pop(at))
+            elif move == "d" and not any(one in cells[at]["source"] for one in added):
+                del cells[at]
+        return cells
+
+    base = [rng.choice([code, text])("\n".join(line() for _ in "123")) for _ in range(8)]
+    copy, theirs, ours = released(base), [], []
+    copy["cells"] = edited(copy["cells"], theirs)
+    if seed % 3 == 0:  # As an editor that rewrites ids leaves it.
+        copy["cells"] = [cell | {"id": f"x{at}"} for at, cell in enumerate(copy["cells"])]
+    merged = MergedCells(copy, released(edited(base, ours)))
+    sources = "\n".join(cell["source"] for cell in merged.cells)
+    noted = "\n".join(change.code or "" for change in merged.changes)
+    assert [one for one in theirs if one not in sources] == []
+    assert [one for one in ours if one not in sources + noted] == []
+    assert len({cell["id"] for cell in merged.cells}) == len(merged.cells)
+
+
+LINES = st.lists(st.sampled_from("abcd"), max_size=6).map("\n".join)
+
+
+@given(LINES, LINES)
+def test_one_sides_edit_alone_is_taken_as_it_is(base, edit):
+    assert [merge_text(base, *sides) for sides in ((edit, base), (base, edit), (edit, edit))] == [
+        edit
+    ] * 3
