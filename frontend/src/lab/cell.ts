@@ -31,10 +31,10 @@ export class CellView {
     ) {
       this.fold(lines, run);
     }
-    // A cell that is out of sight may not have been built yet.
+    cell.node.append(this.notes, this.body);
+    // A cell that is out of sight is built later, and its parts then go in front of ours.
     void cell.ready.then(() => {
       cell.node.prepend(this.above);
-      cell.node.append(this.notes, this.body);
       if (isCode) cell.editor?.injectExtension(hiddenMarker);
     });
   }

@@ -86,7 +86,7 @@ function activate(
     model.contentChanged.connect(openIfLesson);
     openIfLesson();
   });
-  if (launcher) void listLessons(app, documents, launcher);
+  void listLessons(app, documents, launcher);
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {

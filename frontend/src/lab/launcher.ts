@@ -17,10 +17,11 @@ interface Listed {
   inCourse: boolean;
 }
 
+/** Notebook 7 has no launcher, but asking still has the server get ready for a lesson. */
 export async function listLessons(
   app: JupyterFrontEnd,
   documents: IDocumentManager,
-  launcher: ILauncher,
+  launcher: ILauncher | null,
 ) {
   const settings = app.serviceManager.serverSettings;
   const { lessons = [] } = await callServer<{ lessons: Listed[] }>(settings, "lessons");
@@ -47,6 +48,6 @@ export async function listLessons(
     },
   });
   lessons.forEach(({ id }, rank) => {
-    launcher.add({ command: OPEN, args: { id }, category: "Lessons", categoryRank: -1, rank });
+    launcher?.add({ command: OPEN, args: { id }, category: "Lessons", categoryRank: -1, rank });
   });
 }

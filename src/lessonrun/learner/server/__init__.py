@@ -3,11 +3,15 @@
 Every Jupyter server loads this, so the rest of lessonrun is imported only once it is asked for.
 """
 
+import os
+
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
+from tornado.ioloop import IOLoop
 
-from lessonrun.learner.server.handlers import LessonsHandler, NotebookHandler
-from lessonrun.learner.server.saving import carry_answers
+from lessonrun.learner.server.handlers import LessonsHandler, NotebookHandler, warm_up
+from lessonrun.learner.server.saving import carry_answers, os_path
+from lessonrun.limits import COURSE_LESSONS
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
@@ -18,3 +22,5 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     routes = [(f"{base}/notebook", NotebookHandler), (f"{base}/lessons", LessonsHandler)]
     server.web_app.add_handlers(".*$", routes)
     server.contents_manager.register_pre_save_hook(carry_answers)
+    if COURSE_LESSONS in os.environ:  # `start` is about to open a lesson.
+        IOLoop.current().add_callback(warm_up, os_path(server.contents_manager, ""))

@@ -1,6 +1,8 @@
 """The server extension's two routes. Both need Jupyter's own authentication."""
 
 import asyncio
+import threading
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -60,4 +62,19 @@ def _reply(tab: str, path: Path, message: Any) -> dict[str, Any]:
 def _lessons(root: Path) -> list[dict[str, Any]]:
     from lessonrun.learner.server.lessons import list_lessons
 
+    warm_up(root)
     return list_lessons(root)
+
+
+@cache
+def warm_up(root: Path) -> None:
+    """Load what the newest lesson needs, once, while the browser is still loading JupyterLab."""
+
+    def load() -> None:
+        from lessonrun.learner.server.lessons import newest_copy
+        from lessonrun.learner.server.tabs import prepare
+
+        if copy := newest_copy(root):
+            prepare(copy)
+
+    threading.Thread(target=load, daemon=True).start()

@@ -27,11 +27,15 @@ def list_lessons(root: Path) -> list[dict[str, Any]]:
     listed: dict[str, dict[str, Any]] = {}
     for one in _read(_course()):
         listed[one.lesson_id] = _item(one) | {"path": None, "inCourse": True}
-    here = (path for place in _PLACES for path in sorted(root.glob(place)) if _is_shown(path, root))
-    for one in _read(here):
+    for one in _read(_under(root)):
         item = listed.setdefault(one.lesson_id, _item(one) | {"path": None, "inCourse": False})
         item["path"] = item["path"] or one.path.relative_to(root).as_posix()
     return list(listed.values())
+
+
+def newest_copy(root: Path) -> OpenNotebook | None:
+    copies = (one for one in _read(_under(root)) if one.settings.released)
+    return max(copies, key=lambda one: one.modified, default=None)
 
 
 def start(lesson_id: str, root: Path) -> dict[str, Any]:
@@ -59,9 +63,11 @@ def _course() -> list[Path]:
     return []
 
 
-def _is_shown(path: Path, root: Path) -> bool:
-    is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-    return not (is_hidden or path.stem.endswith(HAND_IN_SUFFIX))
+def _under(root: Path) -> Iterator[Path]:
+    for path in (path for place in _PLACES for path in sorted(root.glob(place))):
+        is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
+        if not (is_hidden or path.stem.endswith(HAND_IN_SUFFIX)):
+            yield path
 
 
 def _read(paths: Iterable[Path]) -> Iterator[OpenNotebook]:

@@ -2,19 +2,19 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lessonrun.learner.answer_cells import AnswerCells
+from lessonrun.learner.contents import read_contents
 from lessonrun.learner.notebook import OpenNotebook
 from lessonrun.learner.overview import Book
 from lessonrun.learner.requests import Request, reply_to
 from lessonrun.learner.workbook import Workbook
-from lessonrun.questions.judging import Question
 
 _MOST_TABS = 32
+_FORMS_FIRST_SECONDS = 0.2
 
 _books: OrderedDict[tuple[str, Path], Book] = OrderedDict()
 _lock = threading.Lock()
@@ -42,14 +42,14 @@ def reply_to_tab(tab: str, path: Path, message: dict[str, Any]) -> dict[str, Any
             _books[tab, path] = book
             if len(_books) > _MOST_TABS:
                 _books.popitem(last=False)
-        threading.Timer(0.2, _prepare, [list(book.questions.values())]).start()
+        threading.Timer(_FORMS_FIRST_SECONDS, prepare, [opened]).start()
         return book
 
     return reply_to(message, find_book) | {"savedAt": path.stat().st_mtime}
 
 
-def _prepare(questions: Iterable[Question]) -> None:
-    """Load what judging needs while the learner reads, once their forms are on the way."""
-    for question in questions:
-        with suppress(Exception):  # Judging will report it.
+def prepare(opened: OpenNotebook) -> None:
+    """Load what judging a notebook's questions needs, so that the first verdict is quick too."""
+    with suppress(Exception):  # Opening or judging will report it.
+        for question in read_contents(opened, {}).questions.values():
             question.spec.prepare()
