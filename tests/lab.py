@@ -21,7 +21,7 @@ CHROMIUM = os.environ.get("LESSONRUN_CHROMIUM") or next(
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 WINDOW = {"width": 1400, "height": 1100}
 NO_EXTENSION = "--ServerApp.jpserver_extensions=lessonrun=False"
-expect.set_options(timeout=int(os.environ.get("PW", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 class Server:
@@ -107,7 +107,7 @@ class Lab:
     def __init__(self, server, context):
         self.server, self.context = server, context
         self._spare = None
-        context.set_default_timeout(int(os.environ.get("PW", 60_000)))
+        context.set_default_timeout(60_000)
 
     def page(self, route):
         page = self.context.new_page()

@@ -63,7 +63,7 @@ export class Draft {
     this.underWay--;
     if (reply.error && this.isUnsaved) {
       this.show("Not saved");
-      if (request.action !== "draft" || reply.unreachable) this.flushIn(RETRY_MS);
+      this.flushIn(RETRY_MS);
     } else if (!reply.error && same(typed, this.control.get())) {
       if (this.isUnsaved) this.show("Saved");
       this.isUnsaved = false;

@@ -48,13 +48,16 @@ export class ProgressCard {
     keepKeys(this.element);
   }
 
-  update(progress: Progress): void {
-    const { rows, handIn, preview, file } = progress;
+  /** `warning` is for as long as something keeps the file from being saved. */
+  update(progress: Progress, warning?: string): void {
+    const { rows, handIn, preview } = progress;
     const done = rows.filter((row) => ["correct", "submitted"].includes(row.status));
     this.bar.style.width = `${(100 * done.length) / (rows.length || 1)}%`;
     fill(this.summary, progress.summary);
     this.redraw.list(rows, () => rows.map((row) => this.drawRow(row)));
-    this.redraw.standing([handIn, preview, file], () => this.drawStanding(progress));
+    this.redraw.standing([handIn, preview, warning], () =>
+      warning ? notice("warning", "!", warning) : this.drawStanding(progress),
+    );
     this.handIn.hidden = preview && Boolean(this.host.goTo);
     this.download.hidden = !handIn?.current || this.handIn.hidden;
   }
@@ -107,9 +110,7 @@ export class ProgressCard {
       return notice(
         "warning",
         "!",
-        `Out of date. You have worked on this since ${when}. Hand in again, and send `,
-        file,
-        " again.",
+        `Out of date. Your work has changed since ${when}. Hand in and send it again.`,
       );
     }
     const warnings = h(

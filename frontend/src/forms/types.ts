@@ -69,7 +69,6 @@ export interface Progress {
   rows: Standing[];
   summary: string;
   handIn: { file: string; at: string; current: boolean; warnings: string[] } | null;
-  file: string;
   preview: boolean;
 }
 
@@ -82,8 +81,6 @@ export interface Request {
 
 export interface Reply {
   error?: string;
-  /** The request did not arrive, so it is worth making again. */
-  unreachable?: boolean;
 }
 
 /** Says what a slow request is waiting for. */

@@ -39,6 +39,10 @@ export class CellView {
     });
   }
 
+  get hasNotes(): boolean {
+    return this.notes.hasChildNodes();
+  }
+
   hidePlumbing(isHidden: boolean): void {
     this.cell.toggleClass("lr-mod-plumbing", isHidden);
   }

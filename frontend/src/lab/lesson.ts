@@ -1,6 +1,6 @@
 /** Draw a lesson in its notebook: a form for each question, and none of the plumbing. */
 
-import type { Cell } from "@jupyterlab/cells";
+import { type Cell, CodeCell } from "@jupyterlab/cells";
 import { NotebookActions } from "@jupyterlab/notebook";
 import { Signal } from "@lumino/signaling";
 import { authored, button, type Child, h, notice } from "../forms/dom";
@@ -46,9 +46,12 @@ export class LessonView {
     // The widget of a new cell is made by a listener of the same signal.
     panel.context.model.cells.changed.connect(() => queueMicrotask(() => this.draw()), this);
     NotebookActions.executed.connect(
-      (_, { cell, success }) => this.onExecuted(cell, success),
+      (_, { cell, error }) => this.onExecuted(cell, error?.errorName),
       this,
     );
+    panel.content.node.addEventListener("input", ({ target }) => {
+      if ((target as Element).closest(".lr-form")) this.saving.touch();
+    });
     this.draw();
   }
 
@@ -66,7 +69,7 @@ export class LessonView {
     for (const cell of cells) this.drawCell(cell, cell === top);
     if (!overview || this.isHandingIn) return;
     for (const { card } of [{ card: this.progress }, ...this.drawn.values()])
-      card?.update(overview.progress);
+      card?.update(overview.progress, this.saving.trouble);
   }
 
   private drawCell(cell: Cell, isTop: boolean): void {
@@ -145,7 +148,7 @@ export class LessonView {
   private topNotes(): { data: unknown; draw(): Child } {
     const { panel, missingFiles, serverTrouble, kernelTrouble, outline } = this.sitting;
     const { model } = panel.context;
-    const troubles = [serverTrouble, missingFiles, kernelTrouble];
+    const troubles = [serverTrouble, this.saving.trouble, missingFiles, kernelTrouble];
     const status =
       isReleased(model) &&
       !serverTrouble &&
@@ -172,22 +175,25 @@ export class LessonView {
     );
   }
 
-  private async onExecuted(cell: Cell, success: boolean): Promise<void> {
-    const { panel } = this.sitting;
+  /** Say why a cell may have failed, if that is no fault of its own. */
+  private async onExecuted(cell: Cell, raised: string | undefined): Promise<void> {
+    const { panel, missingFiles } = this.sitting;
     const drawn = this.drawn.get(cell);
-    if (!drawn || !isReleased(panel.context.model) || (success && !drawn.isOutOfOrder)) return;
-    const hasError = cell.node.querySelector(
-      '[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type="application/vnd.jupyter.error"]',
-    );
-    const above =
-      !success && hasError && (await unrunAbove(panel, cell, (one) => this.sitting.askKernel(one)));
-    drawn.isOutOfOrder = above ? above.cells.length > 0 : false;
-    this.draw();
+    if (!drawn || !isReleased(panel.context.model)) return;
+    const ask = (message: object) => this.sitting.askKernel(message);
+    drawn.trouble = raised && missingFiles ? missingFiles : undefined;
+    drawn.isOutOfOrder =
+      raised === "NameError" && (await unrunAbove(panel, cell, ask)).cells.length > 0;
+    if (raised || drawn.view.hasNotes) this.draw();
   }
 
   private async run(cell: Cell): Promise<void> {
     const { error } = await this.sitting.runDownTo(cell, [cell], () => {});
-    Object.assign(this.drawn.get(cell) ?? {}, { isOutOfOrder: false, trouble: error });
+    const hasFailed =
+      cell instanceof CodeCell &&
+      cell.model.outputs.toJSON().some((one) => one.output_type === "error");
+    const trouble = error ?? ((hasFailed && this.sitting.missingFiles) || undefined);
+    Object.assign(this.drawn.get(cell) ?? {}, { isOutOfOrder: false, trouble });
     this.draw();
   }
 

@@ -11,6 +11,10 @@ import type { Sitting } from "./sitting";
 const DELAY_MS = 1000;
 const CONFLICT = "The notebook was not saved. Save it (Ctrl+S), and try again.";
 
+const CHANGED_ON_DISK =
+  "This notebook is not being saved, because an update or another tab has changed its file. Save " +
+  "it (Ctrl+S), and choose Overwrite to keep the code that you see here. Your answers are safe.";
+
 export interface SavingOptions {
   contents: Contents.IManager;
   mayAutosave(): boolean;
@@ -19,11 +23,15 @@ export interface SavingOptions {
 }
 
 export class Saving {
+  /** Why the notebook is not being saved unasked. */
+  trouble?: string;
   private readonly saveSoon = new Debouncer(() => this.autosave(), DELAY_MS);
   private queue: Promise<unknown> = Promise.resolve();
   /** The lesson and the learner's cells, as this tab last read or wrote them. */
   private known: string;
-  private seen?: { work: string; savedAt?: number };
+  private seen?: { work: string; savedAt?: number; entries: number };
+  /** How many of the journal's entries the notebook was last given. */
+  private carried = 0;
 
   constructor(
     private readonly sitting: Sitting,
@@ -44,8 +52,10 @@ export class Saving {
       if (this.isLearners && context.contentsModel?.writable) await context.save();
       await download();
     };
-    context.fileChanged.connect(() => {
-      if (!context.model.dirty) this.known = essentialsOf(context.model);
+    context.model.stateChanged.connect((_, { name, newValue }) => {
+      if (name !== "dirty" || newValue) return;
+      this.known = essentialsOf(context.model); // It has been saved, or read again.
+      this.trouble = undefined;
     });
     sitting.changed.connect(() => this.onChanged());
     sitting.panel.disposed.connect(() => this.saveSoon.dispose());
@@ -60,6 +70,11 @@ export class Saving {
     }
   }
 
+  /** Note that the file lacks an answer, so that closing the notebook asks to save it. */
+  touch(): void {
+    if (this.isLearners) this.sitting.panel.context.model.dirty = true;
+  }
+
   private get isLearners(): boolean {
     return this.sitting.outline?.isAuthors === false;
   }
@@ -68,9 +83,10 @@ export class Saving {
     const { overview, savedAt, outline } = this.sitting;
     if (!overview || !this.isLearners) return;
     const work = JSON.stringify([overview.entries, overview.progress.rows, outline?.file]);
-    if (work !== this.seen?.work && (overview.entries || this.seen)) void this.saveSoon.invoke();
+    if (this.seen ? work !== this.seen.work : overview.entries) void this.saveSoon.invoke();
+    if (this.seen && overview.entries > Math.max(this.seen.entries, this.carried)) this.touch();
     if (this.seen && savedAt !== this.seen.savedAt) void this.inTurn(() => this.catchUp(true));
-    this.seen = { work, savedAt };
+    this.seen = { work, savedAt, entries: overview.entries };
   }
 
   /** Save unasked, but only if there is something new and it would raise no dialog. */
@@ -86,8 +102,9 @@ export class Saving {
   private async prepare(): Promise<boolean> {
     const { model } = this.sitting.panel.context;
     await this.options.flush();
-    const { journal } = await this.sitting.askServer({ action: "journal" });
+    const { journal, overview } = await this.sitting.askServer({ action: "journal" });
     const settings = settingsOf(model);
+    this.carried = overview?.entries ?? this.carried;
     const ids = (entries: unknown) => asList(entries).map((entry) => asRecord(entry).id);
     if (journal?.length && !same(ids(journal), ids(settings.journal))) {
       model.setMetadata("lessonrun", { ...settings, journal });
@@ -108,12 +125,11 @@ export class Saving {
       if (essentials(file.content.cells, file.content.metadata) === this.known) {
         // Only answers differ, and the journal has those. Without this, the next save would warn.
         const inner = context as unknown as { _updateContentsModel?(file: Contents.IModel): void };
-        const known = this.known;
         inner._updateContentsModel?.(file);
-        this.known = known;
         return stamp(file) === stamp(context.contentsModel);
       }
-      if (mayReload && essentialsOf(context.model) === this.known) {
+      if (essentialsOf(context.model) !== this.known) this.trouble = CHANGED_ON_DISK;
+      else if (mayReload) {
         await context.revert();
         this.known = essentialsOf(context.model);
       }

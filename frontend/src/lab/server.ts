@@ -56,10 +56,9 @@ export async function callServer<Found extends object>(
       error: isSignedOut
         ? "Jupyter has signed you out. Reload the page; what you typed is kept."
         : UNREACHABLE,
-      unreachable: true,
       isAbsent: [404, 405].includes(response.status),
     });
   } catch {
-    return failure({ error: UNREACHABLE, unreachable: true });
+    return failure({ error: UNREACHABLE });
   }
 }

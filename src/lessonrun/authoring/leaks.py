@@ -82,6 +82,8 @@ def leaks_in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
             places[place] = "\n".join(_cell_texts(notebook, place).values())
             yield from _deferred_keys(lesson, notebook, place)
     yield from _in_places(lesson, places, _TRIAL)
+    if lesson.settings.learner:  # The copy is one learner's, and a right answer is their own.
+        return
     everything = Evidence(frozenset(cell.name for cell in lesson.cells))
     for entry in (one for one in entries if one.type in ("draft", "attempt") and one.answer):
         question = lesson.questions.get(str(entry.checkpoint_id))

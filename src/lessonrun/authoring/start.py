@@ -48,7 +48,7 @@ def find(name: str) -> Lesson:
 def progress(lesson: Lesson, work: Path) -> str:
     """Describe in a few words how far the learner has got with a lesson."""
     place = copy_path(lesson, work)
-    entries = journal_for(place, lesson.id, _settings(lesson, place).get("journal", ())).read()
+    entries = journal_for(place, lesson.id, _settings(lesson, place).get("journal") or ()).read()
     if not entries:
         return "not started"
     return summary(standings(Progress(entries, lesson.questions, lesson.settings.counts)))

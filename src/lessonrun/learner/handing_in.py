@@ -58,12 +58,12 @@ def last_hand_in(book: Book) -> dict[str, Any] | None:
     made, own = entry.result or {}, book.reread().path
     file = Path(str(made.get("file"))).name
     is_separate = file != own.name and Path(file).stem.endswith(HAND_IN_SUFFIX)
+    is_same = str(made.get("digest")).startswith(_digest(book))  # Release 0.1's were longer.
     warnings = made.get("warnings")
     return {
         "file": file if is_separate else own.name,
         "at": entry.at,
-        "current": made.get("digest") == _digest(book)
-        and (not is_separate or (own.parent / file).is_file()),
+        "current": is_same and (not is_separate or (own.parent / file).is_file()),
         "warnings": list(map(str, warnings)) if isinstance(warnings, list) else [],
     }
 
@@ -109,5 +109,5 @@ def _digest(book: Book) -> str:
     }
     sources = [cell["source"] for cell in book.opened.notebook["cells"] if cell["source"].strip()]
     # A kernel knows of an edit that has run and is not saved. An editor would have sent it.
-    unsaved = [code for name in book.cells.as_run() for code in book.cells.current(name)]
-    return digest(answers, sources, [code for code in unsaved if code not in sources])
+    held = ((name, code) for name in book.cells.as_run() for code in book.cells.current(name))
+    return digest(answers, sources, {name: code for name, code in held if code not in sources})

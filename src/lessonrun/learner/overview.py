@@ -35,7 +35,6 @@ def overview(book: Book) -> dict[str, Any]:
                 "rows": [row.model_dump(by_alias=True) for row in rows],
                 "summary": summary(rows),
                 "handIn": last_hand_in(book),
-                "file": book.opened.path.name,
                 "preview": book.opened.is_authors,
             },
         }

@@ -189,6 +189,8 @@ class Workbook(Generic[Cells]):
         result = judge_answer(question, answer, evidence, used)
         if result.status == "broken" and not (self.cells.has_kernel or question.fault):
             raise NeedsKernel(result.ai_feedback[0].text)
+        if evidence.observed and not result.passed and (lacking := self.opened.missing_files()):
+            return _unmarked("incomplete", "Not checked", lacking)
         return result.to_json()
 
 
