@@ -277,6 +277,20 @@ def test_release_names_what_it_kept_and_refuses_a_trial_that_gives_the_answer_aw
     assert "backups" in cli(*arguments, "--allow=key:q").stderr
 
 
+def test_a_named_learners_right_answer_is_no_leak(folder):
+    cells = (
+        code("%%variant\nn: {between: [1, 9]}"),
+        question("q", NUMBER | {"feedback": "deferred"}),
+    )
+    write_lesson(folder.lesson, *cells)
+    arguments = "release", folder.lesson, "--out", folder.out, "--learner=ash"
+    cli(*arguments)
+    folder.answer(4)
+    write_lesson(folder.lesson, text("New."), *cells)
+    assert cli(*arguments).returncode == 0
+    assert "New." in folder.sources()
+
+
 def test_start_brings_a_fix_to_a_renamed_copy_of_ones_own_variant(tmp_path):
     def lesson(words):
         cells = code("%%variant\nn: {between: [1, 9999]}"), text(words + " {{ n }}")

@@ -201,6 +201,34 @@ def test_the_file_follows_the_answers_unasked_and_wherever_it_goes(lab, tmp_path
     assert graded(lab, "roam", lab.server.work / "moved.ipynb") == {"a": "correct", "b": "correct"}
 
 
+def test_code_that_fails_for_want_of_its_data_costs_no_attempt(lab):
+    (lab.server.course / "lessons/two.txt").write_text("2")
+    cells = code(DOUBLE, "double"), question("q", CODE | {"attempts": 2})
+    data = lab.server.release("bare", *cells, lessonrun={"files": ["two.txt"]}).with_name("two.txt")
+    data.unlink()
+    tab = lab.open("bare")
+    tab.type_code("def double", "def double(x):\n    return x * int(open('two.txt').read())")
+    tab.submit("q", "not on this computer: two.txt")
+    expect(tab.form("q")).to_contain_text("2 attempts left")
+    data.write_text("2")
+    tab.submit("q", "Correct")
+
+
+def test_an_update_never_overwrites_unsaved_code_and_says_so(lab):
+    cells = code(DOUBLE, "double"), question("q", NUMBER)
+    tab = lab.start("clash", *cells)
+    tab.type_code("def double", "def double(x):\n    return 'unsaved'")
+    lab.server.release("clash", *cells, question("later", NUMBER))
+    answer(tab, "q", "4", "Correct")
+    expect(tab.summary).to_contain_text("This notebook is not being saved")
+    tab.page.evaluate("() => void jupyterapp.commands.execute('docmanager:save')")
+    tab.page.get_by_role("button", name="Overwrite").click()
+    expect(tab.summary).not_to_contain_text("This notebook is not being saved")
+    wait_until(lambda: "return 'unsaved'" in tab.path.read_text())
+    saved = lab.server.release("clash").read_text()
+    assert "return 'unsaved'" in saved and "%%question later" in saved
+
+
 def test_an_update_arrives_in_an_open_notebook(lab):
     def cells(key):
         return code(DOUBLE, "double"), question("q", NUMBER | {"answer": key, "attempts": 2})
