@@ -52,6 +52,7 @@ def test_a_chat_ends_safely(lab):
     form = tab.form("talk")
     tab.say("talk", "I will pay on Friday.")
     expect(form.locator(".lr-feedback")).to_be_focused()
+    expect(tab.panel.locator("q")).to_have_text("I will pay on Friday.")
     tab.page.keyboard.press("Enter")
     form.get_by_role("button", name="Start again").press("Enter")
     expect(form.get_by_role("button", name="Cancel")).to_be_focused()

@@ -193,7 +193,7 @@ export class QuestionForm {
         notebook && isCell && button("Run it", () => this.unlock(notebook, name)),
       ),
     );
-    return steps.length > 0 && notice("plain lr-lock", "🔒", steps);
+    return steps.length > 0 && notice("plain lr-lock", "⊘", steps);
   }
 
   private async unlock(notebook: NonNullable<FormHost["notebook"]>, name: string): Promise<void> {

@@ -14,7 +14,7 @@ const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>(
   ["changed", ["!", "Changed since it was checked", "warning"]],
   ["unchecked", ["✎", "Not checked", "warning"]],
   ["submitted", ["✓", "Submitted", "plain"]],
-  ["locked", ["🔒", "Locked", "plain"]],
+  ["locked", ["⊘", "Locked", "plain"]],
 ]);
 const TONES = new Map<unknown, [symbol: string, words: string]>([
   ["success", ["✓", "Good"]],

@@ -60,6 +60,7 @@ function activate(
   function addProgressPanel(panel: NotebookPanel) {
     const reveal = () => app.shell.activateById(side.id);
     const button = new ToolbarButton({
+      className: "lr-toolbar-button",
       icon: lessonIcon,
       label: "Progress",
       tooltip: "Show the lesson's questions",

@@ -13,7 +13,7 @@ from lessonrun.submission.candidates import find_candidates
 from lessonrun.submission.progress import Progress, shown_result
 
 _UNCHECKED = "unchecked"
-_NOT_SAID = ("speaker", "sentiment", "endedReason", "unsent")
+_NOT_SAID = ("speaker", "endedReason", "unsent")
 _MOST_SHOWN = 70
 
 
@@ -75,9 +75,16 @@ def _in_words(question: Question, answer: dict[str, Any] | None) -> str:
     view = question.spec.view()
     shown = {one["name"]: one["text"] for one in _entries(view, "options", "name", "text")}
     shown |= {one["id"]: one["name"] for one in _entries(view, "items", "id", "name")}
-    texts = texts_in(json.loads(json.dumps(answer), parse_int=str, parse_float=str), _NOT_SAID)
-    said = ", ".join(shown.get(text, text) for text in texts if text.strip())
+    own = json.loads(
+        json.dumps(answer), parse_int=str, parse_float=str, object_hook=_unless_a_reply
+    )
+    said = ", ".join(shown.get(text, text) for text in texts_in(own, _NOT_SAID) if text.strip())
     return said if len(said) <= _MOST_SHOWN else f"{said[:_MOST_SHOWN].rstrip()}…"
+
+
+def _unless_a_reply(part: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what a role-play's persona said."""
+    return {} if part.keys() >= {"speaker", "sentiment"} else part
 
 
 def _entries(view: Mapping[str, Any], key: str, *fields: str) -> Iterator[dict[str, Any]]:
