@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from textwrap import dedent
 
 import nbformat
 import pytest
@@ -14,14 +15,15 @@ from support import DOUBLE, ROOT, cli, code, question, read_json, write_lesson
 import lessonrun
 from examples import EXAMPLES, NUMBER
 from lessonrun.authoring.release import learner_copy, release
-from lessonrun.authoring.update.cells import MergedCells
-from lessonrun.authoring.update.lines import merge_text
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.notebook import read_saved
 from lessonrun.learner.overview import overview
 from lessonrun.learner.workbook import Workbook
+from lessonrun.lesson.merge.cells import MergedCells
+from lessonrun.lesson.merge.lines import merge_text
 
 CODE = EXAMPLES["code"].spec
+COMPUTED = NUMBER | {"answer": {"from": "load"}}
 MINE = "def double(x):\n    return 2 * x"
 
 
@@ -167,7 +169,8 @@ def test_a_corrected_key_gives_back_what_it_cost(folder, tried, status, left, po
     state = folder.state()
     assert ((state["result"] or {}).get("status"), state["attemptsLeft"]) == (status, left)
     assert state["givenBack"] == (status is None)
-    assert (folder.grade().points, folder.grade().needs_review) == (points, False)
+    was_told_more = status is None
+    assert (folder.grade().points, folder.grade().needs_review) == (points, was_told_more)
 
     new = folder.copy.read_bytes()
     folder.copy.write_bytes(old)
@@ -182,6 +185,13 @@ def test_a_learner_who_never_got_the_corrected_key_gets_the_point_and_a_look(fol
     folder.answer(4, 40)
     write_lesson(folder.lesson, question("q", NUMBER))
     assert (folder.grade().points, folder.grade().needs_review) == (1, True)
+
+
+def test_a_point_that_a_corrected_key_takes_away_gets_a_look(folder):
+    folder.release(question("q", NUMBER | {"answer": 40}))
+    folder.answer(40)
+    write_lesson(folder.lesson, question("q", NUMBER))
+    assert (folder.grade().points, folder.grade().needs_review) == (0, True)
 
 
 def test_corrected_cases_give_back_the_attempts_at_code(folder):
@@ -270,25 +280,85 @@ def test_release_names_what_it_kept_and_refuses_a_trial_that_gives_the_answer_aw
     write_lesson(folder.lesson, text("New."), *cells)
     before, refused = folder.copy.read_text(), cli(*arguments)
     assert (refused.returncode, folder.copy.read_text()) == (2, before)
-    assert "--allow solution:double --allow key:q" in refused.stderr
-    assert cli(*arguments, "--allow=solution:double", "--allow=key:q").returncode == 0
+    assert "--allow kept-solution:double --allow kept-key:q" in refused.stderr
+    assert cli(*arguments, "--allow=kept-solution:double", "--allow=kept-key:q").returncode == 0
 
     folder.edit(**{"sum([x": MINE})
-    assert "backups" in cli(*arguments, "--allow=key:q").stderr
+    assert "backups" in cli(*arguments, "--allow=kept-key:q").stderr
 
 
-def test_a_named_learners_right_answer_is_no_leak(folder):
-    cells = (
-        code("%%variant\nn: {between: [1, 9]}"),
-        question("q", NUMBER | {"feedback": "deferred"}),
-    )
+def test_one_learners_right_answers_hold_up_nobodys_update(folder):
+    cells = code(DOUBLE, "double"), question("q", NUMBER | {"feedback": "deferred"})
     write_lesson(folder.lesson, *cells)
-    arguments = "release", folder.lesson, "--out", folder.out, "--learner=ash"
+    (roster := folder.lesson.with_name("roster.csv")).write_text("id\nash\nbo\n")
+    arguments = "release", folder.lesson, "--out", folder.out, "--roster", roster
     cli(*arguments)
+    folder.copy = folder.out / "ash/lessons/l.ipynb"
+    folder.edit(**{"def double": "def double(x):\n    return sum([x, x, 0])"})
     folder.answer(4)
     write_lesson(folder.lesson, text("New."), *cells)
-    assert cli(*arguments).returncode == 0
-    assert "New." in folder.sources()
+    done = cli(*arguments)
+    assert (done.returncode, done.stdout.count("Text was added")) == (0, 2)
+    assert "solution of double" in done.stderr
+    assert "deferred 'q'" in done.stderr
+
+
+def test_a_trial_in_another_copy_in_the_folder_is_found(folder):
+    cells = code(DOUBLE, "double"), question("q", NUMBER | {"feedback": "deferred"})
+    folder.release(*cells)
+    tried = {"double": "def double(x):\n    return sum([x, x, 0])"}
+    trial = filled(read_json(folder.copy), tried, [("q", {"value": "4"}, "submitted")])
+    save(folder.copy.with_name("l-hand-in.ipynb"), trial)
+    with pytest.raises(lessonrun.LessonrunError, match="kept-solution:double --allow kept-key:q"):
+        folder.release(*cells)
+
+
+def test_release_names_a_duplicate_a_file_that_left_and_a_key_that_may_be_stale(folder):
+    folder.lesson.parent.mkdir()
+    for name in ("rain.txt", "answers.txt"):
+        folder.lesson.with_name(name).write_text("4")
+    cells = code("print(open('rain.txt').read())", "load"), question("q", COMPUTED)
+    write_lesson(folder.lesson, *cells, lessonrun={"files": ["*.txt"]})
+    cli("check", "--update", folder.lesson)
+    cli("release", folder.lesson, "--out", folder.out)
+    shutil.copy(folder.copy, folder.copy.with_name("mine.ipynb"))
+    folder.lesson.with_name("rain.txt").write_text("5")
+    write_lesson(folder.lesson, *cells, lessonrun={"files": ["rain.txt"]})
+    done = cli("release", folder.lesson, "--out", folder.out)
+    assert "mine.ipynb is another copy" in done.stdout
+    assert "answers.txt, which the lesson no longer lists" in done.stdout
+    assert "check --update" in done.stderr
+
+
+def test_a_note_that_is_unread_outlasts_the_next_update(folder):
+    folder.release(text("One."), question("q", NUMBER))
+    folder.answer(4)
+    folder.release(text("One."), question("q", NUMBER), question("r", NUMBER))
+    folder.release(text("One, again."), question("q", NUMBER), question("r", NUMBER))
+    note = read_json(folder.copy)["metadata"]["lessonrun_update"]
+    assert note["changes"][0]["text"] == "The question “R” was added."
+    assert len(note["changes"]) > 1
+    assert len(list((folder.copy.parent / note["backup"]).rglob("l.ipynb"))) == 2
+
+
+def test_a_constant_that_moves_to_another_cell_leaves_the_learners(folder):
+    folder.release(code(f"BY = 3\n{dedent(DOUBLE)}", "double"))
+    folder.edit(
+        **{"def double": "# checkpoint: double\nBY = 3\n\ndef double(x):\n    return BY * x"}
+    )
+    folder.release(code("BY = 2"), code(DOUBLE, "double"))
+    assert [source for source in folder.sources() if "BY =" in source] == ["BY = 2"]
+    assert "return BY * x" in folder.sources()[-1]
+
+
+def test_a_cell_that_left_the_lesson_and_is_back_is_not_doubled(folder):
+    cells = code(DOUBLE, "double"), question("q", CODE)
+    folder.release(text("One."), *cells)
+    save(folder.copy, filled(read_json(folder.copy), {"double": MINE}, journal=False))
+    folder.release(text("One."))
+    folder.release(text("One."), *cells)
+    [own] = [source for source in folder.sources() if "def double" in source]
+    assert own.endswith(MINE)
 
 
 def test_start_brings_a_fix_to_a_renamed_copy_of_ones_own_variant(tmp_path):

@@ -214,19 +214,61 @@ def test_code_that_fails_for_want_of_its_data_costs_no_attempt(lab):
     tab.submit("q", "Correct")
 
 
-def test_an_update_never_overwrites_unsaved_code_and_says_so(lab):
-    cells = code(DOUBLE, "double"), question("q", NUMBER)
+def test_an_update_is_merged_with_code_that_is_not_yet_saved(lab):
+    cells = code(DOUBLE, "double"), code("pass  # scratch"), question("q", NUMBER)
     tab = lab.start("clash", *cells)
+    tab.type_code("# scratch", "'saved'")
+    tab.command("docmanager:save")
     tab.type_code("def double", "def double(x):\n    return 'unsaved'")
-    lab.server.release("clash", *cells, question("later", NUMBER))
+    lab.server.release("clash", question("first", NUMBER), *cells)
+    answer(tab, "first", "4", "Correct")
+    expect(tab.page.locator(".lr-update")).to_contain_text("“First” was added")
+    for text in ("return 'unsaved'", "'saved'"):
+        expect(tab.cell(text)).to_have_count(1)
+        assert tab.path.read_text().count(text) == 1
+
+
+def test_another_programs_edit_is_merged_with_unsaved_code_unless_they_clash(lab):
+    tab = lab.start(
+        "edited", code("pass  # scratch"), code(DOUBLE, "double"), question("q", NUMBER)
+    )
+    tab.type_code("# scratch", "'here'")
+    tab.path.write_text(tab.path.read_text().replace("def double(x)", "def double(y)"))
+    expect(tab.cell("def double(y)")).to_be_visible()
+    expect(tab.cell("'here'")).to_be_visible()
+
+    tab.type_code("def double", "def double(x):\n    return 'unsaved'")
+    tab.path.write_text(tab.path.read_text().replace("Your code here", "From elsewhere"))
     answer(tab, "q", "4", "Correct")
     expect(tab.summary).to_contain_text("This notebook is not being saved")
     tab.page.evaluate("() => void jupyterapp.commands.execute('docmanager:save')")
     tab.page.get_by_role("button", name="Overwrite").click()
     expect(tab.summary).not_to_contain_text("This notebook is not being saved")
     wait_until(lambda: "return 'unsaved'" in tab.path.read_text())
-    saved = lab.server.release("clash").read_text()
-    assert "return 'unsaved'" in saved and "%%question later" in saved
+
+
+def test_code_that_was_not_yet_saved_outlasts_a_reload(lab):
+    tab = lab.start("typing", code("pass  # scratch"), question("q", NUMBER))
+    expect(tab.form("q")).to_be_visible()
+    tab.type_code("# scratch", "'edited'")
+    tab.command("notebook:insert-cell-below")
+    tab.command("notebook:enter-edit-mode")
+    tab.page.keyboard.insert_text("'added'")
+    tab.page.reload()
+    expect(tab.page.locator(".jp-CodeCell .cm-content", has_text="'")).to_have_text(
+        ["'edited'", "'added'"]
+    )
+
+
+def test_hand_in_names_a_copied_answer_cell_and_a_lock_says_when_it_cannot_open(lab):
+    locks = question("once", NUMBER | {"attempts": 1}), question("b", NUMBER | {"requires": "once"})
+    tab = lab.start("twins", *locks, code(DOUBLE, "double"), question("q", CODE))
+    answer(tab, "once", "5", "Not yet")
+    expect(tab.form("b")).to_contain_text("It has no attempts left")
+    tab.type_code("def double", EXAMPLES["code"].right)
+    tab.command("notebook:duplicate-below")
+    tab.hand_in()
+    expect(tab.summary).to_contain_text("double is defined twice")
 
 
 def test_an_update_arrives_in_an_open_notebook(lab):

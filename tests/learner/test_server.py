@@ -9,6 +9,7 @@ from support import ROOT, question, read_json
 
 import lessonrun
 from examples import NUMBER
+from lessonrun.learner.server.handlers import ROUTES
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +32,13 @@ def save_in_jupyter(server, path):
 
 def test_the_routes_need_jupyters_token_and_stay_in_its_folder(server):
     stranger = {"Authorization": ""}
-    for method, route in (("POST", "notebook"), ("GET", "lessons"), ("POST", "lessons")):
+    for method, route in (("GET", "lessons"), *(("POST", name) for name in ROUTES)):
         assert server.request(method, f"lessonrun/{route}", headers=stranger).status_code == 403
     server.release("outside", question("q", NUMBER))
     body = {"tab": "t", "path": "../lessons/outside.ipynb", "action": "look"}
-    assert server.request("POST", "lessonrun/notebook", json=body).status_code == 404
-    assert server.request("POST", "lessonrun/notebook", json=[]).status_code == 400
+    for route in ("lessonrun/notebook", "lessonrun/unsaved"):
+        assert server.request("POST", route, json=body).status_code == 404
+        assert server.request("POST", route, json=[]).status_code == 400
 
 
 def test_a_faulty_request_or_notebook_gets_its_cause(server):

@@ -96,3 +96,12 @@ export function asList(value: unknown): unknown[] {
 export function asRecord(value: unknown): Record<string, unknown> {
   return value && typeof value === "object" ? (value as Record<string, unknown>) : {};
 }
+
+/** A browser may refuse to store anything. */
+export function stored<Value>(action: () => Value): Value | null {
+  try {
+    return action();
+  } catch {
+    return null;
+  }
+}

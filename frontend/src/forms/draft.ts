@@ -1,6 +1,6 @@
 /** Keep what a learner types: in the browser at once, and in the journal soon after. */
 
-import { asRecord, same } from "./dom";
+import { asRecord, same, stored } from "./dom";
 import type { Control } from "./inputs";
 import type { Answer, Reply, Request } from "./types";
 
@@ -82,14 +82,5 @@ export class Draft {
   private flushIn(delay: number): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.flush(), delay);
-  }
-}
-
-/** A browser may refuse to store anything. */
-function stored<Value>(action: () => Value): Value | null {
-  try {
-    return action();
-  } catch {
-    return null;
   }
 }

@@ -69,7 +69,7 @@ export class LessonView {
     for (const cell of cells) this.drawCell(cell, cell === top);
     if (!overview || this.isHandingIn) return;
     for (const { card } of [{ card: this.progress }, ...this.drawn.values()])
-      card?.update(overview.progress, this.saving.trouble);
+      card?.update(overview.progress, this.sitting.serverTrouble ?? this.saving.trouble);
   }
 
   private drawCell(cell: Cell, isTop: boolean): void {

@@ -19,13 +19,8 @@ export function updateNote(model: INotebookModel): Child {
       "↻",
       h("b", {}, "This lesson has been updated, and your work is kept."),
       h("ul", {}, items),
-      h(
-        "p",
-        { class: "lr-small" },
-        "What you had before is in ",
-        h("code", {}, asText(backup)),
-        ".",
-      ),
+      Boolean(backup) &&
+        h("p", { class: "lr-small" }, "Your backup is in ", h("code", {}, asText(backup)), "."),
       button("Got it", () => model.deleteMetadata(UPDATE_NOTE)),
     )
   );

@@ -1,19 +1,21 @@
 /** Keep a learner's notebook, on disk, up with their answers. */
 
-import type { INotebookModel } from "@jupyterlab/notebook";
 import type { Contents } from "@jupyterlab/services";
 import { Debouncer } from "@lumino/polling";
 import { asList, asRecord, same } from "../forms/dom";
 import type { Reply } from "../forms/types";
-import { cellsOf, settingsOf } from "./notebook";
+import { isReleased, settingsOf, snapshot } from "./notebook";
+import { callServer } from "./server";
 import type { Sitting } from "./sitting";
+import { UnsavedCells } from "./unsaved";
 
 const DELAY_MS = 1000;
 const CONFLICT = "The notebook was not saved. Save it (Ctrl+S), and try again.";
 
 const CHANGED_ON_DISK =
-  "This notebook is not being saved, because an update or another tab has changed its file. Save " +
-  "it (Ctrl+S), and choose Overwrite to keep the code that you see here. Your answers are safe.";
+  "This notebook is not being saved, because another tab or program has changed the same code. " +
+  "Save it (Ctrl+S). Overwrite keeps only the code that you see here, and Revert only the other. " +
+  "Your answers in forms are safe either way.";
 
 export interface SavingOptions {
   contents: Contents.IManager;
@@ -27,8 +29,9 @@ export class Saving {
   trouble?: string;
   private readonly saveSoon = new Debouncer(() => this.autosave(), DELAY_MS);
   private queue: Promise<unknown> = Promise.resolve();
-  /** The lesson and the learner's cells, as this tab last read or wrote them. */
-  private known: string;
+  /** The notebook as this tab last read or wrote it. */
+  private known: ReturnType<typeof snapshot>;
+  private readonly unsaved: UnsavedCells;
   private seen?: { work: string; savedAt?: number; entries: number };
   /** How many of the journal's entries the notebook was last given. */
   private carried = 0;
@@ -38,13 +41,18 @@ export class Saving {
     private readonly options: SavingOptions,
   ) {
     const { context } = sitting.panel;
-    this.known = essentialsOf(context.model);
+    this.known = snapshot(context.model);
+    this.unsaved = new UnsavedCells(sitting.panel, sitting.server.baseUrl);
+    if (isReleased(context.model)) this.unsaved.restore();
+    const keepUnsaved = () => this.isLearners && this.unsaved.keep(this.known.cells);
+    addEventListener("pagehide", keepUnsaved);
+    sitting.changed.connect(keepUnsaved);
     // JupyterLab cannot be asked to wait before a save or a download, so ours go in front of its.
     const [save, download] = [context.save.bind(context), context.download.bind(context)];
     context.save = () =>
       this.inTurn(async () => {
         if (this.isLearners) await this.prepare();
-        const saving = essentialsOf(context.model);
+        const saving = snapshot(context.model);
         await save();
         this.known = saving;
       });
@@ -54,11 +62,15 @@ export class Saving {
     };
     context.model.stateChanged.connect((_, { name, newValue }) => {
       if (name !== "dirty" || newValue) return;
-      this.known = essentialsOf(context.model); // It has been saved, or read again.
+      this.known = snapshot(context.model); // It has been saved, or read again.
       this.trouble = undefined;
     });
     sitting.changed.connect(() => this.onChanged());
-    sitting.panel.disposed.connect(() => this.saveSoon.dispose());
+    sitting.panel.disposed.connect(() => {
+      this.saveSoon.dispose();
+      removeEventListener("pagehide", keepUnsaved);
+      this.unsaved.forget(); // They were saved, or the learner chose to discard them.
+    });
   }
 
   async save(): Promise<Reply> {
@@ -85,7 +97,7 @@ export class Saving {
     const work = JSON.stringify([overview.entries, overview.progress.rows, outline?.file]);
     if (this.seen ? work !== this.seen.work : overview.entries) void this.saveSoon.invoke();
     if (this.seen && overview.entries > Math.max(this.seen.entries, this.carried)) this.touch();
-    if (this.seen && savedAt !== this.seen.savedAt) void this.inTurn(() => this.catchUp(true));
+    if (this.seen && savedAt !== this.seen.savedAt) void this.inTurn(() => this.catchUp());
     this.seen = { work, savedAt, entries: overview.entries };
   }
 
@@ -109,11 +121,11 @@ export class Saving {
     if (journal?.length && !same(ids(journal), ids(settings.journal))) {
       model.setMetadata("lessonrun", { ...settings, journal });
     }
-    return Boolean(journal) && this.catchUp(false);
+    return Boolean(journal) && this.catchUp();
   }
 
   /** Allow for a save by another tab, the kernel or an update. Gives whether this tab is level. */
-  private async catchUp(mayReload: boolean): Promise<boolean> {
+  private async catchUp(): Promise<boolean> {
     const { context } = this.sitting.panel;
     const get = (content: boolean) =>
       this.options.contents.get(context.path, { content, hash: true });
@@ -122,21 +134,36 @@ export class Saving {
     try {
       if (stamp(await get(false)) === stamp(context.contentsModel)) return true;
       const file = await get(true);
-      if (essentials(file.content.cells, file.content.metadata) === this.known) {
+      if (essentials(file.content) === essentials(this.known)) {
         // Only answers differ, and the journal has those. Without this, the next save would warn.
         const inner = context as unknown as { _updateContentsModel?(file: Contents.IModel): void };
         inner._updateContentsModel?.(file);
         return stamp(file) === stamp(context.contentsModel);
       }
-      if (essentialsOf(context.model) !== this.known) this.trouble = CHANGED_ON_DISK;
-      else if (mayReload) {
-        await context.revert();
-        this.known = essentialsOf(context.model);
-      }
+      return await this.reload();
     } catch {
       // The server is away, or the file has gone. A save will say so.
     }
     return false;
+  }
+
+  /** Read the file again, once the server has merged any unsaved edits into it. */
+  private async reload(): Promise<boolean> {
+    const { context, content } = this.sitting.panel;
+    const isEdited = essentials(snapshot(context.model)) !== essentials(this.known);
+    const edits = { path: context.path, saved: this.known, now: context.model.toJSON() };
+    content.node.inert = true; // What was typed meanwhile would be lost.
+    try {
+      if (isEdited && (await callServer(this.sitting.server, "unsaved", edits)).error) {
+        this.trouble = CHANGED_ON_DISK;
+        return false;
+      }
+      await context.revert();
+      this.known = snapshot(context.model);
+      return true;
+    } finally {
+      content.node.inert = false;
+    }
   }
 
   private inTurn<Value>(task: () => Promise<Value>): Promise<Value> {
@@ -146,11 +173,8 @@ export class Saving {
   }
 }
 
-function essentialsOf(model: INotebookModel): string {
-  return essentials(cellsOf(model), model.metadata);
-}
-
-function essentials(cells: { source: unknown }[], metadata: Record<string, unknown>): string {
+/** The lesson and the learner's cells, without their outputs or answers. */
+function essentials({ cells, metadata }: ReturnType<typeof snapshot>): string {
   const files = Object.entries(asRecord(metadata.lessonrun_files)).sort();
   return JSON.stringify([cells.map((cell) => asList(cell.source).join("")), files]);
 }

@@ -40,7 +40,7 @@ export class Sitting {
 
   constructor(
     readonly panel: NotebookPanel,
-    private readonly server: ServerConnection.ISettings,
+    readonly server: ServerConnection.ISettings,
   ) {
     // Another tab, or `lessonrun.answer`, may write to the journal at any time.
     this.poll = new Poll({
@@ -96,7 +96,9 @@ export class Sitting {
     if (looked.error) return looked;
     if (!last || !this.cell(name)) {
       return {
-        error: "Its code cell is gone. Undo that, or start the lesson again to get it back.",
+        error:
+          "Its code cell is gone, or is no longer code. Undo that, or select the cell and choose " +
+          "Code in the toolbar. Starting the lesson again brings back one that was deleted.",
       };
     }
     return this.runDownTo(last, this.cells(name), onWait);

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lessonrun.authoring.update.copy import Update
+from lessonrun.authoring.update import Update
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.load import lesson_from
@@ -18,6 +18,8 @@ from lessonrun.questions.judging import judge_answer
 from lessonrun.questions.marks import Evidence
 from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.solutions import strip_solutions
+from lessonrun.records.journal import Entry
+from lessonrun.submission.read import from_notebook
 
 _SHORTEST_SOLUTION = 16
 """The shortest solution to search for. One such as `return x` can turn up by chance."""
@@ -66,32 +68,49 @@ def leaks_in_copy(lesson: Lesson, notebook: Notebook) -> Iterator[Leak]:
 
 
 def leaks_in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
-    """The same in what an update keeps or backs up, which may be the instructor's trial answers."""
-    places = _cell_texts(update.notebook, "the merged copy") if update.existed else {}
-    entries = update.journal.read()
-    places[f"the answers in {update.journal.path}"] = _joined([one.answer for one in entries])
-    autosaved = update.path.parent / ".ipynb_checkpoints" / f"{update.path.stem}-checkpoint.ipynb"
-    files = {
-        file: str(file) for file in (*update.kept_files, autosaved, *update.backups.rglob("*"))
-    }
+    """The same in what an update keeps or backs up, which may be the instructor's trial answers.
+
+    They have names of their own, so that allowing one lets nothing through in a fresh copy.
+    """
+    return (Leak(f"kept-{name}", text) for name, text in _in_work(lesson, update))
+
+
+def _in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
+    places = _cell_texts(update.notebook, str(update.path)) if update.existed else {}
+    journals = {str(update.journal.path): update.journal.read()}
+    autosaved = (
+        path.parent / ".ipynb_checkpoints" / f"{path.stem}-checkpoint.ipynb"
+        for path in (update.path, *update.other_copies)
+    )
+    left = (*update.kept_files, *update.dropped_files, *update.other_copies, *autosaved)
+    files = {file: str(file) for file in (*left, *update.backups.rglob("*"))}
     files |= {file: f"the backup of {file}" for file in update.replaced}
     for file, place in ((file, place) for file, place in files.items() if file.is_file()):
         places[place] = _file_text(file)
         with suppress(LessonrunError, ValueError):
             notebook = read_notebook(file)
             places[place] = "\n".join(_cell_texts(notebook, place).values())
+            carried = from_notebook(notebook, file).actions or ()
+            journals[place] = [action.entry for action in carried if action.entry]
             yield from _deferred_keys(lesson, notebook, place)
+    for place, entries in journals.items():
+        places[f"the answers in {place}"] = _joined([one.answer for one in entries])
     yield from _in_places(lesson, places, _TRIAL)
-    if lesson.settings.learner:  # The copy is one learner's, and a right answer is their own.
-        return
+    for place, entries in journals.items():
+        for name in _rightly_answered(lesson, entries):
+            cause = f"{place} has the right answer to the deferred {name!r}."
+            yield Leak(f"key:{name}", f"{cause} {_TRIAL}")
+
+
+def _rightly_answered(lesson: Lesson, entries: Iterable[Entry]) -> Iterator[str]:
+    """The deferred questions to which the entries hold a right answer."""
     everything = Evidence(frozenset(cell.name for cell in lesson.cells))
     for entry in (one for one in entries if one.type in ("draft", "attempt") and one.answer):
         question = lesson.questions.get(str(entry.checkpoint_id))
         if question is None or question.spec.feedback != "deferred":
             continue
         if judge_answer(question, entry.answer or {}, everything).passed:
-            cause = f"the copy there has the right answer to the deferred {question.id!r}."
-            yield Leak(f"key:{question.id}", f"{cause} {_TRIAL}")
+            yield question.id
 
 
 def _deferred_keys(lesson: Lesson, notebook: Notebook, place: str) -> Iterator[Leak]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.authoring.leaks import leaks_in_copy, leaks_in_work, refuse
-from lessonrun.authoring.update.copy import Update
+from lessonrun.authoring.update import Update
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import file_names, files_named_in
@@ -38,7 +38,12 @@ def release(lesson: Lesson, out: Path, allow: Container[str] = ()) -> Update:
     `allow` names the findings of the leak search to let through.
     """
     update = prepare(lesson, out, allow)
-    refuse(lesson, leaks_in_work(lesson, update), allow)
+    leaks = leaks_in_work(lesson, update)
+    if lesson.settings.learner:  # A right answer in one learner's copy is most likely their own.
+        found = dict(reversed([leak for leak in leaks if leak.name not in allow]))
+        update.warnings += [f"Kept, though {text}" for text in found.values()]
+    else:
+        refuse(lesson, leaks, allow)
     update.write()
     return update
 

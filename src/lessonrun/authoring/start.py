@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.authoring.starter import starter_course
-from lessonrun.authoring.update.copy import Update, find_copy, read_copy
+from lessonrun.authoring.update import Update, find_copy, read_copy
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson

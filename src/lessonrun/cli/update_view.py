@@ -2,8 +2,8 @@
 
 from textwrap import indent
 
-from lessonrun.authoring.update.copy import Update
-from lessonrun.cli.terminal import say
+from lessonrun.authoring.update import Update
+from lessonrun.cli.terminal import say, warn
 from lessonrun.errors import brief
 from lessonrun.lesson.ids import name_of, without_marker
 
@@ -17,6 +17,8 @@ def show_changes(update: Update) -> None:
             say((indent(change.code, " " * 6), "dim"))
     if update.backup:
         say(f"  The backup is in {update.backup}")
+    for path in update.other_copies if update.changes else ():
+        say(f"  {path} is another copy of the lesson, and was not updated.")
 
 
 def show_release(update: Update) -> None:
@@ -30,6 +32,7 @@ def show_release(update: Update) -> None:
         for cell in update.kept_cells
     ]
     kept += [f"the edited file {path}" for path in update.kept_files]
+    kept += [f"the file {path}, which the lesson no longer lists" for path in update.dropped_files]
     answered = (one for one in update.journal.read() if one.type in ("draft", "attempt"))
     if names := dict.fromkeys(str(entry.checkpoint_id) for entry in answered):
         kept.append(f"the answers to {', '.join(names)}")
@@ -37,3 +40,5 @@ def show_release(update: Update) -> None:
         say("  Kept from the copy that was there, for whoever gets this folder to see:")
     for line in kept:
         say(f"  - {line}")
+    for warning in update.warnings:
+        warn(warning)

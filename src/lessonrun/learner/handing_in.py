@@ -1,5 +1,6 @@
 """Hand in: warn the learner of anything that would cost marks, and note what was handed in."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from lessonrun.digests import digest
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.notebook import relocate
 from lessonrun.learner.workbook import Workbook
+from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import write_notebook
 from lessonrun.questions.marks import join
 from lessonrun.records.journal import Entry
@@ -79,6 +81,13 @@ def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterat
         last = progress.last_attempt(name)
         if last and last.told == "unreadable" and last.answer == progress.answer(name):
             yield f"“{question.title}”: your last answer could not be read. Mend it and submit."
+        cells = book.cells.current(question.spec.answer_cell) if question.spec.answer_cell else ()
+        defined = Counter(function for code in cells for function in names_in(code).read_by)
+        if twice := [function for function, count in defined.items() if count > 1]:
+            yield (
+                f"“{question.title}”: its cell has been copied, so {join(twice)} is defined "
+                "twice. Delete the copy, or rename what it defines."
+            )
     for name, gone in deleted.items():
         yield (
             f"“{questions[name].title}” works in your session but not from the top, because no "
@@ -88,8 +97,8 @@ def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterat
         yield "Some of what was saved is damaged. See that each form shows your answer."
     if not (book.opened.settings.released and any(q.spec.answer_cell for q in questions.values())):
         return
-    if book.opened.missing_files():
-        yield "Your code was not tried from the top, as the lesson's files are not here."
+    if lacking := book.opened.missing_files():
+        yield f"Your code was not tried from the top. {lacking}"
     elif not book.cells.has_kernel:
         yield f"Your code was not tried from the top. {untried}".strip()
     else:

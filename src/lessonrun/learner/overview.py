@@ -66,7 +66,10 @@ def _state(
 def _step(book: Book, name: str) -> dict[str, Any]:
     """Something that a locked question waits for, without the id that a learner never sees."""
     if name in book.questions:
-        return {"name": name, "text": f"pass “{book.questions[name].title}”", "isCell": False}
+        text = f"pass “{book.questions[name].title}”"
+        if book.attempts_left(name) == 0:
+            text += ". It has no attempts left, so ask your instructor"
+        return {"name": name, "text": text, "isCell": False}
     names = book.opened.names
     section = name in names and section_of(book.opened.notebook["cells"], names.index(name))
     text = f"run the code under “{section}”" if section else "run its code cell"

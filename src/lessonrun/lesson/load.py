@@ -204,6 +204,9 @@ def check_links(
                 f"takes a value from {source!r}, which is no checkpoint cell. {advice}"
             )
     every = {cell.name: cell for cell in cells if cell.checkpoint}
+    if spec.answer_cell and spec.answer_cell not in every:
+        advice = suggest(spec.answer_cell, sorted(plain))
+        raise ValueError(f"its cell {spec.answer_cell!r} is not a checkpoint. {advice}")
     for name in spec.mentions():
         if name not in every:
             raise ValueError(

@@ -21,7 +21,6 @@ from lessonrun.questions.solutions import PLACEHOLDER
 # These are beside `metadata.lessonrun`, in which an older lessonrun would refuse a key that is new.
 _CELLS = "lessonrun_original"
 _FILES = "lessonrun_files"
-UPDATE_NOTE = "lessonrun_update"
 
 
 def cell_id(lesson_id: str, position: int) -> str:

@@ -1,5 +1,6 @@
 """Read the YAML of a `%%question` cell, and point to the line of any mistake."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from lessonrun.digests import digest
+from lessonrun.lesson.notebook import as_mapping
 from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question
@@ -48,7 +50,8 @@ def read_question(name: str, text: str, resolver: Resolver) -> Question:
         spec = spec_from(data, resolver)
     except ValidationError as error:
         path, message = first_mistake(error)
-        raise QuestionMistake(_line_of(text, path), message) from error
+        named = (word for word in re.findall(r"\w+", message) if word in as_mapping(data))
+        raise QuestionMistake(_line_of(text, path or [*named][:1]), message) from error
     if not spec.prompt.strip():
         raise QuestionMistake(_line_of(text, ()), "the key 'prompt' is missing.")
     version = digest(repr([item for item in data.items() if item[0] not in _NOT_JUDGED_BY]))[:12]

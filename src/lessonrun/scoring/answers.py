@@ -10,15 +10,18 @@ from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank
 from lessonrun.questions.respelling import Respelling, labels_of
 from lessonrun.questions.suite import CaseSuite
+from lessonrun.records.result import JUDGED
 from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.submission.attempts import Attempt, History
 from lessonrun.submission.candidates import code_of, find_candidates
 from lessonrun.submission.cells.align import Alignment
+from lessonrun.submission.corrections import GIVEN_BACK
 from lessonrun.submission.model import Action, Submission
 
 _MOST_NAMED = 5
 _DRAFTS = {
     "counts": "Typed but not submitted, and graded as it stood",
+    GIVEN_BACK: "Not submitted again after a correction gave the attempt back",
     "left": "Changed after the attempt that was graded",
 }
 
@@ -31,7 +34,8 @@ class Answers:
             for cell in submission.cells or ()
             if cell.labels and (question := key.lesson.questions.get(str(cell.marker)))
         }
-        self.history = History(map(self._respelt, submission.actions or ()))
+        self._actions = list(map(self._respelt, submission.actions or ()))
+        self.history = History(self._actions)
         self.alignment = Alignment(key.outline, submission.cells or (), key.lesson)
         self.candidates = {
             name: find_candidates(
@@ -62,6 +66,20 @@ class Answers:
                 for old, new in respelling.guesses(action.answer).items():
                     return f"Their copy had {brief(old)}, which was taken for {brief(new)}."
         return None
+
+    def told_credit(self, question: Question, attempt: Attempt) -> float | None:
+        """The credit that the journal says they last saw for this answer.
+
+        If a correction gave back their last attempt and they have not been back, it is for that.
+        """
+        latest = self.history.questions[question.id].latest
+        answer = latest.answer if latest and latest.told == GIVEN_BACK else attempt.answer
+        told = (
+            one.told_credit
+            for one in reversed(self._actions)
+            if one.question == question.id and one.told in JUDGED and one.answer == answer
+        )
+        return next(told, None)
 
     def suite_in_copy(self, name: str) -> CaseSuite | None:
         """The cases of a question as the learner's notebook has them, if it has them whole."""
@@ -109,8 +127,12 @@ class Answers:
                 "Ask for the hand-in file."
             )
         for fate, note in _DRAFTS.items():
-            if drafted := [name for name, one in self.candidates.items() if one.draft == fate]:
+            if drafted := [name for name in self.candidates if self._fate_of_draft(name) == fate]:
                 yield f"{note}: {', '.join(drafted)}."
+
+    def _fate_of_draft(self, name: str) -> str | None:
+        fate, latest = self.candidates[name].draft, self.history.questions[name].latest
+        return GIVEN_BACK if fate and latest and latest.told == GIVEN_BACK else fate
 
     def _respelt(self, action: Action) -> Action:
         """An action in the lesson's spellings, which may have been corrected since its release."""

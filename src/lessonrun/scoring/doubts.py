@@ -117,6 +117,17 @@ class Doubts:
         ]
 
 
+def promised_more(told_credit: float | None, result: Result) -> list[str]:
+    """A doubt if an answer in a form earns less than the learner was shown, as after a new key."""
+    shown = (told_credit or 0) * result.max_points
+    if result.points is None or shown <= result.points + _ROUNDING * result.max_points:
+        return []
+    return [
+        f"Their journal says that they were told it earned {round(shown, 2):g}. It now "
+        f"{_outcome(result)}. Was the question corrected after the release?"
+    ]
+
+
 def needs_edit(restored: Result, edited: Result) -> str:
     return (
         f"With their edit to a read-only cell it {_outcome(edited)}. "

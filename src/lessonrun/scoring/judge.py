@@ -122,6 +122,8 @@ class Judge:
             reasons.append(guess)
         if reading := reading_of(self._answers, question, attempt):
             result, reasons, details = self._weigh_code(question, attempt, reading)
+        else:
+            reasons += doubts.promised_more(self._answers.told_credit(question, attempt), result)
         if not result.passed and (lost := self._answers.lost_answer(question)):
             reasons.append(lost)
         if self._answers.is_left_behind(question):
@@ -282,13 +284,15 @@ class Judge:
         if self._options.earlier is None:
             return ""
         name, evidence = question.id, self._evidence[question.id]
+        attempts = self._answers.candidates[name].attempts
         return digest(
             judging_code(question.spec),
             self._key.digests[name],
             [
                 (one.answer, one.position, one.told, self._answers.guessed_spelling(question, one))
-                for one in self._answers.candidates[name].attempts
+                for one in attempts
             ],
+            [self._answers.told_credit(question, one) for one in attempts],
             sorted(evidence.reached),
             [self.grades[other].fingerprint for other in evidence.results],
             self._options.examples.latest(name, question.spec),

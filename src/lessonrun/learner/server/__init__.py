@@ -9,7 +9,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado.ioloop import IOLoop
 
-from lessonrun.learner.server.handlers import LessonsHandler, NotebookHandler, warm_up
+from lessonrun.learner.server.handlers import ROUTES, warm_up
 from lessonrun.learner.server.saving import carry_answers, os_path
 from lessonrun.limits import COURSE_LESSONS
 
@@ -19,8 +19,7 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
         server.log.info("lessonrun needs notebooks to be files, so the kernel will draw its forms.")
         return
     base = url_path_join(server.web_app.settings["base_url"], "lessonrun")
-    routes = [(f"{base}/notebook", NotebookHandler), (f"{base}/lessons", LessonsHandler)]
-    server.web_app.add_handlers(".*$", routes)
+    server.web_app.add_handlers(".*$", [(f"{base}/{name}", one) for name, one in ROUTES.items()])
     server.contents_manager.register_pre_save_hook(carry_answers)
     if COURSE_LESSONS in os.environ:  # `start` is about to open a lesson.
         IOLoop.current().add_callback(warm_up, os_path(server.contents_manager, ""))

@@ -1,4 +1,4 @@
-"""The server extension's two routes. Both need Jupyter's own authentication."""
+"""The server extension's routes. Each needs Jupyter's own authentication."""
 
 import asyncio
 import threading
@@ -34,6 +34,17 @@ class NotebookHandler(_Handler):
         await self.finish(reply)
 
 
+class UnsavedHandler(_Handler):
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        """Merge a tab's unsaved edits with what has meanwhile changed in its file."""
+        from lessonrun.learner.server.unsaved import merge_unsaved
+
+        path = os_path(self.contents_manager, self.text("path"))
+        await self.finish(await asyncio.to_thread(merge_unsaved, path, self.get_json_body() or {}))
+
+
 class LessonsHandler(_Handler):
     @web.authenticated
     @authorized
@@ -51,6 +62,9 @@ class LessonsHandler(_Handler):
 
     def _root(self) -> Path:
         return os_path(self.contents_manager, "")
+
+
+ROUTES = {"notebook": NotebookHandler, "unsaved": UnsavedHandler, "lessons": LessonsHandler}
 
 
 def _reply(tab: str, path: Path, message: Any) -> dict[str, Any]:

@@ -3,23 +3,24 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
-from lessonrun.authoring.update.cells import Change, MergedCells
-from lessonrun.authoring.update.pairing import Cell
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import read_bytes, write_atomic
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.load import lesson_from
+from lessonrun.lesson.merge.cells import MergedCells
+from lessonrun.lesson.merge.note import UPDATE_NOTE, Change, with_note
+from lessonrun.lesson.merge.pairing import Cell
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, write_notebook
-from lessonrun.lesson.original import UPDATE_NOTE, released_files
+from lessonrun.lesson.original import released_files
 from lessonrun.lesson.question_yaml import load, read_question
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question
+from lessonrun.questions.marks import join
 from lessonrun.questions.respelling import labels_of
 from lessonrun.records.journal import Entry, journal_for, work_folder
 from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
@@ -30,11 +31,16 @@ from lessonrun.submission.progress import Progress
 def find_copy(lesson: Lesson, out: Path) -> Path:
     """Where the lesson's copy is under `out`, even if it was renamed, or else where it belongs."""
     place = (out / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb")
-    others = sorted(
-        () if place.exists() else place.parent.glob("*.ipynb"),
+    return place if place.exists() else next(_copies_in(place.parent, lesson.id), place)
+
+
+def _copies_in(folder: Path, lesson_id: str) -> Iterator[Path]:
+    """The newest first, and separate hand-in files last."""
+    paths = sorted(
+        filter(Path.is_file, folder.glob("*.ipynb")),
         key=lambda path: (path.stem.endswith(HAND_IN_SUFFIX), -path.stat().st_mtime),
     )
-    return next((path for path in others if read_copy(path, lesson.id)), place)
+    return (path for path in paths if read_copy(path, lesson_id))
 
 
 def read_copy(path: Path, lesson_id: str) -> Notebook | None:
@@ -55,6 +61,12 @@ class Update:
         self.changes: list[Change] = []
         self.kept_cells: list[Cell] = []
         self.kept_files: list[Path] = []
+        self.dropped_files: list[Path] = []
+        """Those that the lesson no longer lists. They stay, since another lesson may."""
+        self.other_copies = [
+            path for path in _copies_in(self.path.parent, lesson.id) if path != self.path
+        ]
+        self.warnings: list[str] = []
         self.replaced: list[Path] = []
         """The files that are backed up first."""
         self.backups = work_folder(self.path.parent, lesson.id) / "backups"
@@ -72,6 +84,8 @@ class Update:
                 Change("The file there was no copy of this lesson, and is replaced.")
             )
         self._merge_files(lesson, released_files(old) if old else {})
+        if old and any(place.exists() for place in self._files):
+            self.warnings += _unmoved_keys(lesson, old, new)
         self.changes = list(dict.fromkeys(self.changes))
         self.replaced += [self.path] if self._has_work and self.changes else []
 
@@ -84,11 +98,8 @@ class Update:
             write_atomic(place, file.read_bytes())
         notebook = self.notebook
         if self._old and self.backup:
-            note = {
-                "changes": [asdict(change) for change in self.changes],
-                "backup": self.backup.relative_to(self.path.parent).as_posix(),
-            }
-            notebook = notebook | {"metadata": notebook["metadata"] | {UPDATE_NOTE: note}}
+            backup = self.backups if UPDATE_NOTE in notebook["metadata"] else self.backup
+            notebook = with_note(notebook, self.changes, backup.relative_to(self.path.parent))
         if self._corrections:
             self.journal.append(*self._corrections)
         if not self._old or self.changes or notebook["metadata"] != self._old["metadata"]:
@@ -131,15 +142,16 @@ class Update:
 
     def _merge_files(self, lesson: Lesson, released: dict[str, str]) -> None:
         """A file arrives unless only the learner has changed it. Theirs is then backed up."""
+        unlisted = dict(released)
         for file, within in list(lesson.layout().items())[1:]:
             place = self._out / within
+            was = unlisted.pop(Path(os.path.relpath(place, self.path.parent)).as_posix(), None)
             if not place.exists():
                 self._files[place] = file
                 if self._old:
                     self.changes.append(Change(f"The file {within.as_posix()} was added."))
                 continue
             theirs, now = file_digest(place), file_digest(file)
-            was = released.get(Path(os.path.relpath(place, self.path.parent)).as_posix())
             if theirs != now == was:
                 self.kept_files.append(place)
             elif theirs != now:
@@ -147,6 +159,19 @@ class Update:
                 self.replaced += [] if theirs == was else [place]
                 yours = "" if theirs == was else " Yours is in the backup."
                 self.changes.append(Change(f"The file {within.as_posix()} was changed.{yours}"))
+        places = (Path(os.path.normpath(self.path.parent / name)) for name in unlisted)
+        self.dropped_files = [place for place in places if place.is_file()]
+
+
+def _unmoved_keys(lesson: Lesson, old: Notebook, new: Notebook) -> Iterator[str]:
+    """A warning for new data: keys that come from reference records do not follow it unasked."""
+    before, now = _sealed_questions(old), _sealed_questions(new)
+    computed = [name for name, question in lesson.questions.items() if question.sources]
+    if computed and all(before.get(name) == now[name] for name in computed):
+        yield (
+            f"A file has changed, and {join(computed)} may take a key from it. If you have not "
+            "run `lessonrun check --update` since, do so and release again."
+        )
 
 
 def _sealed_questions(notebook: Notebook) -> dict[str, str]:

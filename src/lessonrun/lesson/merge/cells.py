@@ -2,13 +2,14 @@
 
 import uuid
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
 
-from lessonrun.authoring.update.lines import merge_code, merge_text
-from lessonrun.authoring.update.pairing import Cell, pair
 from lessonrun.lesson.ids import name_of, split_question, without_marker
+from lessonrun.lesson.merge.lines import merge_code, merge_text
+from lessonrun.lesson.merge.note import Change
+from lessonrun.lesson.merge.pairing import Cell, pair
 from lessonrun.lesson.notebook import Notebook, section_of
 from lessonrun.lesson.original import given_cells, released_cells, starters
 from lessonrun.questions.solutions import YOUR_ANSWER
@@ -18,27 +19,20 @@ _SAME_LINE = 80
 """The likeness, in percent, of a line and its correction."""
 
 
-@dataclass(frozen=True)
-class Change:
-    """Something that the update did to a cell, other than a question's."""
-
-    text: str
-    code: str | None = None
-    """The lesson's new version of a cell, if the learner's was kept instead."""
-
-
 class MergedCells:
-    def __init__(self, copy: Notebook, new: Notebook) -> None:
+    def __init__(self, copy: Notebook, new: Notebook, base: list[Cell] | None = None) -> None:
+        """`base` is what both began as. By default, that is the copy's cells as released."""
         self.cells: list[Cell] = []
         self.kept: list[Cell] = []
         """Those of them that hold work from the copy."""
         self.changes: list[Change] = []
-        known = released_cells(copy)
+        known = base or released_cells(copy)
         self._is_guessed = known is None
         self._answer_cells = dict(starters(copy))
         self._new = new["cells"]
         base, theirs = known or list(given_cells(copy)), copy["cells"]
         self.was_untouched = [*map(_body, known or ())] == [*map(_body, theirs)]
+        base = base + list(self._returned(base, theirs))
         in_copy = pair(base, theirs, by_id=True, least=85)
         in_new = pair(base, self._new, by_id=False, least=55)
         own = self._own_cells(base, theirs, in_copy, in_new)
@@ -52,6 +46,11 @@ class MergedCells:
             elif name_of(cell) or _body(cell) != _body(base[at]):  # Else it stays deleted.
                 self._take(position, "is back")
             self._keep_all(own[position])
+
+    def _returned(self, base: list[Cell], theirs: list[Cell]) -> Iterator[Cell]:
+        """The checkpoints that once left the lesson and are back, if the learner's was kept."""
+        kept = set(map(name_of, theirs)) - set(map(name_of, base)) - {None}
+        return (cell | {"id": ""} for cell in self._new if name_of(cell) in kept)
 
     def _own_cells(
         self, base: list[Cell], theirs: list[Cell], in_copy: dict[int, int], in_new: dict[int, int]
@@ -86,13 +85,17 @@ class MergedCells:
             self._take(position, "was changed")
         elif was == now:
             self._keep(_as_released(theirs, new, own))
-        elif (
-            both := (merge_code if new["cell_type"] == "code" else merge_text)(was, own, now)
-        ) is not None:
+        elif (both := self._with_both_edits(new, was, own)) is not None:
             self._keep(_as_released(theirs, new, both))
             self._note(position, new, "was changed, around what you wrote")
         else:
             self._keep_theirs(theirs, position)
+
+    def _with_both_edits(self, new: Cell, was: str, own: str) -> str | None:
+        if new["cell_type"] != "code":
+            return merge_text(was, own, _body(new))
+        others = [cell["source"] for cell in self.cells if cell["cell_type"] == "code"]
+        return merge_code(was, own, _body(new), others)
 
     def _merge_without_base(self, theirs: Cell, position: int) -> None:
         """Choose between two versions of a cell, either of which may be the one that changed."""

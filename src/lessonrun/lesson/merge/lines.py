@@ -1,5 +1,6 @@
 """Merge two edits of one cell, line by line."""
 
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -17,12 +18,16 @@ def merge_text(base: str, theirs: str, new: str) -> str | None:
     return "\n".join(lines)
 
 
-def merge_code(base: str, theirs: str, new: str) -> str | None:
-    """Like `merge_text`, but None also if the learner's lines would no longer work."""
+def merge_code(base: str, theirs: str, new: str, above: Iterable[str]) -> str | None:
+    """Like `merge_text`, but None also if the learner's lines would no longer work.
+
+    `above` is the code of the cells above, to which a definition may have been moved.
+    """
     merged = merge_text(base, theirs, new)
     if merged is None or (compiles(theirs) and not compiles(merged)):
         return None
-    return merged if _needs(merged) <= _needs(theirs) | _needs(new) else None
+    moved = names_in(base).bound & {name for code in above for name in names_in(code).bound}
+    return merged if _needs(merged) <= _needs(theirs) | _needs(new) | moved else None
 
 
 def _edits(lines: list[str], edited: str) -> set[tuple[int, int, tuple[str, ...]]]:

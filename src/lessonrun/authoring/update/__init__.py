@@ -1,1 +1,0 @@
-"""Bring a new release of a lesson into a copy that someone has worked in."""

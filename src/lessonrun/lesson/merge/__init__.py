@@ -1,0 +1,1 @@
+"""Merge two sets of changes to a notebook: the lesson's, and a learner's."""
