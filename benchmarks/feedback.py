@@ -20,6 +20,7 @@ import lessonrun
 from lessonrun.authoring.starter import init_course
 
 LESSON = "club-sponsorship"
+SHORT_LESSON = "pandas-basics"
 QUESTIONS = ["growth_target", "asset_package", "partner_inbox", "board_summary", "final_memo"]
 PRESSES = 9
 OPENINGS = 4
@@ -51,18 +52,25 @@ def press(scope, name: str, watched: str) -> float:
     return scope.get_by_role("button", name=name).evaluate(TIMED_PRESS, target)
 
 
+def opening(lab, name: str) -> float:
+    """Time a new page, from the notebook's first cell to its first form."""
+    for page in lab.context.pages:
+        page.close()
+    page = lab.open(name).page
+    page.wait_for_function("seen.form")
+    return page.evaluate("seen.form - seen.cells")
+
+
 def main(course: Path) -> None:
     init_course(course)
     lesson = lessonrun.load_lesson(course / "lessons" / f"{LESSON}.ipynb")
-    times, openings = {}, []
+    times, openings = {}, {}
+    for name in (SHORT_LESSON, LESSON):
+        with jupyterlab(course, start=name) as lab:
+            lab.context.add_init_script(TIMED_OPENING)
+            openings[name] = [opening(lab, name) for _ in range(OPENINGS)]
     with jupyterlab(course, start=LESSON) as lab:
-        lab.context.add_init_script(TIMED_OPENING)
-        for _ in range(OPENINGS):
-            for page in lab.context.pages:
-                page.close()
-            tab = lab.open(LESSON)
-            tab.form(QUESTIONS[0]).wait_for(state="attached")
-            openings.append(tab.page.evaluate("seen.form - seen.cells"))
+        tab = lab.open(LESSON)
         for name in QUESTIONS:
             spec, form = lesson.questions[name].spec, tab.form(name)
             times[name] = []
@@ -72,7 +80,8 @@ def main(course: Path) -> None:
         tab.run_cell("%hand_in", PEER)
         peer = [press(tab.page.locator(".peer"), "Peer", ".widget-label") for _ in range(PRESSES)]
     print("ms from the first cell to the first form, on a new server and then again:")
-    print("  " + ", ".join(f"{one:.0f}" for one in openings))
+    for name, own in openings.items():
+        print(f"{name:16} " + ", ".join(f"{one:.0f}" for one in own))
     print(f"{'':16} median ms  slowest ms  times the bare button")
     for name, own in {"bare button": peer, **times}.items():
         median = statistics.median(own)
