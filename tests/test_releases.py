@@ -9,6 +9,10 @@ from support import cli, read_json, read_lines
 
 import lessonrun
 from lessonrun.grading.gradebook.store import open_gradebook
+from lessonrun.learner.answer_cells import AnswerCells
+from lessonrun.learner.notebook import read_saved
+from lessonrun.learner.overview import overview
+from lessonrun.learner.workbook import Workbook
 from lessonrun.records.journal import Journal
 from lessonrun.submission.progress import Progress
 
@@ -52,3 +56,19 @@ def test_the_gradebook(stored):
     assert grades_in(out) == written
     with open_gradebook(out) as book:
         assert [(one.who, one.points) for one in book.overrides()] == [("marker", 2)]
+
+
+@pytest.mark.parametrize("stored", RELEASES[1:], indirect=True, ids=lambda path: path.name)
+@pytest.mark.parametrize("release_again", [False, True])
+def test_a_copy_that_took_an_update(stored, release_again):
+    """It corrected an option's spelling, and a key by which the second attempt was right."""
+    lesson, out = stored / "updated/lessons/l.ipynb", stored / "updated/out"
+    copy = out / "lessons/l.ipynb"
+    if release_again:
+        assert cli("release", lesson, "--out", out).returncode == 0
+    states = overview(Workbook(read_saved(copy), AnswerCells))["questions"]
+    assert states["capital"]["result"]["value"] == "Canberra"
+    assert (states["q"]["givenBack"], states["q"]["attemptsLeft"]) == (True, 1)
+    results = lessonrun.score(lesson, copy, sandbox=False)
+    graded = {one.checkpoint_id: (one.points, one.needs_review) for one in results}
+    assert graded == {"write": (1, False), "capital": (1, False), "q": (0, True)}
