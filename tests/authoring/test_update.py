@@ -10,15 +10,12 @@ import pytest
 from handing_in import cell_with, filled, save
 from hypothesis import given
 from hypothesis import strategies as st
+from releasing import Folder
 from support import DOUBLE, ROOT, cli, code, question, read_json, write_lesson
 
 import lessonrun
 from examples import EXAMPLES, NUMBER
-from lessonrun.authoring.release import learner_copy, release
-from lessonrun.learner.answer_cells import AnswerCells
-from lessonrun.learner.notebook import read_saved
-from lessonrun.learner.overview import overview
-from lessonrun.learner.workbook import Workbook
+from lessonrun.authoring.release import learner_copy
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.lines import merge_text
 
@@ -29,42 +26,6 @@ MINE = "def double(x):\n    return 2 * x"
 
 def text(source):
     return {"cell_type": "markdown", "metadata": {}, "source": source}
-
-
-class Folder:
-    """A lesson, and the folder that it is released into."""
-
-    def __init__(self, root):
-        self.lesson, self.out = root / "lessons/l.ipynb", root / "out"
-        self.copy = self.out / "lessons/l.ipynb"
-
-    def release(self, *cells, allow=(), **settings):
-        write_lesson(self.lesson, *cells, lessonrun=settings)
-        return release(lessonrun.load_lesson(self.lesson), self.out, allow)
-
-    def edit(self, **replacements):
-        notebook = read_json(self.copy)
-        for old, new in replacements.items():
-            cell = cell_with(notebook, old)
-            cell["source"] = new.format(cell["source"])
-        save(self.copy, notebook)
-
-    def book(self):
-        return Workbook(read_saved(self.copy), AnswerCells)
-
-    def answer(self, *values):
-        book = self.book()
-        spec = book.question("q").spec
-        return [book.submit("q", spec.answer_from(value))["status"] for value in values]
-
-    def state(self):
-        return overview(self.book())["questions"]["q"]
-
-    def sources(self):
-        return [cell["source"] for cell in read_json(self.copy)["cells"]]
-
-    def grade(self):
-        return lessonrun.score(self.lesson, self.copy, sandbox=False)[-1]
 
 
 @pytest.fixture
@@ -101,7 +62,7 @@ def test_the_lessons_changes_arrive_around_the_learners_work(folder):
         code("demo = 2"),
         double("Double it.", "twice"),
         question("q", CODE | {"cell": "twice"}),
-        question("new", NUMBER),
+        question("new", NUMBER | {"prompt": "And now?"}),
     ]
     update = folder.release(*new)
     assert [one for one in folder.sources() if not one.startswith("%")] == [
@@ -299,8 +260,38 @@ def test_one_learners_right_answers_hold_up_nobodys_update(folder):
     write_lesson(folder.lesson, text("New."), *cells)
     done = cli(*arguments)
     assert (done.returncode, done.stdout.count("Text was added")) == (0, 2)
-    assert "solution of double" in done.stderr
-    assert "deferred 'q'" in done.stderr
+    assert "ash's own work, and kept: kept-solution:double, kept-key:q." in done.stderr
+
+
+def test_a_trial_of_deferred_code_in_other_words_is_warned_of(folder):
+    cells = code(DOUBLE, "double"), question("q", CODE | {"feedback": "deferred"})
+    assert folder.release(*cells).warnings == folder.release(*cells).warnings == []
+    folder.edit(**{"def double": MINE})
+    assert "code for the deferred 'q'" in folder.release(*cells).warnings[0]
+
+
+def test_a_copy_that_was_moved_gives_its_work_to_the_new_one(folder):
+    cells = code(DOUBLE, "double"), question("q", NUMBER)
+    folder.release(*cells)
+    folder.answer(4)
+    folder.edit(**{"def double": MINE})
+    folder.save()
+    moved = folder.copy.rename(folder.out / "mine.ipynb")
+    before = moved.read_text()
+    assert "moved to mine.ipynb" in folder.release(*cells).changes[0].text
+    assert (MINE in folder.sources(), moved.read_text()) == (True, before)
+    assert folder.grade().passed
+
+
+def test_another_learners_folder_is_not_taken_for_a_moved_copy(folder):
+    cells = code(DOUBLE, "double"), question("q", NUMBER)
+    folder.release(*cells)
+    folder.answer(4)
+    other = filled(read_json(folder.copy), {"double": MINE}, [("q", {"value": "5"}, "wrong")])
+    folder.copy.unlink()
+    save(folder.out / "bo.ipynb", other)
+    folder.release(*cells)
+    assert not any(MINE in source for source in folder.sources())
 
 
 def test_a_trial_in_another_copy_in_the_folder_is_found(folder):

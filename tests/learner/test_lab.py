@@ -228,7 +228,7 @@ def test_an_update_is_merged_with_code_that_is_not_yet_saved(lab):
         assert tab.path.read_text().count(text) == 1
 
 
-def test_another_programs_edit_is_merged_with_unsaved_code_unless_they_clash(lab):
+def test_another_programs_edit_is_merged_with_unsaved_code_and_a_clash_loses_neither(lab):
     tab = lab.start(
         "edited", code("pass  # scratch"), code(DOUBLE, "double"), question("q", NUMBER)
     )
@@ -240,11 +240,49 @@ def test_another_programs_edit_is_merged_with_unsaved_code_unless_they_clash(lab
     tab.type_code("def double", "def double(x):\n    return 'unsaved'")
     tab.path.write_text(tab.path.read_text().replace("Your code here", "From elsewhere"))
     answer(tab, "q", "4", "Correct")
-    expect(tab.summary).to_contain_text("This notebook is not being saved")
-    tab.page.evaluate("() => void jupyterapp.commands.execute('docmanager:save')")
-    tab.page.get_by_role("button", name="Overwrite").click()
-    expect(tab.summary).not_to_contain_text("This notebook is not being saved")
-    wait_until(lambda: "return 'unsaved'" in tab.path.read_text())
+    expect(tab.page.locator(".lr-update pre")).to_contain_text("From elsewhere")
+    expect(tab.cell("return 'unsaved'")).to_be_visible()
+    assert "'here'" in tab.path.read_text()
+    [backup] = tab.path.parent.glob(".lessonrun/edited/backups/*/edited.ipynb")
+    assert "From elsewhere" in backup.read_text()
+
+
+def test_undo_leaves_an_update_alone(lab):
+    tab = lab.start("undone", code("'old'"), question("q", NUMBER))
+    answer(tab, "q", "4", "Correct")
+    lab.server.release("undone", code("'new'"), question("q", NUMBER), question("r", NUMBER))
+    expect(tab.form("r")).to_be_visible()
+    tab.command("notebook:undo-cell-action")
+    tab.cell("'new'").locator(".cm-content").click()
+    tab.page.keyboard.press("Control+z")
+    answer(tab, "r", "4", "Correct")
+    expect(tab.cell("'new'")).to_be_visible()
+
+
+def test_submit_runs_the_cells_above_again_once_an_update_has_changed_the_data(lab):
+    def release(factor):
+        (lab.server.course / "lessons/by.txt").write_text(str(factor))
+        cases = [{"run": "scale(2)", "expect": 2 * factor}]
+        scale = (
+            "def scale(x):\n    ### BEGIN SOLUTION\n    return sum([x] * by)\n    ### END SOLUTION"
+        )
+        lab.server.release(
+            "scaled",
+            code("by = int(open('by.txt').read())", None, "read-only"),
+            code(scale, "scale"),
+            question("q", CODE | {"cell": "scale", "cases": cases}),
+            lessonrun={"files": ["by.txt"]},
+        )
+
+    (lab.server.course / "lessons").mkdir(exist_ok=True)
+    release(2)
+    tab = lab.open("scaled")
+    tab.type_code("def scale", "def scale(x):\n    return x * by")
+    tab.submit("q", "Correct")
+    tab.command("docmanager:save")
+    release(3)
+    expect(tab.form("q")).to_contain_text("you have your attempt back")
+    tab.submit("q", "Correct")
 
 
 def test_code_that_was_not_yet_saved_outlasts_a_reload(lab):

@@ -17,7 +17,7 @@ export function updateNote(model: INotebookModel): Child {
     notice(
       "plain lr-update",
       "↻",
-      h("b", {}, "This lesson has been updated, and your work is kept."),
+      h("b", {}, "This notebook has been updated, and your work is kept."),
       h("ul", {}, items),
       Boolean(backup) &&
         h("p", { class: "lr-small" }, "Your backup is in ", h("code", {}, asText(backup)), "."),

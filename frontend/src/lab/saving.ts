@@ -13,9 +13,8 @@ const DELAY_MS = 1000;
 const CONFLICT = "The notebook was not saved. Save it (Ctrl+S), and try again.";
 
 const CHANGED_ON_DISK =
-  "This notebook is not being saved, because another tab or program has changed the same code. " +
-  "Save it (Ctrl+S). Overwrite keeps only the code that you see here, and Revert only the other. " +
-  "Your answers in forms are safe either way.";
+  "This notebook is not being saved, because its file has changed and could not be merged. " +
+  "Save it (Ctrl+S), and choose which version to keep. Your answers in forms are safe either way.";
 
 export interface SavingOptions {
   contents: Contents.IManager;
@@ -159,6 +158,9 @@ export class Saving {
         return false;
       }
       await context.revert();
+      // Undo would take the update, or the other tab's work, out again.
+      const { sharedModel } = context.model;
+      for (const part of [sharedModel, ...sharedModel.cells]) part.clearUndoHistory();
       this.known = snapshot(context.model);
       return true;
     } finally {

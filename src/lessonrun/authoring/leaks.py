@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from lessonrun.authoring.update import Update
 from lessonrun.errors import LessonrunError, brief
-from lessonrun.lesson.ids import split_question
+from lessonrun.lesson.ids import name_of, split_question
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook
 from lessonrun.lesson.question_yaml import load
 from lessonrun.questions.judging import judge_answer
-from lessonrun.questions.marks import Evidence
+from lessonrun.questions.marks import Evidence, join
 from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.journal import Entry
@@ -73,6 +73,20 @@ def leaks_in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
     They have names of their own, so that allowing one lets nothing through in a fresh copy.
     """
     return (Leak(f"kept-{name}", text) for name, text in _in_work(lesson, update))
+
+
+def unsearchable_work(lesson: Lesson, update: Update) -> Iterator[str]:
+    """A warning for code that answers a deferred question: only its cases could tell if rightly."""
+    cells = {name_of(cell) for cell in update.kept_cells}
+    answered = {one.checkpoint_id for one in update.journal.read() if one.type == "attempt"}
+    if names := [
+        repr(name)
+        for name, one in lesson.questions.items()
+        if one.spec.withholds_verdict
+        and one.spec.answer_cell
+        and (name in answered or one.spec.answer_cell in cells)
+    ]:
+        yield f"The folder keeps code for the deferred {join(names)}, which may be right. {_TRIAL}"
 
 
 def _in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:

@@ -1,14 +1,12 @@
 """Write the learner's copy of a lesson."""
 
-import os
 import re
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lessonrun.authoring.leaks import leaks_in_copy, leaks_in_work, refuse
+from lessonrun.authoring.leaks import leaks_in_copy, leaks_in_work, refuse, unsearchable_work
 from lessonrun.authoring.update import Update
-from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import file_names, files_named_in
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
@@ -39,11 +37,11 @@ def release(lesson: Lesson, out: Path, allow: Container[str] = ()) -> Update:
     """
     update = prepare(lesson, out, allow)
     leaks = leaks_in_work(lesson, update)
-    if lesson.settings.learner:  # A right answer in one learner's copy is most likely their own.
-        found = dict(reversed([leak for leak in leaks if leak.name not in allow]))
-        update.warnings += [f"Kept, though {text}" for text in found.values()]
-    else:
+    if not (learner := lesson.settings.learner):
         refuse(lesson, leaks, allow)
+        update.warnings += unsearchable_work(lesson, update)
+    elif found := dict.fromkeys(leak.name for leak in leaks if leak.name not in allow):
+        update.warnings.append(f"Taken for {learner}'s own work, and kept: {', '.join(found)}.")
     update.write()
     return update
 
@@ -103,9 +101,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
     copy = new_notebook([], **own, **{key: value for key, value in whose.items() if value})
     if not lesson.is_python:  # For Python, the author's environment is not the learner's.
         copy["metadata"]["kernelspec"] = original["metadata"].get("kernelspec", {})
-    source, *files = lesson.layout()
-    digests = {Path(os.path.relpath(f, source.parent)).as_posix(): file_digest(f) for f in files}
-    return with_original(copy | {"cells": cells}, digests)
+    return with_original(copy | {"cells": cells}, lesson.file_digests())
 
 
 def _shown(markdown: str) -> dict[str, Any]:

@@ -3,29 +3,23 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
+from lessonrun.authoring.update_questions import MergedQuestions
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_bytes, write_atomic
-from lessonrun.lesson.ids import split_question
-from lessonrun.lesson.load import lesson_from
+from lessonrun.files import files_under, read_bytes, write_atomic
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.note import UPDATE_NOTE, Change, with_note
 from lessonrun.lesson.merge.pairing import Cell
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, write_notebook
 from lessonrun.lesson.original import released_files
-from lessonrun.lesson.question_yaml import load, read_question
-from lessonrun.questions.computed import Resolver
-from lessonrun.questions.judging import Question
-from lessonrun.questions.marks import join
-from lessonrun.questions.respelling import labels_of
-from lessonrun.records.journal import Entry, journal_for, work_folder
+from lessonrun.records.journal import BACKUPS, Entry, journal_for, new_backup, work_folder
 from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
-from lessonrun.submission.corrections import corrections
-from lessonrun.submission.progress import Progress
+from lessonrun.submission.read import from_notebook
+
+_MOVED = "The notebook had been moved to {}. This copy has its work and the data, so go on here."
 
 
 def find_copy(lesson: Lesson, out: Path) -> Path:
@@ -41,6 +35,18 @@ def _copies_in(folder: Path, lesson_id: str) -> Iterator[Path]:
         key=lambda path: (path.stem.endswith(HAND_IN_SUFFIX), -path.stat().st_mtime),
     )
     return (path for path in paths if read_copy(path, lesson_id))
+
+
+def _moved_copy(place: Path, lesson_id: str, out: Path) -> Path | None:
+    """The copy that was worked on at `place`, if it is now in another folder under `out`."""
+    left = {entry.id for entry in journal_for(place, lesson_id, ()).read()}
+    for folder in sorted({path.parent for path in files_under(out)} if left else ()):
+        for path in _copies_in(folder, lesson_id):
+            with suppress(LessonrunError):
+                carried = from_notebook(read_notebook(path), path).actions or ()
+                if any(one.entry and one.entry.id in left for one in carried):
+                    return path
+    return None
 
 
 def read_copy(path: Path, lesson_id: str) -> Notebook | None:
@@ -69,37 +75,41 @@ class Update:
         self.warnings: list[str] = []
         self.replaced: list[Path] = []
         """The files that are backed up first."""
-        self.backups = work_folder(self.path.parent, lesson.id) / "backups"
+        self.backups = work_folder(self.path.parent, lesson.id) / BACKUPS
         self.backup: Path | None = None
         self._files: dict[Path, Path] = {}
         self._corrections: list[Entry] = []
-        self._out, self._has_work = out, self.existed
-        self._old = old = read_copy(self.path, lesson.id)
+        self._out, self._lesson_id, self._has_work = out, lesson.id, self.existed
+        moved = None if self.existed else _moved_copy(self.path, lesson.id, out)
+        self._old = old = read_copy(moved or self.path, lesson.id)
+        if moved:
+            self.existed = True
+            self.other_copies.append(moved)
+            self.changes.append(Change(_MOVED.format(moved.relative_to(out).as_posix())))
         carried = old and old["metadata"]["lessonrun"].get("journal")
         self.journal = journal_for(self.path, lesson.id, carried if type(carried) is list else ())
+        self._merge_files(lesson, released_files(old) if old else {})
         if old:
-            self._merge(old, new)
+            self._merge(lesson, old, new)
         elif self.existed:
             self.changes.append(
                 Change("The file there was no copy of this lesson, and is replaced.")
             )
-        self._merge_files(lesson, released_files(old) if old else {})
-        if old and any(place.exists() for place in self._files):
-            self.warnings += _unmoved_keys(lesson, old, new)
         self.changes = list(dict.fromkeys(self.changes))
-        self.replaced += [self.path] if self._has_work and self.changes else []
+        self.replaced += [self.path] if self._has_work and self.changes and not moved else []
 
     def write(self) -> None:
         if self.replaced:
-            self.backup = self.backups / datetime.now().strftime("%Y-%m-%d-%H%M%S-%f")
+            self.backup = new_backup(self.path.parent, self._lesson_id)
             for path in self.replaced:
                 write_atomic(self.backup / path.relative_to(self._out), read_bytes(path))
         for place, file in self._files.items():
             write_atomic(place, file.read_bytes())
         notebook = self.notebook
-        if self._old and self.backup:
+        if self._old and self._has_work and self.changes:
             backup = self.backups if UPDATE_NOTE in notebook["metadata"] else self.backup
-            notebook = with_note(notebook, self.changes, backup.relative_to(self.path.parent))
+            shown = backup.relative_to(self.path.parent) if backup and self.backup else None
+            notebook = with_note(notebook, self.changes, shown)
         if self._corrections:
             self.journal.append(*self._corrections)
         if not self._old or self.changes or notebook["metadata"] != self._old["metadata"]:
@@ -108,7 +118,7 @@ class Update:
                 self.path, with_answers(notebook, self.journal) if has_answers else notebook
             )
 
-    def _merge(self, old: Notebook, new: Notebook) -> None:
+    def _merge(self, lesson: Lesson, old: Notebook, new: Notebook) -> None:
         merged = MergedCells(old, new)
         own = old["metadata"]["lessonrun"]
         carried = {key: own[key] for key in ("journal",) if key in own}
@@ -117,28 +127,14 @@ class Update:
         metadata = old["metadata"] | new["metadata"] | theirs | settings
         self.notebook = new | {"cells": merged.cells, "metadata": metadata}
         self.kept_cells = merged.kept
-        self._has_work = bool(self.journal.read()) or not merged.was_untouched
-        self.changes += [*self._merge_questions(old, new), *merged.changes]
-
-    def _merge_questions(self, old: Notebook, new: Notebook) -> Iterator[Change]:
-        before, now = _sealed_questions(old), _sealed_questions(new)
-        questions = lesson_from(new, self.path).questions
-        progress = Progress(self.journal.read(), questions)
-        for name, question in questions.items():
-            was = _read(name, before.get(name, ""))
-            if was is None:
-                yield Change(f"The question “{question.title}” was added.")
-            elif load(before[name]) != load(now[name]):
-                entries = []
-                if was.version != question.version:
-                    entries = corrections(question, progress, labels_of(was.spec))
-                self._corrections += entries
-                progress.catch_up([*self.journal.read(), *self._corrections])
-                advice = " Look at your answer to it again." if entries else ""
-                yield Change(f"The question “{question.title}” was changed.{advice}")
-        for name in before.keys() - now.keys():
-            if was := _read(name, before[name]):
-                yield Change(f"The question “{was.title}” was removed.")
+        self._has_work = bool(self.replaced or self.journal.read()) or not merged.was_untouched
+        has_new_data = any(place.exists() for place in self._files)
+        questions = MergedQuestions(lesson, old, new, self.journal.read(), has_new_data)
+        self._corrections = questions.entries
+        self.changes[:0] = [*questions.changes, *merged.changes]
+        self.warnings += questions.warnings
+        if (whose := own.get("learner")) and whose != lesson.settings.learner:
+            self.warnings.append(f"{self.path} was the copy of {whose}, whose work is in it.")
 
     def _merge_files(self, lesson: Lesson, released: dict[str, str]) -> None:
         """A file arrives unless only the learner has changed it. Theirs is then backed up."""
@@ -161,25 +157,3 @@ class Update:
                 self.changes.append(Change(f"The file {within.as_posix()} was changed.{yours}"))
         places = (Path(os.path.normpath(self.path.parent / name)) for name in unlisted)
         self.dropped_files = [place for place in places if place.is_file()]
-
-
-def _unmoved_keys(lesson: Lesson, old: Notebook, new: Notebook) -> Iterator[str]:
-    """A warning for new data: keys that come from reference records do not follow it unasked."""
-    before, now = _sealed_questions(old), _sealed_questions(new)
-    computed = [name for name, question in lesson.questions.items() if question.sources]
-    if computed and all(before.get(name) == now[name] for name in computed):
-        yield (
-            f"A file has changed, and {join(computed)} may take a key from it. If you have not "
-            "run `lessonrun check --update` since, do so and release again."
-        )
-
-
-def _sealed_questions(notebook: Notebook) -> dict[str, str]:
-    return dict(filter(None, (split_question(cell["source"]) for cell in notebook["cells"])))
-
-
-def _read(name: str, text: str) -> Question | None:
-    try:
-        return read_question(name, text, Resolver(lambda checkpoint: None))
-    except ValueError:
-        return None

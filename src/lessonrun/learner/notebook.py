@@ -14,12 +14,13 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Self
 
+from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.ids import name_of, require_safe
+from lessonrun.lesson.ids import name_of, require_safe, split_question
 from lessonrun.lesson.load import lesson_settings
 from lessonrun.lesson.model import LessonSettings
 from lessonrun.lesson.notebook import Notebook, is_notebook, read_notebook, tidied
-from lessonrun.lesson.original import released_cells, released_files, starters
+from lessonrun.lesson.original import released_cells, released_files, released_starters
 from lessonrun.lesson.variants import Variant, split_variant
 from lessonrun.submission.carried import HAND_IN_SUFFIX
 
@@ -74,8 +75,14 @@ class OpenNotebook:
     @cached_property
     def starters(self) -> dict[str, str]:
         """By checkpoint, its code as it was released."""
-        released = {name_of(cell): cell["source"] for cell in released_cells(self.notebook) or ()}
-        return {name: released.get(name, code) for name, code in starters(self.notebook)}
+        return released_starters(self.notebook)
+
+    @cached_property
+    def materials(self) -> str:
+        """A digest of the code and data that it was released with. Only an update changes it."""
+        cells = (one for one in released_cells(self.notebook) or () if one["cell_type"] == "code")
+        code = [one["source"] for one in cells if not split_question(one["source"])]
+        return digest(code, released_files(self.notebook))
 
     def cells(self, checkpoint: str) -> list[str]:
         """The sources of a checkpoint's cells, of which copying or splitting makes several."""

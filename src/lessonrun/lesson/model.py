@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.lesson.variants import Variant, vary
@@ -168,6 +169,11 @@ class Lesson:
         paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
         root = os.path.commonpath([self.course, *(path.parent for path in paths)])
         return {path: path.relative_to(root) for path in paths}
+
+    def file_digests(self) -> dict[str, str]:
+        """The digest of each listed file, by its path from the notebook's folder."""
+        source, *files = self.layout()
+        return {Path(os.path.relpath(f, source.parent)).as_posix(): file_digest(f) for f in files}
 
     @property
     def folder_in_copy(self) -> str:

@@ -36,9 +36,15 @@ def with_original(copy: Notebook, files: Mapping[str, str]) -> Notebook:
     return copy | {"metadata": copy["metadata"] | {_CELLS: pack(cells), _FILES: dict(files)}}
 
 
-def released_files(copy: Notebook) -> dict[str, Any]:
+def released_files(copy: Notebook) -> dict[str, str]:
     """What `with_original` was given. A copy from release 0.1 has none."""
-    return as_mapping(copy["metadata"].get(_FILES))
+    return {name: str(one) for name, one in as_mapping(copy["metadata"].get(_FILES)).items()}
+
+
+def released_starters(copy: Notebook) -> dict[str, str]:
+    """Each answer cell's starter code, by checkpoint."""
+    released = {name_of(cell): cell["source"] for cell in released_cells(copy) or ()}
+    return {name: released.get(name, code) for name, code in starters(copy)}
 
 
 def released_cells(copy: Notebook) -> list[dict[str, Any]] | None:
@@ -84,4 +90,4 @@ def starters(copy: Notebook) -> Iterator[tuple[str, str]]:
             with suppress(ValueError):
                 settings = as_mapping(load(question[1]))
                 if name := settings.get("cell") or as_mapping(settings.get("form")).get("cell"):
-                    yield name, settings.get("starter") or PLACEHOLDER
+                    yield str(name), str(settings.get("starter") or PLACEHOLDER)

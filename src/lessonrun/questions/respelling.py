@@ -36,12 +36,18 @@ class Respelling:
 
     def __init__(self, before: Collection[str], now: Collection[str]) -> None:
         self.gone = {label for label in before if label not in now}
-        added = [label for label in now if label not in before]
+        self._added = added = {label for label in now if label not in before}
         self._pairs: dict[str, str] = {}
         scored = ((_likeness(old, new), old, new) for old in self.gone for new in added)
         for likeness, old, new in sorted(scored, reverse=True):
             if likeness and old not in self._pairs and new not in self._pairs.values():
                 self._pairs[old] = new
+
+    @property
+    def is_only_spelling(self) -> bool:
+        """Whether every label that has gone or come is one with a slip corrected."""
+        is_paired = len(self.gone) == len(self._added) == len(self._pairs)
+        return is_paired and not self.guesses([*self.gone])
 
     def apply(self, value: Any) -> Any:
         """The answer, or part of one, in the new spellings."""

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from lessonrun.errors import LessonrunError
 from lessonrun.records.cell import timestamp
 from lessonrun.records.formats import JOURNAL_VERSION, Document, require_version
 
+BACKUPS = "backups"
 ANSWER_PREFIX = "Answer: "
 """In a hand-in, this heads the answer that is shown under each question."""
 
@@ -135,6 +137,12 @@ class Journal:
         else:
             self._entries.setdefault(entry.id, entry)
             self._on_disk.add(entry.id)
+
+
+def new_backup(folder: Path, lesson_id: str) -> Path:
+    """A folder for the files that are about to be replaced, named after the time."""
+    name = datetime.now().strftime("%Y-%m-%d-%H%M%S-%f")
+    return work_folder(folder, lesson_id) / BACKUPS / name
 
 
 def journal_for(notebook: Path, lesson_id: str, carried: Iterable[Any]) -> Journal:

@@ -59,6 +59,10 @@ class AnswerKey:
             if (question := lesson.questions.get(cell.name))
         }
 
+    @cached_property
+    def files(self) -> dict[str, str]:
+        return self._common.files if self._common else self.lesson.file_digests()
+
     def solutions(self, *again: Observations) -> dict[str, Solution]:
         """By question that has cases. They are executed once, and held against any runs `again`."""
         with self._lock:

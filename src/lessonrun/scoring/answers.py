@@ -6,13 +6,15 @@ from difflib import get_close_matches
 
 from lessonrun.errors import brief
 from lessonrun.lesson.question_yaml import read_question
+from lessonrun.questions.asking import is_other_starter, is_reworded, wording_of
+from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.judging import Question
-from lessonrun.questions.marks import is_blank
+from lessonrun.questions.marks import is_blank, join
 from lessonrun.questions.respelling import Respelling, labels_of
 from lessonrun.questions.suite import CaseSuite
 from lessonrun.records.result import JUDGED
 from lessonrun.scoring.answer_key import AnswerKey
-from lessonrun.submission.attempts import Attempt, History
+from lessonrun.submission.attempts import SUBMITTED, Attempt, History
 from lessonrun.submission.candidates import code_of, find_candidates
 from lessonrun.submission.cells.align import Alignment
 from lessonrun.submission.corrections import GIVEN_BACK
@@ -28,7 +30,7 @@ _DRAFTS = {
 
 class Answers:
     def __init__(self, submission: Submission, key: AnswerKey) -> None:
-        self.submission, self.lesson = submission, key.lesson
+        self.submission, self.lesson, self._key = submission, key.lesson, key
         self._respellings = {
             str(cell.marker): Respelling(cell.labels, labels_of(question.spec))
             for cell in submission.cells or ()
@@ -51,6 +53,7 @@ class Answers:
         }
         """By answer cell, the attempt that the cell is taken to hold."""
         self._in_copy = {c.marker: c.source for c in submission.cells or () if c.kind == "question"}
+        self._wordings = {c.marker: c.wording for c in submission.cells or () if c.wording}
         self._damaged = [one for one in submission.actions or () if one.type == "damaged"]
         self._unknown = [
             name
@@ -80,6 +83,33 @@ class Answers:
             if one.question == question.id and one.told in JUDGED and one.answer == answer
         )
         return next(told, None)
+
+    def earlier_version(self, question: Question) -> str | None:
+        """How the question that they answered differs from the lesson's, if they cannot know."""
+        spec, own = question.spec, self.history.questions[question.id]
+        if own.latest and own.latest.told == GIVEN_BACK:
+            return "It was corrected after they answered, and they have not answered again."
+        if isinstance(spec, CellAnswer) and is_other_starter(
+            self.submission.starters.get(str(spec.cell)), spec.starter
+        ):
+            return "Their copy had other starter code."
+        if any(one.told in JUDGED for one in own.attempts):  # Then what they were told decides.
+            return None
+        if is_reworded(self._wordings.get(question.id, ()), wording_of(spec)):
+            return "Their copy put the question otherwise."
+        theirs = self.submission.files if question.sources else {}
+        changed = [name for name, one in theirs.items() if self._key.files.get(name, one) != one]
+        if changed:
+            return f"Their copy came with an earlier {join(changed)}, on which the key may depend."
+        return None
+
+    def credit_past_limit(self, question: Question) -> float | None:
+        """The credit that they last saw, if that attempt is past the lesson's limit."""
+        spent, limit = self.history.questions[question.id].spent, question.spec.attempts
+        if not limit or len(spent) <= limit:
+            return None
+        # A deferred answer was promised whatever it turns out to earn.
+        return 1 if spent[-1].told == SUBMITTED else spent[-1].told_credit
 
     def suite_in_copy(self, name: str) -> CaseSuite | None:
         """The cases of a question as the learner's notebook has them, if it has them whole."""
@@ -126,6 +156,10 @@ class Answers:
                 f"It was saved without its answers, so it has none to {', '.join(left)}. "
                 "Ask for the hand-in file."
             )
+        lacking = [name for name in self.lesson.questions if name not in self._in_copy]
+        lacking = [name for name in lacking if not self.candidates[name].attempts]
+        if lacking and self.submission.lesson_id and self._in_copy:
+            yield f"Unanswered, and not in their copy of the lesson: {', '.join(lacking)}."
         for fate, note in _DRAFTS.items():
             if drafted := [name for name in self.candidates if self._fate_of_draft(name) == fate]:
                 yield f"{note}: {', '.join(drafted)}."

@@ -128,6 +128,16 @@ def promised_more(told_credit: float | None, result: Result) -> list[str]:
     ]
 
 
+def past_the_limit(told_credit: float | None, result: Result) -> list[str]:
+    """A doubt if their copy took more attempts than the lesson allows, and one may earn more."""
+    if not promised_more(told_credit, result):
+        return []
+    return [
+        "Their journal has more attempts than the question allows, and the last may earn more. "
+        "Was the limit lowered after the release?"
+    ]
+
+
 def needs_edit(restored: Result, edited: Result) -> str:
     return (
         f"With their edit to a read-only cell it {_outcome(edited)}. "

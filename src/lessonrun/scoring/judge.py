@@ -124,6 +124,9 @@ class Judge:
             result, reasons, details = self._weigh_code(question, attempt, reading)
         else:
             reasons += doubts.promised_more(self._answers.told_credit(question, attempt), result)
+        reasons += doubts.past_the_limit(self._answers.credit_past_limit(question), result)
+        if result.status in ("wrong", "partial"):
+            reasons += filter(None, [self._answers.earlier_version(question)])
         if not result.passed and (lost := self._answers.lost_answer(question)):
             reasons.append(lost)
         if self._answers.is_left_behind(question):
@@ -293,6 +296,7 @@ class Judge:
                 for one in attempts
             ],
             [self._answers.told_credit(question, one) for one in attempts],
+            [self._answers.credit_past_limit(question), self._answers.earlier_version(question)],
             sorted(evidence.reached),
             [self.grades[other].fingerprint for other in evidence.results],
             self._options.examples.latest(name, question.spec),

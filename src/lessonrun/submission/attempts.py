@@ -43,6 +43,8 @@ class Attempt:
 class QuestionHistory:
     attempts: list[Attempt] = field(default_factory=list)
     """Every press of Submit, oldest first."""
+    voided: list[Attempt] = field(default_factory=list)
+    """Those that a correction took out of the count."""
     latest: Action | None = None
     """What was last typed, submitted or not."""
     hints: int = 0
@@ -81,9 +83,13 @@ class History:
             own = self.questions[action.question]
             own.latest = action
             own.has_passed |= action.told == "correct"
+            attempt = Attempt(
+                action.answer, position, action.told, action.told_credit, action.entry
+            )
             if action.type == "attempt":
-                told = action.told, action.told_credit, action.entry
-                own.attempts.append(Attempt(action.answer, position, *told))
+                own.attempts.append(attempt)
+            elif action.entry and action.entry.type == "attempt":
+                own.voided.append(attempt)
 
 
 class Verdict(Protocol):

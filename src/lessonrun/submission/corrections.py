@@ -8,12 +8,15 @@ from lessonrun.questions.marks import note
 from lessonrun.questions.respelling import Respelling, labels_of, texts_in
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import JUDGED
-from lessonrun.submission.attempts import SUBMITTED, Attempt
+from lessonrun.submission.attempts import SUBMITTED, Attempt, takes_best
 from lessonrun.submission.progress import Progress, shown_result
 from lessonrun.submission.read import credit_of
 
 GIVEN_BACK = "given-back"
 """The status, in a journal, of a draft that stands for attempts which a correction voided."""
+
+_Kept = tuple[dict[str, Any], dict[str, Any]]
+"""An attempt's answer, and its new result."""
 
 _RESTORED = note("success", "Question corrected", "Your answer has been checked again.")
 
@@ -26,16 +29,17 @@ def corrections(question: Question, progress: Progress, labels: Collection[str])
     """
     own = progress.history.questions[question.id]
     respelling = Respelling(labels, labels_of(question.spec))
-    kept = list(_judged_again(question, progress, respelling))
+    kept = _within_limit(question, progress, [*_judged_again(question, progress, respelling)])
     entries = []
     if [(one.answer, _outcome(shown_result(one))) for one in own.spent] != [
         (answer, _outcome(result)) for answer, result in kept
     ]:
-        voids = tuple(one.entry.id for one in own.attempts if one.entry)
-        entries.append(_entry(question, "draft", own.answer, {"status": GIVEN_BACK}, voids))
+        entries.append(giving_back(question, progress, own.answer))
         entries += [_entry(question, "attempt", answer, result) for answer, result in kept]
     typed = own.answer if respelling.guesses(own.answer) else respelling.apply(own.answer)
-    is_settled = len(kept) == len(own.spent) or (bool(kept) and kept[-1][1].get("passed"))
+    is_settled = len(kept) in (len(own.spent), question.spec.attempts) or (
+        bool(kept) and kept[-1][1].get("passed")
+    )
     was_submitted = any(one.answer == own.answer for one in own.spent[-1:])
     shown = entries[-1].answer if entries else own.answer
     if typed != shown and not (was_submitted and is_settled):
@@ -44,13 +48,34 @@ def corrections(question: Question, progress: Progress, labels: Collection[str])
     return entries
 
 
+def giving_back(question: Question, progress: Progress, answer: dict[str, Any]) -> Entry:
+    """The entry that gives back every attempt, and leaves this answer in the form."""
+    attempts = progress.history.questions[question.id].attempts
+    voids = tuple(one.entry.id for one in attempts if one.entry)
+    return _entry(question, "draft", answer, {"status": GIVEN_BACK}, voids or None)
+
+
+def _within_limit(question: Question, progress: Progress, kept: list[_Kept]) -> list[_Kept]:
+    """If the limit was lowered, the attempts that stay spent include the one that counted."""
+    limit = question.spec.attempts
+    if not limit or len(kept) <= limit:
+        return kept
+    if takes_best(question.spec, progress.counts):
+        kept = sorted(kept, key=lambda one: credit_of(one[1]) or 0)
+    return kept[-limit:]
+
+
 def _judged_again(
     question: Question, progress: Progress, respelling: Respelling
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+) -> Iterator[_Kept]:
     """The answer and result of each attempt that stays spent."""
     if question.spec.case_suite:  # Only a kernel could tell.
         return
-    for used, attempt in enumerate(progress.history.questions[question.id].spent):
+    own = progress.history.questions[question.id]
+    # A correction may be undone. What it took away is then right again.
+    spent = [one.answer for one in own.spent]
+    taken = [one for one in own.voided if one.told == "correct" and one.answer not in spent]
+    for used, attempt in enumerate([*own.spent, *taken[-1:]]):
         answer, told = respelling.apply(attempt.answer), shown_result(attempt)
         if question.spec.feedback == "deferred":
             is_lost = respelling.gone.intersection(texts_in(answer))
@@ -60,7 +85,7 @@ def _judged_again(
         result = judge_answer(question, answer, progress.evidence(), used).to_json()
         if not _stands(attempt, result, is_guess=bool(respelling.guesses(attempt.answer))):
             continue
-        if result["passed"] and attempt.told in ("wrong", "partial"):
+        if result["passed"] and (attempt.told in ("wrong", "partial") or attempt in taken):
             yield answer, result | {"aiFeedback": [_RESTORED.model_dump(), *result["aiFeedback"]]}
             return
         yield answer, result

@@ -17,6 +17,8 @@ class SubmittedCell(Document):
     """The id that it claims."""
     labels: tuple[str, ...] = ()
     """For a question, its options and the like as the learner saw them."""
+    wording: tuple[str, ...] = ()
+    """For a question, all that its form said."""
 
 
 class Action(Document):
@@ -48,6 +50,10 @@ class Submission(Document):
     """The time of its journal's last entry."""
     only_in_session: tuple[str, ...] = ()
     """The questions whose code used a name that the learner's kernel had, and no cell defined."""
+    starters: dict[str, str] = Field(default_factory=dict)
+    """The answer cells as they were released, by checkpoint."""
+    files: dict[str, str] = Field(default_factory=dict)
+    """The digest of each file that was released with it."""
     notes: tuple[str, ...] = ()
 
     def digest(self) -> str:
@@ -56,9 +62,9 @@ class Submission(Document):
         Gradebooks store these, so it covers only what format 1 first held.
         """
         newer: Any = {
-            "only_in_session": True,
+            **dict.fromkeys(("only_in_session", "starters", "files"), True),
             "actions": {"__all__": {"told_credit", "problem"}},
-            "cells": {"__all__": {"labels"}},
+            "cells": {"__all__": {"labels", "wording"}},
         }
         data = self.model_dump(exclude=newer)
         for cell in data["cells"] or ():

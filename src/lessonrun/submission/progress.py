@@ -21,7 +21,7 @@ class Progress:
         self, entries: Sequence[Entry], questions: Mapping[str, Question], counts: str = "last"
     ) -> None:
         self.history = History()
-        self.questions, self._counts = questions, counts
+        self.questions, self.counts = questions, counts
         self._taken = 0
         self.catch_up(entries)
 
@@ -53,7 +53,7 @@ class Progress:
 
     def counted(self, name: str) -> Attempt | None:
         spent, spec = self.history.questions[name].spent, self.questions[name].spec
-        return counting_attempt(spent, spec, self._counts, _told)
+        return counting_attempt(spent, spec, self.counts, _told)
 
     def evidence(self) -> Evidence:
         """What the verdict on the next answer may depend on."""

@@ -15,8 +15,10 @@ from lessonrun.files import decode
 from lessonrun.lesson import text_notebook
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
 from lessonrun.lesson.notebook import Notebook, as_mapping, parse_notebook
+from lessonrun.lesson.original import released_files, released_starters
 from lessonrun.lesson.question_yaml import load, spec_from
 from lessonrun.lesson.variants import STAMP
+from lessonrun.questions.asking import wording_of
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.respelling import labels_of
 from lessonrun.records.cell import CellRecord
@@ -78,6 +80,8 @@ def from_notebook(notebook: Notebook, path: PurePath) -> Submission:
         lesson_id=_text(own.get("id")),
         released_to=_text(own.get("learner")),
         stamp=_text(own.get("variant")) or next(stamps, None),
+        starters=released_starters(notebook),
+        files=released_files(notebook),
     )
     if isinstance(own.get("journal"), list):
         submission = _with_entries(submission, parse_entries(own["journal"], path))
@@ -194,8 +198,9 @@ def _question_cell(name: str, text: str) -> SubmittedCell:
     with suppress(ValueError):
         if "cell" in as_mapping(data := load(text)):
             return SubmittedCell(kind="question", marker=name, source=text)
-        labels = labels_of(spec_from(data, Resolver(lambda checkpoint: None)))
-        return SubmittedCell(kind="question", marker=name, labels=labels)
+        spec = spec_from(data, Resolver(lambda checkpoint: None))
+        labels, wording = labels_of(spec), wording_of(spec)
+        return SubmittedCell(kind="question", marker=name, labels=labels, wording=wording)
     return SubmittedCell(kind="question", marker=name)
 
 

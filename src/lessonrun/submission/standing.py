@@ -43,7 +43,10 @@ def standings(
         else:
             own = _of_a_form(question, progress)
             if not (progress.counted(name) or {*question.spec.requires} <= evidence.reached):
-                own = {"status": "locked", "note": "It earns nothing while locked." if own else ""}
+                own = {
+                    "status": "locked",
+                    "note": "It may not count while locked." if own else "",
+                }
             own["answer"] = _in_words(question, own.get("answer"))
         known = {key: value for key, value in own.items() if value != ""}
         title, most = question.title, question.spec.points
@@ -127,5 +130,6 @@ def _of_a_form(question: Question, progress: Progress) -> dict[str, Any]:
         status = None if is_blank else found.attempts[-1].told
         return {"status": status, "answer": last} if status else {}
     is_left = found.draft == "left" or (last != counted.answer and not found.attempts[-1].was_spent)
-    note = "Your later change does not count, since it has no verdict." if is_left else ""
+    remedy = "" if progress.attempts_left(question.id) == 0 else " Submit it to get one."
+    note = f"Your later change does not count, since it has no verdict.{remedy}" if is_left else ""
     return _verdict(shown_result(counted)) | {"answer": counted.answer, "note": note}

@@ -103,6 +103,7 @@ def _read_candidate(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _
         return _Candidate(upload, None, "unreadable", f"{name}: cannot be read: {error!r}.")
     if submission.lesson_id and submission.lesson_id.casefold() != lesson.id.casefold():
         cause = f"{name}: is the lesson {submission.lesson_id!r}, not {lesson.id!r}."
+        cause += " If you renamed your file, set metadata.lessonrun.id to the old name."
         return _Candidate(upload, submission, "wrong-lesson", cause)
     is_ours, has_its_text = (True, True) if submission.lesson_id else _resembles(submission, key)
     if not is_ours:

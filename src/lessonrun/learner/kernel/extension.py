@@ -147,6 +147,7 @@ class Extension:
         if not (self._attached and request.notebook):
             return self.book
         opened = OpenNotebook.from_editor(self._attached, request.notebook)
+        self._recorder.session.work_with(opened.materials)
         if self._book is None or not self._book.is_for(opened):
             return self._open(opened)
         self._book.take(opened)

@@ -57,6 +57,14 @@ class Session:
         self._latest: dict[str | None, CellRun] = {}
         self._before: dict[str, Any] = {}
         self._source, self._started = "", 0.0
+        self._materials: str | None = None
+        self._updated = 0.0
+
+    def work_with(self, materials: str) -> None:
+        """Note the lesson's code and data. If they are new, every cell is to run again."""
+        if self._materials not in (None, materials):
+            self._updated = time.time()
+        self._materials = materials
 
     def begin(self, source: str, checkpoint: str | None) -> None:
         self.running = checkpoint
@@ -91,9 +99,11 @@ class Session:
         self._before = {}
 
     def has_run(self, cell_id: str, source: str) -> bool:
-        """Whether a cell last ran with this code, and to its end."""
+        """Whether a cell last ran with this code, to its end, and since the lesson's update."""
         run = self._latest.get(cell_id)
-        return bool(run and run.source.strip() == source.strip() and run.error is None)
+        if run is None or run.error or run.started < self._updated:
+            return False
+        return run.source.strip() == source.strip()
 
     def needed_by(self, source: str) -> set[str]:
         """The names that a cell reads from others, and those that their functions read in turn."""

@@ -1,0 +1,163 @@
+"""An answer to a question that was corrected afterwards never loses points in silence."""
+
+import pytest
+from handing_in import filled, save
+from releasing import Folder
+from support import DOUBLE, cli, code, question, read_json, write_lesson
+
+import lessonrun
+from examples import EXAMPLES, NUMBER
+
+CODE = EXAMPLES["code"].spec
+DEFERRED = {"feedback": "deferred"}
+KM = NUMBER | {"prompt": "How far is the nearest harbour?", "unit": "km"}
+PICK = {"kind": "choice", "options": ["Oslo", "Bern"], "answer": "Oslo", "several": True}
+SCALE = """by = {}
+
+def {}(x):
+    {}
+    ### BEGIN SOLUTION
+    return sum([x * by])
+    ### END SOLUTION"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.fixture(params=["updated", "not updated"])
+def correct(request, folder):
+    """Change the lesson. Gives the update, if the copy gets one."""
+
+    def change(*cells, **settings):
+        folder.save()
+        write_lesson(folder.lesson, *cells, lessonrun=settings)
+        if settings.get("files"):
+            cli("check", "--update", folder.lesson)
+        if request.param == "updated":
+            return folder.release(*cells, allow=["kept-key:q"], **settings)
+        return None
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("old", "given", "new"),
+    [
+        (KM, "4", KM | {"unit": "m", "answer": 4000}),
+        (KM, "4", KM | {"prompt": "How far is it there and back?", "answer": 8}),
+        (PICK, ["Oslo"], PICK | {"options": ["Oslo", "Bern", "Riga"], "answer": ["Oslo", "Riga"]}),
+    ],
+)
+def test_a_deferred_question_that_now_asks_something_else(folder, correct, old, given, new):
+    folder.release(question("q", old | DEFERRED | {"attempts": 1}))
+    folder.answer(given)
+    update = correct(question("q", new | DEFERRED | {"attempts": 1}))
+    assert (folder.grade().passed, folder.grade().needs_review) == (False, True)
+    if update:
+        assert "Look at your answer" in update.changes[0].text
+        folder.answer(3 if old is KM else ["Bern"])
+        folder.save()
+        assert (folder.grade().passed, folder.grade().needs_review) == (False, False)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"prompt": "How far is the nearest harbor?"},
+        {"title": "Distance", "points": 2, "hints": ["Look at the map."]},
+        {"answer": 5, "tolerance": 0.5},
+    ],
+)
+def test_one_that_asks_the_same_sends_nobody_to_review(folder, correct, change):
+    folder.release(question("q", KM | DEFERRED))
+    folder.answer("9")
+    update = correct(question("q", KM | DEFERRED | change))
+    assert (folder.grade().status, folder.grade().needs_review) == ("wrong", False)
+    assert not update or not any("Look at" in one.text for one in update.changes)
+
+
+def test_a_deferred_key_that_follows_new_data(folder, correct):
+    load = code("print(open('rain.txt').read())", "load")
+    cells = load, question("q", NUMBER | DEFERRED | {"answer": {"from": "load"}})
+    write_lesson(folder.lesson, *cells, lessonrun={"files": ["rain.txt"]})
+    (rain := folder.lesson.with_name("rain.txt")).write_text("4")
+    cli("check", "--update", folder.lesson)
+    folder.release(*cells, files=["rain.txt"])
+    folder.answer("4")
+    rain.write_text("5")
+    correct(*cells, files=["rain.txt"])
+    assert (folder.grade().points, folder.grade().needs_review) == (0, True)
+
+
+@pytest.mark.parametrize("feedback", ["instant", "deferred"])
+@pytest.mark.parametrize("limit", [1, 2])
+def test_a_lowered_limit_on_attempts(folder, correct, limit, feedback):
+    folder.release(question("q", NUMBER | {"feedback": feedback}))
+    folder.answer(1, 2, 4)
+    update = correct(question("q", NUMBER | {"feedback": feedback, "attempts": limit}))
+    assert (folder.grade().points, folder.grade().needs_review) == (
+        (1, False) if update else (0, True)
+    )
+    assert not update or (folder.state()["attemptsLeft"], folder.state()["givenBack"]) == (0, False)
+
+
+def test_a_lowered_limit_keeps_the_best_attempt_where_that_counts(folder):
+    folder.release(question("q", NUMBER), counts="best")
+    folder.answer(1, 4, 2)
+    folder.release(question("q", NUMBER | {"attempts": 1}), counts="best")
+    assert (folder.grade().points, folder.grade().needs_review) == (1, False)
+
+
+def scaling(by=2, name="scale", docstring="", **more):
+    spec = CODE | {"cell": "c", "cases": [{"run": f"{name}(2)"}]} | more
+    return code(SCALE.format(by, name, docstring), "c"), question("q", spec)
+
+
+@pytest.mark.parametrize("feedback", ["instant", "deferred"])
+@pytest.mark.parametrize("change", [{"by": 3}, {"name": "times"}])
+def test_code_written_on_an_earlier_starter(folder, change, feedback):
+    folder.release(*scaling(feedback=feedback))
+    mine = "by = 2\n\ndef scale(x):\n    return x * by"
+    save(folder.copy, filled(read_json(folder.copy), {"c": mine}))
+    write_lesson(folder.lesson, *scaling(feedback=feedback, **change))
+    assert (folder.grade().points, folder.grade().needs_review) == (0, True)
+
+
+def test_a_new_docstring_in_the_starter_excuses_nothing(folder, correct):
+    folder.release(*scaling())
+    save(
+        folder.copy, filled(read_json(folder.copy), {"c": "by = 2\n\ndef scale(x):\n    return 0"})
+    )
+    update = correct(*scaling(docstring='"""Scale it."""  # By two.'))
+    assert (folder.grade().points, folder.grade().needs_review) == (0, False)
+    assert not update or not any("question" in one.text for one in update.changes)
+
+
+def test_a_correction_that_is_undone_gives_back_what_it_took(folder):
+    folder.release(question("q", NUMBER))
+    folder.answer(40, 4)
+    folder.release(question("q", NUMBER | {"answer": 40}))
+    folder.release(question("q", NUMBER))
+    assert (folder.state()["answer"], folder.state()["result"]["passed"]) == ({"value": 4}, True)
+    assert (folder.grade().points, folder.grade().needs_review) == (1, False)
+
+
+def test_an_answer_follows_a_question_whose_id_was_changed(folder):
+    folder.release(question("q", KM))
+    folder.answer(4)
+    update = folder.release(question("far", KM))
+    assert "'q' seems to be 'far'" in update.warnings[0]
+    results = lessonrun.score(folder.lesson, folder.copy, sandbox=False)
+    assert [one.points for one in results if one.checkpoint_id == "far"] == [1]
+
+
+def test_a_question_that_the_copy_never_had_is_named(folder, tmp_path):
+    cells = code(DOUBLE, "double"), question("q", NUMBER)
+    folder.release(*cells)
+    folder.answer(4)
+    folder.save()
+    write_lesson(folder.lesson, *cells, question("later", KM))
+    cli("grade", folder.lesson, folder.copy.parent, "--out", tmp_path / "grades", "--no-sandbox")
+    assert "not in their copy of the lesson: later" in (tmp_path / "grades/notes.csv").read_text()
