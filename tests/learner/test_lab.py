@@ -263,9 +263,7 @@ def test_submit_runs_the_cells_above_again_once_an_update_has_changed_the_data(l
     def release(factor):
         (lab.server.course / "lessons/by.txt").write_text(str(factor))
         cases = [{"run": "scale(2)", "expect": 2 * factor}]
-        scale = (
-            "def scale(x):\n    ### BEGIN SOLUTION\n    return sum([x] * by)\n    ### END SOLUTION"
-        )
+        scale = DOUBLE.replace("double", "scale").replace("[x, x, 0]", "[x] * by")
         lab.server.release(
             "scaled",
             code("by = int(open('by.txt').read())", None, "read-only"),
