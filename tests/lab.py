@@ -8,10 +8,12 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 from support import cli, command, needs, write_lesson
 
@@ -124,9 +126,14 @@ class Lab:
                 "async (path) => void await jupyterapp.commands.execute('docmanager:open', {path})",
                 path,
             )
-        else:
-            page = self.page(f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}")
-        return Tab(page, self.server.work / folder / f"{name}.ipynb")
+            try:
+                return Tab(page, self.server.work / path)
+            except BrowserTimeout:  # What one test left in the page must not fail the next.
+                page.screenshot(path=self.server.home / "stuck.png")
+                warnings.warn(f"A used page stuck: see {self.server.home}/stuck.png", stacklevel=1)
+                page.close()
+        page = self.page(f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}")
+        return Tab(page, self.server.work / path)
 
     def start(self, name, *cells, **metadata):
         self.server.release(name, *cells, **metadata)

@@ -79,6 +79,6 @@ def test_a_course_has_a_workflow_that_installs_this_lessonrun(course, tmp_path):
     ]
     subprocess.run([*pip, "-r", "requirements.txt"], cwd=course, check=True)
     assert (tmp_path / "site/bin/lessonrun").exists()
-    assert (tmp_path / "site/lessonrun/learner/static/main.js").exists()
+    assert (tmp_path / "site/lessonrun/learner/bundles/widget/index.js").exists()
     with zipfile.ZipFile(next(course.glob(".github/*.whl"))) as wheel:
         assert not [name for name in wheel.namelist() if name.endswith((".ipynb", ".pyc"))]
