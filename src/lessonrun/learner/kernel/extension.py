@@ -139,6 +139,7 @@ class Extension:
         self._attached = Path(path) if Path(path).is_file() else self._folder / Path(path).name
         request = json.loads(message)
         if (cells := request.get("cells")) is not None:
+            self._from_editor(self._attached, request["notebook"])
             has_run = self._recorder.session.has_run
             return JSON({"toRun": [name for name, source in cells if not has_run(name, source)]})
         return JSON(reply_to(request, self._as_in_editor))
@@ -146,12 +147,16 @@ class Extension:
     def _as_in_editor(self, request: Request) -> Workbook[CodeCells]:
         if not (self._attached and request.notebook):
             return self.book
-        opened = OpenNotebook.from_editor(self._attached, request.notebook)
-        self._recorder.session.work_with(opened.materials)
+        opened = self._from_editor(self._attached, request.notebook)
         if self._book is None or not self._book.is_for(opened):
             return self._open(opened)
         self._book.take(opened)
         return self._book
+
+    def _from_editor(self, path: Path, notebook: dict[str, Any]) -> OpenNotebook:
+        opened = OpenNotebook.from_editor(path, notebook)
+        self._recorder.session.work_with(opened.materials)
+        return opened
 
     def _open(self, opened: OpenNotebook) -> Workbook[CodeCells]:
         self._book = Workbook(opened, partial(CodeCells, self._recorder.session))
