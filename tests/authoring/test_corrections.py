@@ -144,13 +144,77 @@ def test_a_correction_that_is_undone_gives_back_what_it_took(folder):
     assert (folder.grade().points, folder.grade().needs_review) == (1, False)
 
 
-def test_an_answer_follows_a_question_whose_id_was_changed(folder):
+@pytest.mark.parametrize("ids", [("far", "r"), ("r", "s"), ("r", "q")])
+def test_answers_and_spent_attempts_follow_questions_whose_ids_were_changed(folder, ids):
+    specs = KM | {"attempts": 1}, NUMBER | {"answer": 7, "attempts": 2}
+    folder.release(*map(question, "qr", specs))
+    folder.answer(5)
+    folder.book().draft("q", {"value": 4})  # It came too late to count.
+    folder.book().submit("r", {"value": 7})
+    update = folder.release(*map(question, ids, specs))
+    assert f"moved from 'q' to {ids[0]!r}" in update.warnings[0]
+    assert [folder.book().attempts_left(name) for name in ids] == [0, 1]
+    results = lessonrun.score(folder.lesson, folder.copy, sandbox=False)
+    assert {
+        one.checkpoint_id: (one.points, one.needs_review) for one in results if one.attempt
+    } == {
+        ids[0]: (0, False),
+        ids[1]: (1, False),
+    }
+
+
+def test_keys_that_change_places_are_not_taken_for_new_ids(folder):
+    folder.release(question("q", NUMBER | {"answer": 7}), question("r", NUMBER))
+    folder.answer(4)
+    update = folder.release(question("q", NUMBER), question("r", NUMBER | {"answer": 7}))
+    assert (update.warnings, folder.state()["result"]["passed"]) == ([], True)
+
+
+def test_an_answer_that_cannot_follow_a_new_id_is_warned_of_and_comes_back(folder):
     folder.release(question("q", KM))
     folder.answer(4)
-    update = folder.release(question("far", KM))
-    assert "'q' seems to be 'far'" in update.warnings[0]
-    results = lessonrun.score(folder.lesson, folder.copy, sandbox=False)
-    assert [one.points for one in results if one.checkpoint_id == "far"] == [1]
+    changed = KM | {"tolerance": 0.5}
+    assert "'q' no longer counts" in folder.release(question("far", changed)).warnings[0]
+    folder.release(question("q", changed))
+    assert folder.grade().passed
+
+
+def test_a_renamed_checkpoint_gives_no_attempt_back(folder):
+    folder.release(code(DOUBLE, "double"), question("q", CODE | {"attempts": 1}))
+    attempts = [("q", {"code": "double = abs"}, "wrong")]
+    save(folder.copy, filled(read_json(folder.copy), {}, attempts))
+    folder.release(code(DOUBLE, "twice"), question("q", CODE | {"attempts": 1, "cell": "twice"}))
+    assert folder.state()["attemptsLeft"] == 0
+
+
+@pytest.mark.parametrize(("attempts", "is_reviewed"), [(1, True), (2, False)])
+def test_attempts_that_were_all_spent_on_a_faulty_prompt(folder, correct, attempts, is_reviewed):
+    folder.release(question("q", KM | {"prompt": "There and back?", "attempts": attempts}))
+    folder.answer(8)
+    correct(question("q", KM | {"attempts": attempts}))
+    folder.book().draft("q", {"value": 4})
+    folder.save()
+    assert folder.state()["attemptsLeft"] == attempts - 1
+    assert (folder.grade().points, folder.grade().needs_review) == (0, is_reviewed)
+
+
+def test_a_number_that_is_right_only_in_a_unit_that_they_never_saw(folder):
+    folder.release(question("q", KM | DEFERRED | {"unit": "m", "answer": 4000}))
+    folder.answer("4")
+    folder.save()
+    write_lesson(folder.lesson, question("q", KM | DEFERRED))
+    assert (folder.grade().points, folder.grade().needs_review) == (1, True)
+
+
+def test_a_deferred_option_that_is_merely_alike_is_not_taken_on_trust(folder, correct):
+    def plans(other, key):
+        spec = {"kind": "choice", "options": ["Plan A", other], "answer": key}
+        return question("q", spec | DEFERRED)
+
+    folder.release(plans("Plan X", "Plan A"))
+    folder.answer("Plan X")
+    correct(plans("Plan B", "Plan B"))
+    assert folder.grade().needs_review
 
 
 def test_a_question_that_the_copy_never_had_is_named(folder, tmp_path):

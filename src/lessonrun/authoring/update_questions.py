@@ -1,6 +1,6 @@
 """Work out what a new release does to a copy's questions, and to the answers that they have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +17,7 @@ from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
 from lessonrun.questions.respelling import Respelling, labels_of
 from lessonrun.records.journal import Entry
-from lessonrun.submission.corrections import GIVEN_BACK, corrections, giving_back
+from lessonrun.submission.corrections import GIVEN_BACK, corrections, giving_back, moving, rewording
 from lessonrun.submission.progress import Progress
 
 
@@ -40,15 +40,31 @@ class MergedQuestions:
         self._on_new_data = [n for n, q in lesson.questions.items() if q.sources and has_new_data]
         was, now = _readable(self._before), lesson_from(new, lesson.path).questions
         self._progress = Progress(journal, now, lesson.settings.counts)
-        gone = {name: one for name, one in was.items() if name not in now}
+        renames = _renames(was, now)
+        # A question that gets its old id back finds its answer there, unless it has a newer one.
+        answer = self._progress.answer
+        moved = {old_id: to for old_id, to in renames.items() if to in was or answer(old_id)}
+        self._append(moving(moved, self._progress))
+        earlier = {name: one for name, one in was.items() if name in now and name not in renames}
+        earlier |= {new: was[old] for old, new in renames.items()}
         for name, question in now.items():
-            if name in was:
-                self._correct(was[name], question)
-            elif twin := next((one for one in gone.values() if _is_twin(one, question)), None):
-                self._rename(gone.pop(twin.id), question)
+            if name in earlier:
+                self._correct(earlier[name], question)
             else:
                 self.changes.append(Change(f"The question “{question.title}” was added."))
-        self.changes += [Change(f"The question “{q.title}” was removed.") for q in gone.values()]
+        for name in sorted(was.keys() - {one.id for one in earlier.values()}):
+            self.changes.append(Change(f"The question “{was[name].title}” was removed."))
+            if now.keys() - earlier.keys() and not is_blank(self._progress.answer(name)):
+                self.warnings.append(
+                    f"The answer to {name!r} no longer counts. If a new question is that one, "
+                    "changed, give it the old id and release again."
+                )
+        if renames:
+            pairs = join([f"{old!r} to {new!r}" for old, new in renames.items()])
+            self.warnings.append(
+                f"Answers were moved from {pairs}. In a copy that is not updated they cannot "
+                "follow, and go to review."
+            )
         computed = self._on_new_data
         if computed and all(self._before.get(name) == self._now[name] for name in computed):
             self.warnings.append(
@@ -61,13 +77,23 @@ class MergedQuestions:
         own, labels = progress.history.questions[name], labels_of(was.spec)
         is_over_limit = len(own.spent) > (question.spec.attempts or len(own.spent))
         told, entries = progress.verdict(name).get("points"), []
-        if own.latest and not is_blank(own.answer) and self._asks_otherwise(was, question):
-            answer = Respelling(labels, labels_of(question.spec)).apply(own.answer)
+        if not is_blank(own.answer) and self._asks_otherwise(was, question):
+            respelling = Respelling(labels, labels_of(question.spec))
+            answer = own.answer if respelling.guesses(own.answer) else respelling.apply(own.answer)
             entries = [giving_back(question, progress, answer)]
         elif was.version != question.version or is_over_limit:
             entries = corrections(question, progress, labels)
-        if entries or _settings(self._before[name]) != _settings(self._now[name]):
-            self._record(question, entries, told)
+        self._append(entries)
+        is_spent = progress.attempts_left(name) == 0 and not progress.verdict(name).get("passed")
+        if is_spent and not _reads_alike(was, question):
+            self._append([rewording(question, progress)])
+        if entries or _settings(self._before[was.id]) != _settings(self._now[name]):
+            text = f"The question “{question.title}” was changed."
+            if entries and (entries[-1].result or {}).get("status") == GIVEN_BACK:
+                text += " Look at your answer to it again."
+            elif progress.verdict(name).get("points") != told:
+                text += " Your answer has a new verdict."
+            self.changes.append(Change(text))
 
     def _asks_otherwise(self, was: Question, question: Question) -> bool:
         """Whether an answer may no longer fit, though no new verdict could show that."""
@@ -75,37 +101,36 @@ class MergedQuestions:
         if is_other_starter(before.get(str(was.spec.answer_cell)), now.get(str(spec.answer_cell))):
             return True
         return spec.withholds_verdict and (
-            question.id in self._on_new_data or is_reworded(wording_of(was.spec), wording_of(spec))
+            question.id in self._on_new_data or not _reads_alike(was, question)
         )
 
-    def _rename(self, was: Question, question: Question) -> None:
-        self.warnings.append(
-            f"The question {was.id!r} seems to be {question.id!r} now. Answers are stored by id, "
-            "so in a copy that is not updated its answer will go to review."
-        )
-        answer = self._progress.answer(was.id)
-        entries = [] if is_blank(answer) else [giving_back(question, self._progress, answer)]
-        self._record(question, entries, None)
-
-    def _record(self, question: Question, entries: list[Entry], told: float | None) -> None:
+    def _append(self, entries: Iterable[Entry]) -> None:
         self.entries += entries
         self._progress.catch_up([*self._journal, *self.entries])
-        text = f"The question “{question.title}” was changed."
-        if entries and (entries[-1].result or {}).get("status") == GIVEN_BACK:
-            text += " Look at your answer to it again."
-        elif entries and self._progress.verdict(question.id).get("points") != told:
-            text += " Your answer has a new verdict."
-        self.changes.append(Change(text))
+
+
+def _renames(was: Mapping[str, Question], now: Mapping[str, Question]) -> dict[str, str]:
+    """The new id of each question that has one, even if that was another question's before."""
+    stayed = {name for name in was.keys() & now.keys() if _reads_alike(was[name], now[name])}
+    renames: dict[str, str] = {}
+    for new in (name for name in now if name not in stayed):
+        left = (old for old in was if old not in stayed and old not in renames)
+        if old := next((old for old in left if _is_twin(was[old], now[new])), None):
+            renames[old] = new
+    return renames
 
 
 def _is_twin(was: Question, question: Question) -> bool:
-    """Whether a question that has gone is this new one, under another id."""
-    return was.version == question.version and wording_of(was.spec) == wording_of(question.spec)
+    return was.version == question.version and _reads_alike(was, question)
+
+
+def _reads_alike(was: Question, question: Question) -> bool:
+    return not is_reworded(wording_of(was.spec), wording_of(question.spec))
 
 
 def _settings(sealed: str) -> dict[str, Any]:
-    """A question's settings. A change to its starter code is told as one to that cell."""
-    return {key: value for key, value in load(sealed).items() if key != "starter"}
+    """A question's settings. A change to its answer cell is told as one to that cell."""
+    return {key: value for key, value in load(sealed).items() if key not in ("cell", "starter")}
 
 
 def _sealed(notebook: Notebook) -> dict[str, str]:

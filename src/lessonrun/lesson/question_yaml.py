@@ -21,7 +21,10 @@ from lessonrun.questions.spec import Spec
 from lessonrun.settings import first_mistake
 
 _MOST_VALUES = 100_000
-_NOT_JUDGED_BY = ("title", "prompt", "hints", "explanation", "attempts", "starter", "provisional")
+_NOT_JUDGED_BY = (
+    *("title", "prompt", "hints", "explanation"),
+    *("attempts", "cell", "starter", "provisional"),
+)
 
 
 class QuestionMistake(ValueError):

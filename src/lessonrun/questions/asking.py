@@ -2,7 +2,8 @@
 
 import ast
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from lessonrun import syntax
 from lessonrun.questions.respelling import Respelling, texts_in
@@ -23,11 +24,22 @@ def is_reworded(before: Collection[str], now: Collection[str]) -> bool:
     return bool(before) and not Respelling(before, now).is_only_spelling
 
 
+def has_other_unit(before: Collection[str], spec: Spec) -> bool:
+    """Whether the question names a unit that an earlier wording did not."""
+    return bool(before) and not {*_units(spec.view())} <= {*before}
+
+
 def is_other_starter(before: str | None, now: str | None) -> bool:
     """Whether the starter code differs by more than its comments, docstrings and layout."""
     if not (before and now) or PLACEHOLDER in (before, now) or before == now:
         return False
     return _what_runs(before) != _what_runs(now)
+
+
+def _units(view: Mapping[str, Any]) -> Iterator[str]:
+    yield from texts_in(view.get("unit"))
+    for part in view.get("parts", ()):
+        yield from _units(part)
 
 
 def _figure(written: str) -> str:

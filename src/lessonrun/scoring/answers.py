@@ -1,12 +1,13 @@
 """A submission laid against its lesson: for each question, the attempts that may count."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 
 from lessonrun.errors import brief
 from lessonrun.lesson.question_yaml import read_question
-from lessonrun.questions.asking import is_other_starter, is_reworded, wording_of
+from lessonrun.questions.asking import has_other_unit, is_other_starter, is_reworded, wording_of
 from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
@@ -93,15 +94,21 @@ class Answers:
             self.submission.starters.get(str(spec.cell)), spec.starter
         ):
             return "Their copy had other starter code."
-        if any(one.told in JUDGED for one in own.attempts):  # Then what they were told decides.
-            return None
-        if is_reworded(self._wordings.get(question.id, ()), wording_of(spec)):
-            return "Their copy put the question otherwise."
-        theirs = self.submission.files if question.sources else {}
+        was_told = any(one.told in JUDGED for one in own.attempts)
+        could_go_on = was_told and len(own.spent) < (spec.attempts or math.inf)
+        wording = self._wordings.get(question.id, ())
+        if own.was_reworded or (not could_go_on and is_reworded(wording, wording_of(spec))):
+            return "Their copy put the question otherwise when they answered."
+        theirs = self.submission.files if question.sources and not was_told else {}
         changed = [name for name, one in theirs.items() if self._key.files.get(name, one) != one]
         if changed:
             return f"Their copy came with an earlier {join(changed)}, on which the key may depend."
         return None
+
+    def other_unit(self, question: Question) -> str | None:
+        """A doubt about even a right answer, since a bare number has the unit that they saw."""
+        is_other = has_other_unit(self._wordings.get(question.id, ()), question.spec)
+        return "Their copy had another unit." if is_other else None
 
     def credit_past_limit(self, question: Question) -> float | None:
         """The credit that they last saw, if that attempt is past the lesson's limit."""
@@ -137,8 +144,9 @@ class Answers:
             if action.question == name or is_anyones:
                 return f"{action.problem} It may have held the answer."
         if self._unknown and name not in self._in_copy and not self.candidates[name].attempts:
-            other = next(iter(get_close_matches(name, self._unknown, 1) or self._unknown))
-            return f"It has no answer, but there is one to the unknown id {brief(other)}."
+            others = get_close_matches(name, self._unknown, 1) or self._unknown[:_MOST_NAMED]
+            ids = " or ".join(map(brief, others))
+            return f"It has no answer, but there is one to the unknown id {ids}."
         return None
 
     def notes(self) -> Iterator[str]:

@@ -127,6 +127,8 @@ class Judge:
         reasons += doubts.past_the_limit(self._answers.credit_past_limit(question), result)
         if result.status in ("wrong", "partial"):
             reasons += filter(None, [self._answers.earlier_version(question)])
+        elif result.passed and attempt.told != "correct":
+            reasons += filter(None, [self._answers.other_unit(question)])
         if not result.passed and (lost := self._answers.lost_answer(question)):
             reasons.append(lost)
         if self._answers.is_left_behind(question):
@@ -297,6 +299,7 @@ class Judge:
             ],
             [self._answers.told_credit(question, one) for one in attempts],
             [self._answers.credit_past_limit(question), self._answers.earlier_version(question)],
+            self._answers.other_unit(question),
             sorted(evidence.reached),
             [self.grades[other].fingerprint for other in evidence.results],
             self._options.examples.latest(name, question.spec),

@@ -17,6 +17,10 @@ from lessonrun.submission.model import Action
 
 SUBMITTED = "submitted"
 """The status, in a journal, of an answer whose verdict is deferred."""
+MOVED = "moved"
+"""The status of a draft that says: what came before under this id was for another question."""
+REWORDED = "reworded"
+"""The status of a draft that says: the attempts so far were at an earlier wording."""
 
 _MOST_EXECUTED = 20
 """Where the best attempt counts, how many versions of the code are executed."""
@@ -50,6 +54,8 @@ class QuestionHistory:
     hints: int = 0
     has_passed: bool = False
     """They were once told that it was correct, which no later key takes back."""
+    was_reworded: bool = False
+    """Since their last attempt."""
 
     @property
     def answer(self) -> dict[str, Any]:
@@ -79,10 +85,15 @@ class History:
             self.ran.add(action.question)
         elif action.type == "hint":
             self.questions[action.question].hints += 1
+        elif action.told == MOVED:
+            self.questions[action.question] = QuestionHistory()
         elif action.type in ("draft", "shown", "attempt"):
             own = self.questions[action.question]
             own.latest = action
             own.has_passed |= action.told == "correct"
+            own.was_reworded = action.told == REWORDED or (
+                own.was_reworded and action.type != "attempt"
+            )
             attempt = Attempt(
                 action.answer, position, action.told, action.told_credit, action.entry
             )

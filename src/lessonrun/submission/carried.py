@@ -25,7 +25,10 @@ def carried_entries(journal: Journal) -> list[dict[str, Any]]:
     kept = [
         one
         for one in entries
-        if one.type != "draft" or one.voids or one is entries[0] or one is latest[one.checkpoint_id]
+        if one.type != "draft"
+        or one.result  # It is an update's.
+        or one is entries[0]
+        or one is latest[one.checkpoint_id]
     ]
     return [one.to_json() for one in kept] + [one.to_json() for one in journal.damaged]
 

@@ -1,6 +1,6 @@
 """Bring a learner's attempts into line with a question that has been corrected."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from lessonrun.questions.judging import Question, judge_answer
@@ -8,7 +8,14 @@ from lessonrun.questions.marks import note
 from lessonrun.questions.respelling import Respelling, labels_of, texts_in
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import JUDGED
-from lessonrun.submission.attempts import SUBMITTED, Attempt, takes_best
+from lessonrun.submission.attempts import (
+    MOVED,
+    REWORDED,
+    SUBMITTED,
+    Attempt,
+    QuestionHistory,
+    takes_best,
+)
 from lessonrun.submission.progress import Progress, shown_result
 from lessonrun.submission.read import credit_of
 
@@ -53,6 +60,25 @@ def giving_back(question: Question, progress: Progress, answer: dict[str, Any]) 
     attempts = progress.history.questions[question.id].attempts
     voids = tuple(one.entry.id for one in attempts if one.entry)
     return _entry(question, "draft", answer, {"status": GIVEN_BACK}, voids or None)
+
+
+def rewording(question: Question, progress: Progress) -> Entry:
+    """The entry that has a person look, since the attempts were spent on an earlier wording."""
+    return _entry(question, "draft", progress.answer(question.id), {"status": REWORDED})
+
+
+def moving(renames: Mapping[str, str], progress: Progress) -> Iterator[Entry]:
+    """The entries that take what was done under each old id to its new one."""
+    for name in dict.fromkeys([*renames, *renames.values()]):
+        if progress.history.questions[name] != QuestionHistory():
+            yield Entry(type="draft", checkpoint_id=name, answer={}, result={"status": MOVED})
+    for old, new in renames.items():
+        own = progress.history.questions[old]
+        yield from (Entry(type="hint", checkpoint_id=new) for _ in range(own.hints))
+        done = [*(one.entry for one in own.attempts), own.latest.entry if own.latest else None]
+        for one in {one.id: one for one in done if one}.values():
+            kept = one.model_dump(include={"type", "answer", "result", "version"})
+            yield Entry(checkpoint_id=new, **kept)
 
 
 def _within_limit(question: Question, progress: Progress, kept: list[_Kept]) -> list[_Kept]:
