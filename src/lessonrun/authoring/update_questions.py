@@ -1,6 +1,6 @@
 """Work out what a new release does to a copy's questions, and to the answers that they have."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +22,8 @@ from lessonrun.submission.progress import Progress
 
 
 class MergedQuestions:
+    """What to tell the learner, warn the instructor of, and add to the journal."""
+
     def __init__(
         self,
         lesson: Lesson,
@@ -41,10 +43,20 @@ class MergedQuestions:
         was, now = _readable(self._before), lesson_from(new, lesson.path).questions
         self._progress = Progress(journal, now, lesson.settings.counts)
         renames = _renames(was, now)
+        self._move_answers(was, renames)
+        self._compare(was, now, renames)
+        self.warnings += [*_rename_warning(renames), *self._data_warning()]
+
+    def _move_answers(self, was: Mapping[str, Question], renames: Mapping[str, str]) -> None:
         # A question that gets its old id back finds its answer there, unless it has a newer one.
         answer = self._progress.answer
         moved = {old_id: to for old_id, to in renames.items() if to in was or answer(old_id)}
         self._append(moving(moved, self._progress))
+
+    def _compare(
+        self, was: Mapping[str, Question], now: Mapping[str, Question], renames: Mapping[str, str]
+    ) -> None:
+        """Correct each question that stays, and name those that were added or removed."""
         earlier = {name: one for name, one in was.items() if name in now and name not in renames}
         earlier |= {new: was[old] for old, new in renames.items()}
         for name, question in now.items():
@@ -59,15 +71,12 @@ class MergedQuestions:
                     f"The answer to {name!r} no longer counts. If a new question is that one, "
                     "changed, give it the old id and release again."
                 )
-        if renames:
-            pairs = join([f"{old!r} to {new!r}" for old, new in renames.items()])
-            self.warnings.append(
-                f"Answers were moved from {pairs}. In a copy that is not updated they cannot "
-                "follow, and go to review."
-            )
+
+    def _data_warning(self) -> Iterator[str]:
+        """A warning for new data: keys that come from reference records do not follow it."""
         computed = self._on_new_data
         if computed and all(self._before.get(name) == self._now[name] for name in computed):
-            self.warnings.append(
+            yield (
                 f"A file has changed, and {join(computed)} may take a key from it. If you "
                 "have not run `lessonrun check --update` since, do so and release again."
             )
@@ -118,6 +127,15 @@ def _renames(was: Mapping[str, Question], now: Mapping[str, Question]) -> dict[s
         if old := next((old for old in left if _is_twin(was[old], now[new])), None):
             renames[old] = new
     return renames
+
+
+def _rename_warning(renames: Mapping[str, str]) -> Iterator[str]:
+    if renames:
+        pairs = join([f"{old!r} to {new!r}" for old, new in renames.items()])
+        yield (
+            f"Answers were moved from {pairs}. In a copy that is not updated they cannot "
+            "follow, and go to review."
+        )
 
 
 def _is_twin(was: Question, question: Question) -> bool:
