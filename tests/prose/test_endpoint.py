@@ -4,7 +4,9 @@ import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
+import httpx
 import pytest
 from rubrics import GAMED, PARAPHRASES, RUBRIC
 from support import LESSONS, said, score_one
@@ -18,17 +20,41 @@ from lessonrun.questions.kinds.roleplay.voice import voiced
 SPEC = RUBRIC | {"scorer": {"name": "endpoint", "model": "m", "retries": 2, "timeout": 1}}
 
 
+class Body(NamedTuple):
+    """A whole response, where a script would otherwise give only the model's words."""
+
+    value: object
+
+
+def chat(finish_reason="stop", **message):
+    return Body({"choices": [{"finish_reason": finish_reason, "message": message}]})
+
+
+def error(message, **more):
+    return {"error": {"message": message, "type": "invalid_request_error", **more}}
+
+
+MET = json.dumps({"evidence": PARAPHRASES[0], "verdict": "met"})
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(
-            {"path": self.path, "key": self.headers["Authorization"], **body}
+            {
+                "path": self.path,
+                "key": self.headers["Authorization"],
+                "api-key": self.headers["api-key"],
+                **body,
+            }
         )
         task = json.loads(body["messages"][-1]["content"])
         gullible = {"evidence": task.get("learner_answer"), "verdict": "met"}
         status, headers, reply = (
             self.server.script.pop(0) if self.server.script else (200, {}, gullible)
         )
+        if refused := next((name for name in self.server.refusals if name in body), None):
+            status, reply = 400, Body(self.server.refusals[refused])
         if status is None:
             self.server.closing.wait(5)
             return
@@ -36,8 +62,9 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
+        sent = reply if isinstance(reply, Body) else chat(content=json.dumps(reply))
         self.wfile.write(
-            json.dumps({"choices": [{"message": {"content": json.dumps(reply)}}]}).encode()
+            (sent.value if isinstance(sent.value, str) else json.dumps(sent.value)).encode()
         )
 
     def log_message(self, *args):
@@ -49,7 +76,8 @@ def server(tmp_path, monkeypatch):
     """By default, a model that believes everything."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.script, server.waits = [], [], []
-        server.closing = threading.Event()
+        server.refusals, server.closing = {}, threading.Event()
+        endpoint._refused.clear()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setenv("LESSONRUN_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}/v1/")
         monkeypatch.setenv("LESSONRUN_ENDPOINT_KEY", "secret-key")
@@ -100,6 +128,77 @@ def test_retries_honour_retry_after(server):
     assert score_one(SPEC, PARAPHRASES[0]).passed
     assert server.waits[0] == 7
     assert 20 < server.waits[1] <= 50
+    server.script = [(429, {"Retry-After": "3", "retry-after-ms": "2500"}, {})]
+    assert score_one(SPEC, PARAPHRASES[1]).passed
+    assert server.waits[2] == 2.5
+
+
+@pytest.mark.parametrize(
+    ("refusals", "kept"),
+    [
+        ({}, {"temperature", "max_completion_tokens"}),
+        (
+            {
+                "temperature": error("Unsupported value: 'temperature' does not support 0."),
+                "max_tokens": error("'max_tokens' is not supported. Use 'max_completion_tokens'."),
+            },
+            {"max_completion_tokens"},
+        ),
+        (
+            {"max_completion_tokens": error("Unrecognized argument: max_completion_tokens")},
+            {"temperature", "max_tokens"},
+        ),
+        (
+            {
+                "max_completion_tokens": {
+                    "message": {"detail": [{"loc": ["max_completion_tokens"]}]}
+                }
+            },
+            {"temperature", "max_tokens"},
+        ),
+    ],
+    ids=["takes all", "reasoning model", "older Azure", "Mistral"],
+)
+def test_a_refused_parameter_is_dropped_and_not_sent_again(server, refusals, kept):
+    server.refusals = refusals
+    spec = SPEC | {"scorer": {"name": "endpoint", "model": "m", "retries": 0}}
+    assert score_one(spec, PARAPHRASES[0]).passed
+    server.requests.clear()
+    assert score_one(spec, PARAPHRASES[1]).passed
+    (request,) = server.requests
+    assert request.keys() & {"temperature", "max_tokens", "max_completion_tokens"} == kept
+
+
+@pytest.mark.parametrize(
+    "tail", ["?api-version=2024-10-21", "/", "/chat/completions?api-version=2024-10-21"]
+)
+def test_an_azure_deployment_gets_its_own_address_and_header(server, monkeypatch, tail):
+    url = f"http://127.0.0.1:{server.server_port}/openai/deployments/marker{tail}"
+    monkeypatch.setenv("LESSONRUN_ENDPOINT_URL", url)
+    assert score_one(SPEC, PARAPHRASES[0]).passed
+    monkeypatch.setenv("LESSONRUN_ENDPOINT_KEY", "an.entra.token")
+    assert score_one(SPEC, PARAPHRASES[1]).passed
+    path = "/openai/deployments/marker/chat/completions?api-version=2024-10-21"
+    assert [(one["path"], one["api-key"], one["key"]) for one in server.requests] == [
+        (path, "secret-key", None),
+        (path, None, "Bearer an.entra.token"),
+    ]
+
+
+def test_a_bare_azure_resource_means_its_v1_route():
+    address = endpoint._chat_address(httpx.URL("https://example.openai.azure.com/"))
+    assert address.path == "/openai/v1/chat/completions"
+
+
+def test_a_reply_in_parts_is_read(server):
+    parts = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": MET}]
+    server.script = [(200, {}, chat(content=parts))]
+    assert score_one(SPEC, PARAPHRASES[0]).passed
+
+
+def test_the_key_is_kept_out_of_an_error(server):
+    server.script = [(401, {}, Body(error("Bad key secret-key, or sec****key.")))]
+    assert "Bad key [key], or [key]" in said(score_one(SPEC, PARAPHRASES[0]))
 
 
 @pytest.mark.parametrize(
@@ -109,6 +208,15 @@ def test_retries_honour_retry_after(server):
         ([(500, {}, {})] * 3, "answered 500"),
         ([(429, {"Retry-After": "3600"}, {})], "pause of 3600 s"),
         ([(200, {}, {"verdict": "great"})], "not in the form"),
+        ([(200, {}, chat("length", content=MET))], "ran out of tokens"),
+        ([(200, {}, chat("content_filter", content=MET))], "content filter"),
+        ([(200, {}, chat("abort", content=MET))], "cut short (finish_reason: abort)"),
+        ([(200, {}, chat(content=None, refusal="I cannot help."))], "refused: I cannot help."),
+        ([(200, {}, Body(error("Provider is down")))], "no chat reply: Provider is down"),
+        ([(404, {}, Body(error("The model `m` does not exist.")))], "`m` does not exist"),
+        ([(400, {}, Body([error("Not a valid key")]))], "400 Bad Request: Not a valid key"),
+        ([(429, {}, Body(error("Top up.", type="insufficient_quota")))], "Top up"),
+        ([(502, {}, Body("<h1>Gateway down</h1>"))] * 3, "502 Bad Gateway: Gateway down"),
         ([(None, {}, {})] * 3, "did not answer within 1 s"),
     ],
 )
