@@ -1,8 +1,8 @@
-"""Build the default scorer's word table: how rare each stem is, and which stems are like it.
+"""Build the default scorer's word tables: each stem's rarity, relatives and vector.
 
     python benchmarks/prose/build_words.py
 
-Both come from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0). Its vocabulary is listed from
+All come from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0). Its vocabulary is listed from
 the commonest word down, which gives rarity, and its embeddings of single words give likeness.
 """
 
@@ -13,19 +13,20 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 
+from lessonrun.prose.models.embedder import Embedder
+from lessonrun.prose.models.hub import model_files
 from lessonrun.prose.reading import english, lexicon
-from lessonrun.prose.scorers.onnx_models import Embedder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LEAST_COSINE = 0.45
 MOST_RELATIVES = 16
+DIMENSIONS = 64
 TABLE = Path(lexicon.__file__).parents[1] / "data" / "words.tsv.gz"
 
 
 def main() -> None:
-    tokenizer = json.loads(Path(hf_hub_download(MODEL, "tokenizer.json")).read_text("utf-8"))
+    tokenizer = json.loads(model_files(MODEL).tokenizer.read_text("utf-8"))
     vocabulary = tokenizer["model"]["vocab"]
     forms = defaultdict(list)
     ranks = {}
@@ -34,7 +35,7 @@ def main() -> None:
         forms[lexicon.stem(word)].append(word)
         ranks.setdefault(lexicon.stem(word), rank)
     stems = list(forms)
-    embed = Embedder(MODEL).embed
+    embed = Embedder(model_files(MODEL)).embed
     vectors = np.array([np.mean([*map(embed, forms[s][:3])], axis=0) for s in stems])
     vectors -= vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -50,6 +51,13 @@ def main() -> None:
         rarity = math.log(max(ranks[stem], 100) / 100) / math.log(len(words) / 100)
         rows.append("\t".join([stem, str(round(100 * rarity)), *near]))
     TABLE.write_bytes(gzip.compress("\n".join(rows).encode(), mtime=0))
+    np.save(TABLE.with_name("vectors.npy"), shortened(vectors[np.argsort(stems)]))
+
+
+def shortened(vectors: np.ndarray) -> np.ndarray:
+    """Keep the directions in which the vectors vary most, at one byte each."""
+    kept = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:DIMENSIONS].T
+    return np.round(127 * kept / np.linalg.norm(kept, axis=1, keepdims=True)).astype(np.int8)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,6 @@ def test_a_model_converted_from_safetensors_in_a_folder_agrees_with_a_published_
     extra, tmp_path
 ):
     from huggingface_hub import hf_hub_download
-
     from lessonrun.prose.scorers.onnx_models import Embedder
 
     for name in ("config.json", "tokenizer.json", "model.safetensors"):

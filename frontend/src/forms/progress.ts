@@ -51,7 +51,7 @@ export class ProgressCard {
   /** `warning` is for as long as something keeps the file from being saved. */
   update(progress: Progress, warning?: string): void {
     const { rows, handIn, preview } = progress;
-    const done = rows.filter((row) => ["correct", "submitted"].includes(row.status));
+    const done = rows.filter((row) => ["correct", "submitted", "unsure"].includes(row.status));
     this.bar.style.width = `${(100 * done.length) / (rows.length || 1)}%`;
     fill(this.summary, progress.summary);
     this.redraw.list(rows, () => rows.map((row) => this.drawRow(row)));

@@ -35,6 +35,8 @@ export interface Result {
   points?: number | null;
   maxPoints?: number;
   needsReview?: boolean;
+  /** Whether it passes is only the prose scorer's best guess. */
+  couldNotTell?: boolean;
   aiFeedback?: { title: string; text: string; type: string }[];
   criteria?: { title: string; evidence: string | null }[];
 }

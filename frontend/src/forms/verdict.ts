@@ -7,6 +7,7 @@ const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>(
   ["correct", ["✓", "Correct", "success"]],
   ["partial", ["◐", "Partly right", "warning"]],
   ["wrong", ["✗", "Not yet", "error"]],
+  ["unsure", ["?", "Could not tell", "plain"]],
   ["unanswered", ["○", "Not answered", "plain"]],
   ["unreadable", ["?", "Could not be read", "warning"]],
   ["incomplete", ["…", "Not finished", "warning"]],
@@ -63,7 +64,8 @@ export function verdict(view: QuestionView, state: QuestionState): Child {
         ),
       );
     });
-  const isJudged = ["correct", "partial", "wrong"].includes(result.status);
+  const status = result.couldNotTell ? "unsure" : result.status;
+  const isJudged = ["correct", "partial", "wrong"].includes(status);
   const notes = [
     isJudged && `${rounded(Number(result.points))} of ${plural(Number(result.maxPoints), "point")}`,
     isJudged && result.needsReview && "Provisional: marking may change this",
@@ -73,7 +75,7 @@ export function verdict(view: QuestionView, state: QuestionState): Child {
     h(
       "div",
       { class: "lr-line" },
-      statusChip(result.status),
+      statusChip(status),
       h("span", { class: "lr-muted" }, notes.filter(Boolean).join(" · ")),
     ),
     h("ul", { class: "lr-remarks", "data-kind": view.kind }, remarks),

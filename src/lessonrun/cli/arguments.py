@@ -30,6 +30,13 @@ Jobs = Annotated[
         help="How many at once.  [default: cores]",
     ),
 ]
+Scorer = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Judge all prose by this: default, semantic, semantic:MODEL or endpoint:MODEL.",
+    ),
+]
 Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
 
 

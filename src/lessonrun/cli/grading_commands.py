@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Jobs, LessonPath, Timeout
+from lessonrun.cli.arguments import Jobs, LessonPath, Scorer, Timeout
 
 app = typer.Typer()
 
@@ -35,17 +35,18 @@ def grade(
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Execute everything again.")] = False,
     sandbox: Annotated[bool, typer.Option(help="Isolate each submission's code.")] = True,
+    scorer: Scorer = None,
 ) -> None:
     """Grade a class's submissions. Run it again to resume, or to regrade.
 
-    The gradebook remembers --roster, --due, --late-penalty and --timeout. Give `none` to drop one
-    of the first three.
+    The gradebook remembers --roster, --due, --late-penalty, --scorer and --timeout. Give `none`
+    to drop one of the first four.
     """
     from lessonrun.cli.grade_view import GradeView
     from lessonrun.grading.grade import GradeOptions, grade
     from lessonrun.grading.gradebook.policy import PolicyChanges
 
-    changes = PolicyChanges(roster, due, late_penalty, timeout)
+    changes = PolicyChanges(roster, due, late_penalty, timeout, scorer)
     with GradeView(out) as view:
         options = GradeOptions(changes, sandbox, jobs, cluster, fresh, view.advance)
         summary = grade(lesson, submissions, out, options)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Cold, Jobs, Learner, LessonPath, Paths, Timeout
+from lessonrun.cli.arguments import Cold, Jobs, Learner, LessonPath, Paths, Scorer, Timeout
 from lessonrun.errors import LessonrunError
 
 app = typer.Typer()
@@ -102,12 +102,14 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one result a line.")] = False,
     sandbox: Annotated[bool, typer.Option(help="Isolate the answers to code questions.")] = True,
     learner: Learner = None,
+    scorer: Scorer = None,
 ) -> None:
     """Score a file of answers."""
+    from lessonrun.lesson.load import with_scorer
     from lessonrun.scoring.local import load_variant
     from lessonrun.scoring.standalone import score_file
 
-    scored = score_file(load_variant(lesson, learner), file, sandbox=sandbox)
+    scored = score_file(with_scorer(load_variant(lesson, learner), scorer), file, sandbox=sandbox)
     if as_json:
         for result in scored.results:
             print(json.dumps(result.to_json()))
@@ -115,6 +117,26 @@ def score(
         from lessonrun.cli.score_view import show_scored
 
         show_scored(scored)
+
+
+@app.command()
+def download(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Lessons, if they name other models."),
+    ] = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder, for use without the hub.")
+    ] = None,
+) -> None:
+    """Download the models of the semantic scorer, ahead of their first use."""
+    from lessonrun.cli.terminal import say
+    from lessonrun.scoring.scorers import download_models
+
+    for model, folder in download_models(paths or [], to):
+        say((model, "bold"), f" is in {folder}")
+    if to:
+        say(f"To use them, set LESSONRUN_MODELS={to.resolve()}")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -134,6 +156,7 @@ def start(
     from lessonrun.authoring import start as starting
     from lessonrun.cli.terminal import complain, say, warn
     from lessonrun.cli.update_view import show_changes
+    from lessonrun.scoring.scorers import require_scorers
 
     if lesson is None:
         lessons, refused = starting.available()
@@ -159,4 +182,8 @@ def start(
         warn(f"Your copy was not updated. {error}")
     say(f"Your copy is {notebook}")
     if open_lab:
+        try:
+            require_scorers(found)  # Here a download has a progress bar. In a form it would not.
+        except LessonrunError as error:
+            warn(f"{error} Your written answers will be kept, but get no feedback.")
         raise typer.Exit(starting.open_in_lab(notebook, work, context.args))

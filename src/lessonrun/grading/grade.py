@@ -24,7 +24,7 @@ from lessonrun.grading.intake.collect import LearnerFiles, collect
 from lessonrun.grading.intake.enrolment import enrol, newer, orphans
 from lessonrun.grading.intake.uploads import open_uploads
 from lessonrun.grading.reports.summary import Summary, summarise
-from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.suite import Flaw
@@ -33,6 +33,7 @@ from lessonrun.runner.workers import LocalWorkers, Workers
 from lessonrun.runner.workspace import Workspace
 from lessonrun.scoring.answer_key import AnswerKeys
 from lessonrun.scoring.examples import Examples
+from lessonrun.scoring.scorers import require_scorers
 from lessonrun.submission.model import Submission
 
 _Graded = tuple[Receipt, Submission | None, dict[str, Grade]]
@@ -61,6 +62,9 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
         book = stack.enter_context(open_gradebook(out, create=True))
         _require_same_lesson(book, lesson)
         policy = updated(book.setting("policy"), options.changes)
+        lesson = with_scorer(lesson, policy.scorer)
+        if policy.scorer:
+            require_scorers(lesson)
         roster = _roster(policy, lesson)
         earlier = list(filter(None, map(book.receipt, book.learners())))
         by_learner, ignored = collect(uploads, roster, source, [one.learner for one in earlier])

@@ -112,9 +112,9 @@ def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterat
 def _digest(book: Book) -> str:
     """A digest of the work that a hand-in made now would hold."""
     answers = {
-        name: [own.answer, [one.entry.id for one in own.spent if one.entry]]
+        name: [own.answer, [one.entry.id for one in own.judged if one.entry]]
         for name, own in book.progress().history.questions.items()
-        if own.answer or own.spent
+        if own.answer or own.judged
     }
     sources = [cell["source"] for cell in book.opened.notebook["cells"] if cell["source"].strip()]
     # A kernel knows of an edit that has run and is not saved. An editor would have sent it.

@@ -15,6 +15,7 @@ from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, ref
 from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
 from lessonrun.lesson.question_yaml import read_question
 from lessonrun.lesson.variants import vary
+from lessonrun.prose.scorers.settings import ScorerSettings, read_scorer
 from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.judging import Question
 from lessonrun.questions.solutions import strip_solutions
@@ -58,6 +59,7 @@ def lesson_from(
     path: Path,
     learner: str | None = None,
     records: Mapping[str, CellRecord] | None = None,
+    scorer: str | None = None,
 ) -> Lesson:
     """The lesson as `learner` has it, with keys from `records` or else from its reference."""
     metadata, original = notebook["metadata"], _without_outputs(notebook)
@@ -71,7 +73,7 @@ def lesson_from(
         notebook, variant = vary(notebook, lesson_id, settings.learner)
         cells = tuple(_cells(notebook))
         read = cache(reference_folder(path, lesson_id).read) if records is None else records.get
-        questions = _questions(cells, settings, read)
+        questions = _questions(cells, settings, read, read_scorer(scorer) if scorer else None)
     except ValueError as error:
         raise LessonrunError(f"{path}: {error}") from error
     lesson = Lesson(
@@ -87,6 +89,7 @@ def lesson_from(
         variant=variant,
         records=records,
         original=original,
+        scorer=scorer,
     )
     return lesson if lesson.is_python else _without_executed_questions(lesson)
 
@@ -96,7 +99,16 @@ def variant_of(
 ) -> Lesson:
     """The same lesson as `learner` has it, without reading its file again."""
     own = lesson.records if records is None else records
-    return lesson_from(lesson.original, lesson.path, learner, own)
+    return lesson_from(lesson.original, lesson.path, learner, own, lesson.scorer)
+
+
+def with_scorer(lesson: Lesson, scorer: str | None) -> Lesson:
+    """The same lesson, with all its prose judged by the scorer that `--scorer` names."""
+    try:
+        named = scorer and str(read_scorer(scorer))
+    except ValueError as error:
+        raise LessonrunError(f"--scorer: {error}") from error
+    return variant_of(replace(lesson, scorer=named), lesson.settings.learner) if named else lesson
 
 
 def _without_outputs(notebook: Notebook) -> Notebook:
@@ -175,7 +187,10 @@ def _cells(notebook: Notebook) -> Iterator[Cell]:
 
 
 def _questions(
-    cells: Sequence[Cell], settings: LessonSettings, read: Callable[[str], CellRecord | None]
+    cells: Sequence[Cell],
+    settings: LessonSettings,
+    read: Callable[[str], CellRecord | None],
+    scorer: ScorerSettings | None,
 ) -> dict[str, Question]:
     sources = {cell.name: cell.source for cell in cells if cell.checkpoint and not cell.is_question}
     questions: dict[str, Question] = {}
@@ -183,7 +198,7 @@ def _questions(
         if (split := split_question(cell.source)) is None:
             continue
         try:
-            question = read_question(cell.name, split[1], settings.resolver(read, sources))
+            question = read_question(cell.name, split[1], settings.resolver(read, sources, scorer))
             check_links(question, cells, cell, questions)
         except ValueError as error:
             raise ValueError(f"question {cell.name!r}, {error}") from error

@@ -68,11 +68,14 @@ class LessonSettings(Comparison):
     """In a learner's notebook, their journal's entries."""
 
     def resolver(
-        self, records: Callable[[str], CellRecord | None], cells: Mapping[str, str]
+        self,
+        records: Callable[[str], CellRecord | None],
+        cells: Mapping[str, str],
+        imposed_scorer: ScorerSettings | None = None,
     ) -> Resolver:
         """Make the `Resolver` that gives one question this lesson's defaults and records."""
         seed = (self.learner or "").strip().casefold()
-        return Resolver(records, self.scorer, self.synonyms, cells, seed)
+        return Resolver(records, self.scorer, self.synonyms, cells, seed, imposed_scorer)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +112,8 @@ class Lesson:
     """The records that computed keys come from, if not the reference records."""
     original: Notebook = field(default_factory=dict, repr=False, compare=False)
     """The notebook before its variant was filled in, without outputs and attachments."""
+    scorer: str | None = None
+    """The `--scorer` that judges its prose, in place of those that it names."""
 
     @property
     def code(self) -> str:

@@ -1,20 +1,25 @@
 """Look for an idea, a term or figures in an answer, with checks that apply to every scorer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.alignment import Alignment
+from lessonrun.prose.reading.choices import Stance, opens_with_a_bare_name, strongest_mention
 from lessonrun.prose.reading.figures import Figure, cited
-from lessonrun.prose.reading.lexicon import Synonyms
-from lessonrun.prose.reading.passage import read
+from lessonrun.prose.reading.lexicon import Synonyms, relatives
+from lessonrun.prose.reading.passage import Passage, Word, read
+from lessonrun.prose.reading.speech import is_request
 from lessonrun.prose.scorers.finding import Finding, Idea, Scorer
 from lessonrun.prose.scorers.lexical import alignments
 
 _NEARLY_ALL = 0.6
 """The share of an example's words that a reversed claim must have, to overrule a scorer."""
+_AKIN = 0.6
+_ON_TOPIC = 0.25
+"""The share of a question's words that must be the examples' too."""
 
 
 def find_idea(idea: Idea, answer: str, scorer: Scorer) -> Finding:
@@ -31,8 +36,8 @@ def find_idea(idea: Idea, answer: str, scorer: Scorer) -> Finding:
     nearest = alignments(idea, answer)
     if finding.found and nearest and (_reverses(nearest) or _negates_a_sentence(idea, answer)):
         # This also catches a few right answers, which is why it asks for a review.
-        return Finding(False, doubtful=True, span=nearest[0].span)
-    return finding
+        finding = Finding(False, doubtful=True, span=nearest[0].span)
+    return any_of([finding, *_find_requests(idea, answer)])
 
 
 def find_mention(terms: Sequence[str], answer: str, synonyms: Synonyms) -> Finding:
@@ -44,7 +49,30 @@ def find_mention(terms: Sequence[str], answer: str, synonyms: Synonyms) -> Findi
         for term in (read(text, synonyms) for text in terms)
     ]
     first = next((alignment for alignment in found if alignment.is_phrase), None)
-    return Finding(True, False, first.span, first.position) if first else Finding(False)
+    if first is None:
+        return Finding(False)
+    # `Europe, since Asia is poorer` names Asia, and may well have been meant as a choice.
+    is_aside = terms[0][0].isupper() and opens_with_a_bare_name(answer)
+    if is_aside and (mention := strongest_mention(terms, answer, synonyms)):
+        return Finding(True, mention.stance == Stance.ASIDE, first.span, first.position)
+    return Finding(True, False, first.span, first.position)
+
+
+def find_choice(
+    names: Sequence[str], rivals: Sequence[str], answer: str, synonyms: Synonyms
+) -> Finding:
+    """Decide whether an answer chooses the option with one of these names, over its rivals."""
+    own, rival = (strongest_mention(one, answer, synonyms) for one in (names, rivals))
+    if own is None:
+        return Finding(False)
+    sentence = read(answer, synonyms).sentences[own.sentence]
+    if rival is None or rival.stance == Stance.DISMISSED:
+        is_chosen = own.stance > Stance.DISMISSED
+        is_sure = own.stance > Stance.ASIDE or not opens_with_a_bare_name(answer)
+        return Finding(is_chosen, not (is_chosen and is_sure), sentence.span, sentence.start)
+    is_chosen = (own.stance, -own.at) > (rival.stance, -rival.at)
+    is_sure = (own.stance == Stance.CHOSEN) != (rival.stance == Stance.CHOSEN)
+    return Finding(is_chosen, not is_sure, sentence.span, sentence.start)
 
 
 def find_figures(figures: Sequence[Figure], at_least: int, answer: str) -> Finding:
@@ -71,6 +99,27 @@ def any_of(findings: Sequence[Finding]) -> Finding:
     return max(findings, key=lambda one: (one.found, one.doubtful != one.found))
 
 
+def _find_requests(idea: Idea, answer: str) -> Iterator[Finding]:
+    """Yield a finding for each question in the answer that asks what the examples ask.
+
+    A question has few words that count, so those of all the examples are taken together.
+    """
+    if not (asked := " ".join(filter(is_request, idea.examples))):
+        return
+    topic, passage = read(asked, idea.synonyms), read(answer, idea.synonyms)
+    unwanted = read(" ".join(idea.counter_examples), idea.synonyms).by_stem.keys() - topic.by_stem
+    for at, sentence in enumerate(passage.sentences):
+        words = [word for word in passage.words if word.sentence == at]
+        if words and is_request(sentence.text) and unwanted.isdisjoint(w.stem for w in words):
+            shared = sum(word in topic or _is_akin(word, topic) for word in words)
+            is_asked = shared >= _ON_TOPIC * len(words)
+            yield Finding(is_asked, 2 * shared < len(words), sentence.span, sentence.start)
+
+
+def _is_akin(word: Word, passage: Passage) -> bool:
+    return any(relatives(word.stem).get(stem, 0) >= _AKIN for stem in passage.by_stem)
+
+
 def _reverses(nearest: Sequence[Alignment]) -> bool:
     """Whether the closest match is a reversal, with no plain statement that is almost as close."""
     best = nearest[0]
@@ -82,7 +131,7 @@ def _reverses(nearest: Sequence[Alignment]) -> bool:
 
 def _negates_a_sentence(idea: Idea, answer: str) -> bool:
     """Whether the answer repeats a sentence of an example with a negation added or removed."""
-    known = [one for text in idea.examples for one in _polarities(text, idea.synonyms)]
+    known = [one for text in idea.wordings for one in _polarities(text, idea.synonyms)]
     for stems, negations in _polarities(answer, idea.synonyms):
         twins = {count for own, count in known if len(own & stems) >= 0.9 * len(own | stems)}
         if twins and negations not in twins:

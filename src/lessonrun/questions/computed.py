@@ -125,6 +125,8 @@ class Resolver:
     """The source of each checkpoint cell."""
     seed: str = ""
     """The learner's name, which seeds the shuffling of options."""
+    imposed_scorer: ScorerSettings | None = None
+    """Judges all prose, whatever the lesson or the question names."""
     found: dict[int, Any] = field(default_factory=dict)
     """The value of each `{from: ...}` mapping, keyed by the mapping's `id()`."""
     sources: list[str] = field(default_factory=list)

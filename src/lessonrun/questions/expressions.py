@@ -78,7 +78,7 @@ class Expression:
             return None
 
         def passing(paths: tuple[str, ...]) -> list[str]:
-            return [path for path in paths if _passed(mark, path.split("."))]
+            return [p for p in paths if all(one.passed for one in _marks_at(mark, p.split(".")))]
 
         functions = _BUILTINS | {
             "ran": lambda *checkpoints: evidence.ran.issuperset(checkpoints),
@@ -93,6 +93,11 @@ class Expression:
             if isinstance(error, ArithmeticError) or "NoneType" in str(error):
                 return None
             raise Broken(f"The expression {self.source!r} failed: {error}") from error
+
+    def rests_on_doubt(self, mark: Mark) -> bool:
+        """Whether it asks about a part or a criterion whose verdict is a guess."""
+        paths = (path.split(".") for path in self.arguments(*_PATH_FUNCTIONS))
+        return any(one.could_not_tell for path in paths for one in _marks_at(mark, path))
 
     def value(self, names: Mapping[str, Any], functions: Mapping[str, Callable[..., Any]]) -> Any:
         evaluator = EvalWithCompoundTypes(names=dict(names), functions=dict(functions))
@@ -125,10 +130,10 @@ def _follow(owner: Named, path: str) -> Named:
     return owner
 
 
-def _passed(mark: Mark, path: list[str]) -> bool:
-    """Whether what the path leads to passed; in every row, if it leads through rows."""
+def _marks_at(mark: Mark, path: list[str]) -> list[Mark]:
+    """Return the mark that the path leads to; one for each row, if it leads through rows."""
     if not path:
-        return mark.passed
+        return [mark]
     if mark.rows:
-        return all(_passed(row, path) for row in mark.rows)
-    return path[0] in mark.parts and _passed(mark.parts[path[0]], path[1:])
+        return [one for row in mark.rows for one in _marks_at(row, path)]
+    return _marks_at(mark.parts.get(path[0], Mark("unanswered")), path[1:])

@@ -8,13 +8,22 @@ from typing import Any
 from lessonrun.errors import LessonrunError
 from lessonrun.questions.marks import Broken, Evidence, Mark, Unreadable, is_blank, join, note
 from lessonrun.questions.spec import Spec
-from lessonrun.records.result import JUDGED, VERDICT_KEYS, CriterionResult, Result, Status, Tone
+from lessonrun.records.result import (
+    JUDGED,
+    VERDICT_KEYS,
+    CriterionResult,
+    Feedback,
+    Result,
+    Status,
+    Tone,
+)
 
 _TITLES: dict[Status, str] = {
     "unreadable": "Could not read this answer",
     "incomplete": "Not unlocked yet",
     "broken": "Could not be scored",
 }
+COULD_NOT_TELL = "I could not tell; your instructor will read this."
 
 
 @dataclass(frozen=True)
@@ -46,20 +55,22 @@ def judge_answer(
     if mark.annotated is not None:
         given |= {spec.answer_field: mark.annotated} if spec.answer_field else mark.annotated
     unknown = mark.status == "broken" or mark.unmarked
+    is_free = mark.could_not_tell and not mark.passed
     return Result(
         checkpoint_id=question.id,
         fields={**given, **mark.facts},
         prompt=spec.prompt,
         status=mark.status,
         passed=mark.passed,
-        attempt=attempts_used + (mark.status in JUDGED),
+        attempt=attempts_used + (mark.status in JUDGED and not is_free),
         points=None if unknown else round(spec.points * mark.credit, 4),
         max_points=spec.points,
         ai_score=None if unknown else _percent(mark),
-        ai_feedback=mark.feedback,
+        ai_feedback=_feedback(mark),
         needs_review=mark.doubtful or unknown or (spec.provisional and mark.status in JUDGED),
         scored_by=mark.scored_by,
         criteria=tuple(_criteria(mark, ())),
+        could_not_tell=mark.could_not_tell,
     )
 
 
@@ -127,6 +138,14 @@ def _without(names: set[str], value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without(names, item) for item in value]
     return value
+
+
+def _feedback(mark: Mark) -> tuple[Feedback, ...]:
+    """Return the mark's feedback, led by an admission if the verdict is a guess."""
+    if not mark.could_not_tell:
+        return mark.feedback
+    onward = "It counts for now, so go on." if mark.passed else "It costs no attempt, so go on."
+    return note("warning", "Not sure", COULD_NOT_TELL, onward), *mark.feedback
 
 
 def _criteria(mark: Mark, path: tuple[str, ...]) -> Iterator[CriterionResult]:

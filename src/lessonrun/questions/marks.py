@@ -84,10 +84,16 @@ class Mark:
     """Its title, if this is the mark of a criterion."""
     quote: str | None = None
     """The learner's words that a criterion's verdict rests on."""
+    could_not_tell: bool = False
+    """Whether it passes turns on prose that the scorer is unsure of."""
 
     @property
     def passed(self) -> bool:
         return self.status == "correct"
+
+    @property
+    def surely_fails(self) -> bool:
+        return not (self.passed or self.could_not_tell)
 
 
 def status_of(passed: bool, credit: float) -> Status:

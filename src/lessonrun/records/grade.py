@@ -46,6 +46,8 @@ class Override(Document):
     met: dict[str, bool]
     teaches: bool = True
     """Whether the prose scorer may learn from it."""
+    pending: bool = False
+    """It will teach once the marker has seen what that would move, and accepts."""
     comment: str = ""
     """For the learner."""
     who: str

@@ -13,7 +13,7 @@ Tone = Literal["success", "warning", "error"]
 ScoredBy = Literal["rules", "model", "instructor"]
 
 JUDGED: tuple[Status, ...] = ("correct", "partial", "wrong")
-"""The statuses that are a verdict on the answer, and so use up an attempt."""
+"""The statuses that are a verdict on the answer."""
 
 
 class Feedback(Document):
@@ -45,7 +45,7 @@ class Result(Document):
     status: Status
     passed: bool
     attempt: int
-    """Attempts used so far, this one included if it was judged."""
+    """Attempts used so far, this one included if it used one."""
     points: float | None
     """Null when the status is broken, or a person has yet to mark it: that is nobody's zero."""
     max_points: float
@@ -54,6 +54,13 @@ class Result(Document):
     needs_review: bool
     scored_by: ScoredBy
     criteria: tuple[CriterionResult, ...] = ()
+    could_not_tell: bool = False
+    """Whether it passes is only the prose scorer's best guess. Left out of the JSON when false."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it failed only on a guess, and so costs no attempt and locks nothing."""
+        return self.could_not_tell and not self.passed
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -63,6 +70,8 @@ class Result(Document):
 
     def to_json(self) -> dict[str, Any]:
         verdict = self.model_dump(mode="json", by_alias=True)
+        if not self.could_not_tell:
+            del verdict["couldNotTell"]
         return {"checkpointId": self.checkpoint_id, **self.fields, **verdict}
 
 

@@ -52,7 +52,7 @@ class AnswerKey:
     def digests(self) -> dict[str, str]:
         """For each question, a digest of all in the lesson that its verdicts depend on."""
         lesson, settings = self.lesson, self.lesson.settings
-        shared = repr(settings.scorer), settings.synonyms, settings.counts
+        shared = repr(settings.scorer), lesson.scorer, settings.synonyms, settings.counts
         return {
             cell.name: digest(shared, cell.source, [*map(self._output_of, question.sources)])
             for cell in lesson.cells

@@ -1,9 +1,15 @@
 """The reasons for which a verdict is put before a person. None of them earns a point."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+
 from lessonrun.questions.judging import Question
+from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.marks import note
+from lessonrun.questions.respelling import texts_in
+from lessonrun.questions.spec import Spec
 from lessonrun.questions.suite import Observed
 from lessonrun.records.result import JUDGED, Result
 from lessonrun.runner.plan import Observations
@@ -22,11 +28,12 @@ GUESSED = (
 )
 MISLED = (
     "This earlier attempt is right, but their journal says that they were told otherwise and tried "
-    "again. It was given. Was the key corrected after the release?"
+    "again. It was given. Was the key corrected after the release, or the scorer changed?"
 )
 OUTDATED = "Their last answer fitted their copy, and does not fit the question as it is now:"
 
 _FOR_WANT_OF_SOMETHING = {"NameError", "ImportError", "OSError"}
+_COPIED = 85
 _ROUNDING = 1e-3
 """The points in a journal are rounded."""
 
@@ -124,7 +131,7 @@ def promised_more(told_credit: float | None, result: Result) -> list[str]:
         return []
     return [
         f"Their journal says that they were told it earned {round(shown, 2):g}. It now "
-        f"{_outcome(result)}. Was the question corrected after the release?"
+        f"{_outcome(result)}. Was the question corrected after the release, or the scorer changed?"
     ]
 
 
@@ -136,6 +143,36 @@ def past_the_limit(told_credit: float | None, result: Result) -> list[str]:
         "Their journal has more attempts than the question allows, and the last may earn more. "
         "Was the limit lowered after the release?"
     ]
+
+
+def after_could_not_tell(
+    spec: Spec, counted: Attempt, unsure: Sequence[Attempt], verdict: Callable[[Attempt], Result]
+) -> tuple[Attempt, list[str]]:
+    """Return the attempt that counts, and any doubt, given others that the scorer could not judge.
+
+    The learner was promised that a person would read those, and was shown the points to make.
+    """
+    right = next((one for one in unsure if verdict(one).passed), None)
+    if not verdict(counted).passed:
+        if right:
+            return right, ["They changed this answer when the scorer could not tell. It was given."]
+        open_ones = [one for one in unsure if verdict(one).could_not_tell]
+        return counted, [
+            f"The scorer could not judge another try: {_said(one)}" for one in open_ones
+        ]
+    if right is None and (spec.attempts or _copies_a_point(spec, counted)):
+        return counted, [f"They had been shown the points. Before that: {_said(unsure[0])}"]
+    return counted, []
+
+
+def _said(attempt: Attempt) -> str:
+    return f"“{' / '.join(texts_in(attempt.answer))}”"
+
+
+def _copies_a_point(spec: Spec, attempt: Attempt) -> bool:
+    said = _said(attempt).lower()
+    points = (claim.point for part in prose_parts(spec).values() for claim in part.claims())
+    return any(fuzz.partial_ratio(point.lower(), said) >= _COPIED for point in points if point)
 
 
 def needs_edit(restored: Result, edited: Result) -> str:

@@ -15,7 +15,10 @@ _MOST = 500
 class Examples:
     def __init__(self, history: Iterable[Override] = ()) -> None:
         history = list(history)
-        self._latest = {override.question: override.id for override in history}
+        taught = {(one.learner, one.question) for one in history if one.teaches}
+        self._latest = {
+            one.question: one.id for one in history if (one.learner, one.question) in taught
+        }
         self._marked: dict[str, dict[str, Override]] = defaultdict(dict)
         for override in standing_overrides(history).values():
             if override.teaches and override.answer and override.max_points:
@@ -23,7 +26,7 @@ class Examples:
         self._taught: dict[str, tuple[Spec, Spec]] = {}
 
     def latest(self, question: str, spec: Spec) -> int:
-        """The id of the question's last override, if it has learned from any."""
+        """The id of the last override that bears on what the question has learned, or else 0."""
         return 0 if self.teach(question, spec) is spec else self._latest[question]
 
     def teach(self, question: str, spec: Spec) -> Spec:

@@ -8,6 +8,7 @@ from functools import partial
 
 from lessonrun.digests import digest
 from lessonrun.questions.judging import Question, judge_answer
+from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.marks import Evidence, note
 from lessonrun.questions.suite import Observed
 from lessonrun.records.grade import Grade
@@ -25,7 +26,14 @@ from lessonrun.scoring.readings import (
     WITHOUT_OTHER_TRIES,
     Reading,
 )
-from lessonrun.submission.attempts import Attempt, contenders, counting_attempt, takes_best
+from lessonrun.submission.attempts import (
+    Attempt,
+    contenders,
+    counting_attempt,
+    takes_best,
+    was_free,
+    within_limit,
+)
 
 _NO_ANSWER = Attempt({})
 _LEFT_BEHIND = note(
@@ -116,13 +124,21 @@ class Judge:
         reasons, details = list[str](), list[str]()
         if not (spec.answer_cell or verdict(attempt).passed):
             attempt, reasons = self._after_a_correction(question, attempt)
+        free = (
+            [one for one in within_limit(candidates, spec, verdict) if was_free(one, spec, verdict)]
+            if prose_parts(spec)
+            else []
+        )
+        if others := [one for one in free if one.answer != attempt.answer]:
+            attempt, unsure = doubts.after_could_not_tell(spec, attempt, others, verdict)
+            reasons += unsure
         self.counted[name], result = attempt, verdict(attempt)
         guess = self._answers.guessed_spelling(question, attempt)
         if guess and attempt.told != result.status:
             reasons.append(guess)
         if reading := reading_of(self._answers, question, attempt):
             result, reasons, details = self._weigh_code(question, attempt, reading)
-        else:
+        elif not (self._key.lesson.scorer and attempt.told_a_guess):
             reasons += doubts.promised_more(self._answers.told_credit(question, attempt), result)
         reasons += doubts.past_the_limit(self._answers.credit_past_limit(question), result)
         if result.status in ("wrong", "partial"):
@@ -137,7 +153,8 @@ class Judge:
             reasons.append(f"Their last answer could not be read: {unread.ai_feedback[0].text}")
         if reasons:
             result = _for_review(result)
-        used = 0 if result.status == "unanswered" else len(candidates[: spec.attempts])
+        spent = [one for one in candidates if one not in free][: spec.attempts]
+        used = 0 if result.status == "unanswered" else len(spent)
         return Grade(
             answer=attempt.answer,
             result=result.model_copy(update={"attempt": used}),
@@ -153,11 +170,11 @@ class Judge:
         self, question: Question, counted: Attempt
     ) -> tuple[Attempt, list[str]]:
         """The attempt that counts, and any doubt, if the learner's copy judged it differently."""
-        within_limit = self._answers.history.questions[question.id].spent[: question.spec.attempts]
-        for one in within_limit:
+        spent = self._answers.history.questions[question.id].spent[: question.spec.attempts]
+        for one in spent:
             if one.told in ("wrong", "partial") and self.result(question, one).passed:
                 return one, [doubts.MISLED]
-        last = next(reversed(within_limit), counted)
+        last = next(reversed(spent), counted)
         result = self.result(question, last)
         if last is not counted and last.told in JUDGED and result.status == "unreadable":
             return counted, [f"{doubts.OUTDATED} {result.ai_feedback[0].text}"]
@@ -253,23 +270,23 @@ class Judge:
     def _judged_attempts(self, name: str) -> list[Attempt]:
         if name not in self._judged:
             question = self._key.lesson.questions[name]
-            made = [] if question.spec.answer_cell else self._answers.history.questions[name].spent
+            made = [] if question.spec.answer_cell else self._answers.history.questions[name].judged
             self._judged[name] = [
                 one for one in made if self.result(question, one).status in JUDGED
             ]
         return self._judged[name]
 
     def _unlocks(self, name: str) -> bool:
-        """Whether a question was ever passed. Hidden cases and new keys lock nothing again."""
+        """Whether a question ever passed, or may have. New cases and keys lock nothing again."""
         result, question = self.grades[name].result, self._key.lesson.questions[name]
-        if result.passed or result.points is None:
+        if _lets_them_go_on(result) or result.points is None:
             return True
-        if self._answers.history.questions[name].has_passed:
+        if self._answers.history.questions[name].may_go_on:
             return True
         return any(
             one.told is None
             and self._can_judge(question, one)
-            and self.result(question, one).passed
+            and _lets_them_go_on(self.result(question, one))
             for one in self._answers.candidates[name].attempts
         )
 
@@ -308,6 +325,10 @@ class Judge:
 
     def _hints(self, question: Question) -> int:
         return min(self._answers.history.questions[question.id].hints, len(question.spec.hints))
+
+
+def _lets_them_go_on(result: Result) -> bool:
+    return result.passed or result.could_not_tell
 
 
 def _merit(result: Result) -> tuple[float, bool]:

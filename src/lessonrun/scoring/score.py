@@ -77,7 +77,7 @@ def _every_result(judge: Judge, answers: Answers) -> Iterator[Result]:
         as_judged = {one.position: one for one in answers.candidates[name].attempts}
         for attempt in made:
             result = judge.result(question, as_judged.get(attempt.position, attempt))
-            used += result.status in JUDGED
+            used += result.status in JUDGED and not result.is_free
             listed[attempt.position or 0] = result.model_copy(update={"attempt": used})
         result = judge.grades[name].result
         if is_notebook and made and judge.counted[name].position == made[-1].position:

@@ -5,7 +5,7 @@ and the others by verdicts that they reach afresh.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any, Protocol
@@ -17,6 +17,8 @@ from lessonrun.submission.model import Action
 
 SUBMITTED = "submitted"
 """The status, in a journal, of an answer whose verdict is deferred."""
+UNSURE = "unsure"
+"""What a learner was told, if the prose scorer could not tell and its guess was not a pass."""
 MOVED = "moved"
 """The status of a draft that says: what came before under this id was for another question."""
 REWORDED = "reworded"
@@ -36,11 +38,17 @@ class Attempt:
     entry: Entry | None = None
     in_notebook: bool = False
     """It is what the notebook's cells hold."""
+    told_a_guess: bool = False
+    """They were told that the prose scorer could not tell."""
 
     @property
     def was_spent(self) -> bool:
         """Whether, by what the learner was told, it used up one of their attempts."""
         return self.told in (None, SUBMITTED, *JUDGED)
+
+    @property
+    def may_count(self) -> bool:
+        return self.was_spent or self.told == UNSURE
 
 
 @dataclass
@@ -52,8 +60,8 @@ class QuestionHistory:
     latest: Action | None = None
     """What was last typed, submitted or not."""
     hints: int = 0
-    has_passed: bool = False
-    """They were once told that it was correct, which no later key takes back."""
+    may_go_on: bool = False
+    """They were once told that it was correct, or might be, which no later key takes back."""
     was_reworded: bool = False
     """Since their last attempt."""
 
@@ -64,6 +72,11 @@ class QuestionHistory:
     @property
     def spent(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.was_spent]
+
+    @property
+    def judged(self) -> list[Attempt]:
+        """Those that were spent, and those that were free because the scorer could not tell."""
+        return [attempt for attempt in self.attempts if attempt.may_count]
 
 
 class History:
@@ -90,12 +103,17 @@ class History:
         elif action.type in ("draft", "shown", "attempt"):
             own = self.questions[action.question]
             own.latest = action
-            own.has_passed |= action.told == "correct"
+            own.may_go_on |= action.told in ("correct", UNSURE)
             own.was_reworded = action.told == REWORDED or (
                 own.was_reworded and action.type != "attempt"
             )
             attempt = Attempt(
-                action.answer, position, action.told, action.told_credit, action.entry
+                action.answer,
+                position,
+                action.told,
+                action.told_credit,
+                action.entry,
+                told_a_guess=action.told_a_guess,
             )
             if action.type == "attempt":
                 own.attempts.append(attempt)
@@ -108,6 +126,8 @@ class Verdict(Protocol):
     def status(self) -> str: ...
     @property
     def points(self) -> float | None: ...
+    @property
+    def is_free(self) -> bool: ...
 
 
 def takes_best(spec: Spec, counts: str) -> bool:
@@ -117,7 +137,11 @@ def takes_best(spec: Spec, counts: str) -> bool:
 
 def contenders(attempts: Sequence[Attempt], spec: Spec, counts: str) -> list[Attempt]:
     """Of attempts that each used one up, those that may count, the newest first."""
-    newest_first = list(attempts[: spec.attempts])[::-1]
+    return _newest_first(attempts[: spec.attempts], spec, counts)
+
+
+def _newest_first(within_limit: Sequence[Attempt], spec: Spec, counts: str) -> list[Attempt]:
+    newest_first = list(within_limit)[::-1]
     if not takes_best(spec, counts):
         return newest_first[:1]
     if spec.case_suite and len(newest_first) > _MOST_EXECUTED:
@@ -127,23 +151,42 @@ def contenders(attempts: Sequence[Attempt], spec: Spec, counts: str) -> list[Att
     return newest_first
 
 
+def was_free(attempt: Attempt, spec: Spec, verdict: Callable[[Attempt], Verdict]) -> bool:
+    """Whether the scorer could not tell: as the learner was told, or else as it turns out."""
+    if attempt.told is None and not (spec.answer_cell or spec.withholds_verdict):
+        return verdict(attempt).is_free
+    return attempt.told == UNSURE
+
+
+def within_limit(
+    attempts: Iterable[Attempt], spec: Spec, verdict: Callable[[Attempt], Verdict]
+) -> Iterator[Attempt]:
+    """Yield the attempts that have a verdict, until the question's limit is used up."""
+    used = 0
+    for attempt in attempts:
+        # Only its verdict shows whether a typed answer used up an attempt. Code always does.
+        if spec.answer_cell or _has_verdict(verdict(attempt)):
+            yield attempt
+            used += not was_free(attempt, spec, verdict)
+            if used == spec.attempts:
+                return
+
+
+def _has_verdict(verdict: Verdict) -> bool:
+    return verdict.status in JUDGED or verdict.points is None
+
+
 def counting_attempt(
     attempts: Sequence[Attempt], spec: Spec, counts: str, verdict: Callable[[Attempt], Verdict]
 ) -> Attempt | None:
     """The last or the best attempt within the question's limit. None if none has a verdict."""
 
-    def has_verdict(attempt: Attempt) -> bool:
-        return verdict(attempt).status in JUDGED or verdict(attempt).points is None
-
     def merit(attempt: Attempt) -> tuple[bool, float]:
         points = verdict(attempt).points
         return points is None, points or 0  # One that has no points yet might be the best.
 
-    # Only its verdict shows whether a typed answer used up an attempt. Code always does.
-    if spec.answer_cell:
-        spent = attempts
-    elif spec.attempts or takes_best(spec, counts):
-        spent = list(islice(filter(has_verdict, attempts), spec.attempts))
-    else:
-        spent = list(islice(filter(has_verdict, reversed(attempts)), 1))
-    return max(contenders(spent, spec, counts), key=merit, default=None)
+    if spec.attempts or takes_best(spec, counts):
+        allowed = list(within_limit(attempts, spec, verdict))
+    else:  # The earlier ones need not be judged.
+        allowed = list(islice(within_limit(reversed(attempts), spec, verdict), 1))
+    return max(_newest_first(allowed, spec, counts), key=merit, default=None)

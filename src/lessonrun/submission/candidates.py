@@ -33,7 +33,7 @@ def is_same_code(spec: Spec, one: str | None, other: str | None) -> bool:
 
 def find_candidates(spec: Spec, history: QuestionHistory, written: Written | None) -> Candidates:
     # Their last attempt is judged in any case, since what kept it from a verdict may have gone.
-    attempts = [one for one in history.attempts if one.was_spent or one is history.attempts[-1]]
+    attempts = [one for one in history.attempts if one.may_count or one is history.attempts[-1]]
     in_notebook = []
     if written and not spec.is_blank(written.text):
         in_notebook = [Attempt(spec.answer_from(written.text), in_notebook=True)]
@@ -53,7 +53,7 @@ def find_candidates(spec: Spec, history: QuestionHistory, written: Written | Non
         return Candidates(attempts or in_notebook)
     # Where Submit gives no verdict, pressing it again adds nothing to what the form has saved.
     has_room = spec.feedback == "deferred" and len(attempts) < (spec.attempts or math.inf)
-    if history.spent and not has_room:
+    if history.judged and not has_room:
         return Candidates(attempts, "left")
     return Candidates(
         [*attempts, Attempt(typed.answer)], "counts" if typed.type == "draft" else None

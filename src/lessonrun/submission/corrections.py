@@ -12,12 +12,13 @@ from lessonrun.submission.attempts import (
     MOVED,
     REWORDED,
     SUBMITTED,
+    UNSURE,
     Attempt,
     QuestionHistory,
     takes_best,
 )
 from lessonrun.submission.progress import Progress, shown_result
-from lessonrun.submission.read import credit_of
+from lessonrun.submission.read import credit_of, told_status
 
 GIVEN_BACK = "given-back"
 """The status, in a journal, of a draft that stands for attempts which a correction voided."""
@@ -38,16 +39,18 @@ def corrections(question: Question, progress: Progress, labels: Collection[str])
     respelling = Respelling(labels, labels_of(question.spec))
     kept = _within_limit(question, progress, [*_judged_again(question, progress, respelling)])
     entries = []
-    if [(one.answer, _outcome(shown_result(one))) for one in own.spent] != [
+    if [(one.answer, _outcome(shown_result(one))) for one in own.judged] != [
         (answer, _outcome(result)) for answer, result in kept
     ]:
         entries.append(giving_back(question, progress, own.answer))
         entries += [_entry(question, "attempt", answer, result) for answer, result in kept]
     typed = own.answer if respelling.guesses(own.answer) else respelling.apply(own.answer)
-    is_settled = len(kept) in (len(own.spent), question.spec.attempts) or (
-        bool(kept) and kept[-1][1].get("passed")
+    is_settled = (
+        len(kept) == len(own.judged)
+        or len(_spent(kept)) == question.spec.attempts
+        or (bool(kept) and kept[-1][1].get("passed"))
     )
-    was_submitted = any(one.answer == own.answer for one in own.spent[-1:])
+    was_submitted = any(one.answer == own.answer for one in own.judged[-1:])
     shown = entries[-1].answer if entries else own.answer
     if typed != shown and not (was_submitted and is_settled):
         status = {"status": GIVEN_BACK} if was_submitted else None
@@ -84,11 +87,15 @@ def moving(renames: Mapping[str, str], progress: Progress) -> Iterator[Entry]:
 def _within_limit(question: Question, progress: Progress, kept: list[_Kept]) -> list[_Kept]:
     """If the limit was lowered, the attempts that stay spent include the one that counted."""
     limit = question.spec.attempts
-    if not limit or len(kept) <= limit:
+    if not limit or len(_spent(kept)) <= limit:
         return kept
     if takes_best(question.spec, progress.counts):
         kept = sorted(kept, key=lambda one: credit_of(one[1]) or 0)
     return kept[-limit:]
+
+
+def _spent(kept: list[_Kept]) -> list[_Kept]:
+    return [one for one in kept if told_status(one[1]) != UNSURE]
 
 
 def _judged_again(
@@ -99,9 +106,10 @@ def _judged_again(
         return
     own = progress.history.questions[question.id]
     # A correction may be undone. What it took away is then right again.
-    spent = [one.answer for one in own.spent]
+    spent = [one.answer for one in own.judged]
     taken = [one for one in own.voided if one.told == "correct" and one.answer not in spent]
-    for used, attempt in enumerate([*own.spent, *taken[-1:]]):
+    used = 0
+    for attempt in [*own.judged, *taken[-1:]]:
         answer, told = respelling.apply(attempt.answer), shown_result(attempt)
         if question.spec.feedback == "deferred":
             is_lost = respelling.gone.intersection(texts_in(answer))
@@ -109,6 +117,10 @@ def _judged_again(
                 yield answer, {"status": SUBMITTED, "aiFeedback": []} | told
             continue
         result = judge_answer(question, answer, progress.evidence(), used).to_json()
+        used += attempt.was_spent
+        if attempt.told == UNSURE and not result["passed"]:  # It stays free.
+            yield answer, told
+            continue
         if not _stands(attempt, result, is_guess=bool(respelling.guesses(attempt.answer))):
             continue
         if result["passed"] and (attempt.told in ("wrong", "partial") or attempt in taken):
@@ -124,7 +136,7 @@ def _stands(attempt: Attempt, result: dict[str, Any], *, is_guess: bool) -> bool
 
 
 def _outcome(result: dict[str, Any]) -> tuple[Any, Any]:
-    return result.get("status"), result.get("points")
+    return told_status(result), result.get("points")
 
 
 def _entry(question: Question, kind: Any, answer: Any, result: Any, voids: Any = None) -> Entry:

@@ -32,6 +32,8 @@ class Action(Document):
     """The status that the learner saw. It earns nothing."""
     told_credit: float | None = None
     """The share of the points that they saw."""
+    told_a_guess: bool = False
+    """They were told that the prose scorer could not tell."""
     problem: str | None = None
     """Why it is `damaged`."""
     entry: Entry | None = Field(default=None, exclude=True, repr=False)

@@ -7,13 +7,14 @@ from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import Result
-from lessonrun.submission.attempts import Attempt, History, counting_attempt
+from lessonrun.submission.attempts import UNSURE, Attempt, History, counting_attempt
 from lessonrun.submission.read import journal_actions
 
 
 class _Told(NamedTuple):
     status: str
     points: float | None
+    is_free: bool
 
 
 class Progress:
@@ -52,15 +53,15 @@ class Progress:
         return shown_result(self.counted(name))
 
     def counted(self, name: str) -> Attempt | None:
-        spent, spec = self.history.questions[name].spent, self.questions[name].spec
-        return counting_attempt(spent, spec, self.counts, _told)
+        judged, spec = self.history.questions[name].judged, self.questions[name].spec
+        return counting_attempt(judged, spec, self.counts, _told)
 
     def evidence(self) -> Evidence:
         """What the verdict on the next answer may depend on."""
         passed = frozenset(
             name
             for name, own in self.history.questions.items()
-            if own.has_passed or any(map(_is_unmarked, own.attempts))
+            if own.may_go_on or any(map(_is_unmarked, own.attempts))
         )
         verdicts = {name: self.verdict(name) for name in self.questions}
         results = {name: Result.from_json(one) for name, one in verdicts.items() if "passed" in one}
@@ -73,7 +74,8 @@ def shown_result(attempt: Attempt | None) -> dict[str, Any]:
 
 
 def _told(attempt: Attempt) -> _Told:
-    return _Told(str(attempt.told), shown_result(attempt).get("points"))
+    shown = shown_result(attempt)
+    return _Told(str(shown.get("status")), shown.get("points"), attempt.told == UNSURE)
 
 
 def _is_unmarked(attempt: Attempt) -> bool:

@@ -25,6 +25,7 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION, require_version
 from lessonrun.records.journal import ANSWER_PREFIX, Damaged, Entry, json_lines, parse_entries
 from lessonrun.submission.answers_file import Garbled, parse_answers
+from lessonrun.submission.attempts import UNSURE
 from lessonrun.submission.carried import live_forms
 from lessonrun.submission.model import Action, Submission, SubmittedCell
 
@@ -120,10 +121,17 @@ def journal_actions(entries: Sequence[Entry | Damaged]) -> Iterator[Action]:
                 type="draft" if entry.type == "attempt" and entry.id in voided else entry.type,
                 question=entry.checkpoint_id,
                 answer={} if entry.type == "ran" else _shallow(entry.answer or {}),
-                told=_text(result.get("status")),
+                told=told_status(result),
                 told_credit=credit_of(result),
+                told_a_guess=bool(result.get("couldNotTell")),
                 entry=entry,
             )
+
+
+def told_status(result: Mapping[str, Any]) -> str | None:
+    """Return the status that a learner saw. They are not shown a guess that they failed."""
+    is_unsure = result.get("couldNotTell") and not result.get("passed")
+    return UNSURE if is_unsure else _text(result.get("status"))
 
 
 def _with_entries(submission: Submission, found: Iterable[Entry | Damaged]) -> Submission:

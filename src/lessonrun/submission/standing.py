@@ -8,9 +8,10 @@ from typing import Any
 from lessonrun.questions.judging import Question
 from lessonrun.questions.respelling import texts_in
 from lessonrun.records.formats import Document
-from lessonrun.submission.attempts import SUBMITTED
+from lessonrun.submission.attempts import SUBMITTED, UNSURE
 from lessonrun.submission.candidates import find_candidates
 from lessonrun.submission.progress import Progress, shown_result
+from lessonrun.submission.read import told_status
 
 _UNCHECKED = "unchecked"
 _NOT_SAID = ("speaker", "endedReason", "unsent")
@@ -24,7 +25,7 @@ class Standing(Document):
     title: str
     max_points: float
     status: str = "unanswered"
-    """A verdict's, or `submitted`, `unchecked`, `changed` or `locked`."""
+    """A verdict's, or `unsure`, `submitted`, `unchecked`, `changed` or `locked`."""
     points: float | None = None
     provisional: bool = False
     answer: str = ""
@@ -61,6 +62,7 @@ def summary(rows: Sequence[Standing]) -> str:
     provisional = " (provisional)" if any(row.provisional for row in rows) else ""
     others = {
         SUBMITTED: "awaiting marking",
+        UNSURE: "for your instructor to read",
         _UNCHECKED: "not checked",
         "changed": "changed since checked",
     }
@@ -103,7 +105,9 @@ def _verdict(result: dict[str, Any]) -> dict[str, Any]:
     points = result.get("points")
     points = points if isinstance(points, int | float) and math.isfinite(points) else None
     provisional = points is not None and bool(result.get("needsReview"))
-    return {"status": str(result.get("status") or ""), "points": points, "provisional": provisional}
+    status = told_status(result) or ""
+    shown = None if status == UNSURE else points
+    return {"status": status, "points": shown, "provisional": provisional}
 
 
 def _of_a_cell(
@@ -129,7 +133,7 @@ def _of_a_form(question: Question, progress: Progress) -> dict[str, Any]:
     if counted is None:
         status = None if is_blank else found.attempts[-1].told
         return {"status": status, "answer": last} if status else {}
-    is_left = found.draft == "left" or (last != counted.answer and not found.attempts[-1].was_spent)
+    is_left = found.draft == "left" or (last != counted.answer and not found.attempts[-1].may_count)
     remedy = "" if progress.attempts_left(question.id) == 0 else " Submit it to get one."
     note = f"Your later change does not count, since it has no verdict.{remedy}" if is_left else ""
     return _verdict(shown_result(counted)) | {"answer": counted.answer, "note": note}

@@ -8,6 +8,7 @@ from typing import Any
 from lessonrun.course.lateness import Penalty, read_time
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook.rows import Policy
+from lessonrun.prose.scorers.settings import read_scorer
 
 _FORGET = "none"
 
@@ -20,6 +21,7 @@ class PolicyChanges:
     due: str | None = None
     late_penalty: str | None = None
     timeout: float | None = None
+    scorer: str | None = None
 
 
 def updated(stored: Any, changes: PolicyChanges) -> Policy:
@@ -28,6 +30,7 @@ def updated(stored: Any, changes: PolicyChanges) -> Policy:
         "due": read_time,
         "late_penalty": lambda text: Penalty.read(text) and text,
         "timeout": float,
+        "scorer": lambda text: str(read_scorer(text)),
     }
     policy = Policy.model_validate(stored or {})
     for name, read in readers.items():

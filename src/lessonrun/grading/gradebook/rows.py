@@ -21,6 +21,7 @@ class Policy(Document):
     due: datetime | None = None
     late_penalty: str | None = None
     timeout: float | None = None
+    scorer: str | None = None
 
 
 class Receipt(Document):
@@ -48,11 +49,17 @@ class StoredLesson(Document):
     path: Path
     notebook: Notebook
     records: dict[str, CellRecord]
+    scorer: str | None = None
 
     @classmethod
     def of(cls, lesson: Lesson) -> Self:
         records = {name: one for name in sorted(lesson.sources) if (one := lesson.record(name))}
-        return cls(path=lesson.path.resolve(), notebook=lesson.original, records=records)
+        return cls(
+            path=lesson.path.resolve(),
+            notebook=lesson.original,
+            records=records,
+            scorer=lesson.scorer,
+        )
 
     def lesson(self) -> Lesson:
-        return lesson_from(self.notebook, self.path, records=self.records)
+        return lesson_from(self.notebook, self.path, records=self.records, scorer=self.scorer)

@@ -7,13 +7,17 @@ from typing import Any
 from lessonrun.digests import digest
 from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, QuestionGrade
 from lessonrun.grading.reports.answer_text import answer_text, highlighted, likeness
+from lessonrun.prose.scorers.marked import most_telling
 from lessonrun.questions.judging import Question
+from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.kinds.manual import Manual
 from lessonrun.questions.kinds.written import Written
 from lessonrun.render.markdown import markdown
 from lessonrun.submission.model import Submission
 
 _MOST_COMMENTS = 30
+_MOST_RANKED = 5
+_MOST_COMPARED = 300
 
 
 def overview(grades: ClassGrades) -> dict[str, Any]:
@@ -41,6 +45,8 @@ def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
             groups[key] = {"key": key, "learners": [], **_card(learner_grades, question_grade)}
         learner = learner_grades.receipt.learner
         groups[key]["learners"].append({"key": learner.key, "name": learner.name or learner.key})
+    if prose_parts(spec):
+        _rank_by_teaching(list(groups.values()))
     used = Counter(one.comment for one in grades.book.overrides() if one.question == question.id)
     criteria = spec.criteria if isinstance(spec, Written) else ()
     return {
@@ -126,12 +132,29 @@ def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[
     }
 
 
+def _rank_by_teaching(cards: list[dict[str, Any]]) -> None:
+    """Number the few waiting answers whose marks would tell the scorer most about the others."""
+    marked = [card for card in cards if card["override"]][:_MOST_COMPARED]
+    waiting = [card for card in cards if card["waiting"] and not card["override"]][:_MOST_COMPARED]
+    texts = ["".join(text for text, _ in card["text"]) for card in (*marked, *waiting)]
+    sizes = [0] * len(marked) + [len(card["learners"]) for card in waiting]
+    for rank, at in enumerate(most_telling(texts, sizes, _MOST_RANKED)):
+        waiting[at - len(marked)]["teachingRank"] = rank
+
+
 def _urgency(card: dict[str, Any]) -> tuple[Any, ...]:
     """Return a sort key that puts groups awaiting review first, and larger groups before smaller.
 
-    After that, answers that meet the same criteria come together.
+    Those that teach most lead. Among the rest, answers that meet the same criteria come together.
     """
     has_answer = "automatic" in card
     tier = 0 if card["waiting"] else 3 if not has_answer else 2 if card["override"] else 1
     pattern = [one["met"] for one in card["criteria"]]
-    return tier, -len(card["learners"]), pattern, card["points"] or 0, card["text"]
+    return (
+        tier,
+        card.get("teachingRank", _MOST_RANKED),
+        -len(card["learners"]),
+        pattern,
+        card["points"] or 0,
+        card["text"],
+    )

@@ -17,8 +17,8 @@ from pydantic import ValidationError
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades
-from lessonrun.grading.relearn import relearn
-from lessonrun.grading.review import decisions, queue
+from lessonrun.grading.relearn import Shift, relearn
+from lessonrun.grading.review import decisions, queue, teaching
 from lessonrun.render.pages import render
 from lessonrun.settings import first_mistake
 
@@ -41,10 +41,10 @@ class ReviewServer(ThreadingHTTPServer):
     def url(self) -> str:
         return f"http://{_LOOPBACK}:{self.server_port}/?token={self.token}"
 
-    def relearn(self, *, warn: bool = False) -> None:
+    def relearn(self, *, warn: bool = False) -> list[Shift]:
         """Score the answers again with what the instructor's marks teach."""
         with self._learning:
-            relearn(self.folder, warn=warn)
+            return relearn(self.folder, warn=warn)
 
     def run(self) -> None:
         """Serve until Ctrl+C, and then learn from the last marks."""
@@ -95,9 +95,6 @@ class _Handler(BaseHTTPRequestHandler):
             return render(
                 __package__, "review.html", nonce=self._nonce, hide_names=server.hide_names
             )
-        if route == "POST /api/relearn":
-            server.relearn()
-            return {}
         with open_gradebook(server.folder) as book:
             grades = ClassGrades(book)
             match route:
@@ -110,6 +107,14 @@ class _Handler(BaseHTTPRequestHandler):
                 case "GET /api/notebook":
                     submission = book.submission(query.get("learner", ""))
                     return {"cells": queue.notebook(submission)}
+                case "POST /api/relearn":
+                    return {"moves": teaching.moves(server.relearn(), grades)}
+                case "GET /api/teaching":
+                    return teaching.preview(grades)
+                case "POST /api/teaching":
+                    consent = teaching.Consent.model_validate_json(self._body())
+                    marks = teaching.record_consent(book, consent)
+                    return {"marks": marks, "moves": teaching.moves(server.relearn(), grades)}
                 case "POST /api/mark":
                     decision = decisions.Decision.model_validate_json(self._body())
                     decisions.record(grades, decision, server.who)

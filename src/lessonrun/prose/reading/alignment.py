@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lessonrun.prose.reading.lexicon import is_known, rarity, relatives, slips
 from lessonrun.prose.reading.passage import Passage, Word
+from lessonrun.prose.reading.speech import is_request
 
 _TYPO = 0.9
 _SYNONYM = 0.9
@@ -25,6 +26,10 @@ class Link(NamedTuple):
     strength: float
     at: int
     opposite: bool = False
+
+    @property
+    def is_sure(self) -> bool:
+        return self.strength >= _SURE
 
 
 @lru_cache(maxsize=256)
@@ -136,9 +141,7 @@ class Alignment:
     def is_phrase(self) -> bool:
         """Whether all the example's words are there, together, and not denied."""
         places = [
-            link.at
-            for a, b, link, _ in self.matched
-            if link.strength >= _SURE and not _clash(a, b, link)
+            link.at for a, b, link, _ in self.matched if link.is_sure and not _clash(a, b, link)
         ]
         return 0 < len(places) == len(self.links) and max(places) - min(places) <= len(places)
 
@@ -162,14 +165,19 @@ class Alignment:
     @cached_property
     def is_reversed(self) -> bool:
         """Whether the answer has the example's words, but says the opposite with them."""
-        return self._is_denied() or self._is_crossed() or self._swaps_comparison()
+        return (
+            self._is_denied()
+            or self._is_crossed()
+            or self._swaps_comparison()
+            or self._swaps_negation()
+        )
 
     @property
     def is_equivocal(self) -> bool:
         """Whether a good match may still not assert the example: it asks, or it swaps a word."""
         if self.quote.endswith("?") and not self.example.text.endswith("?"):
             return True
-        sure = [link.at if link and link.strength >= _SURE else None for link in self.links]
+        sure = [link.at if link and link.is_sure else None for link in self.links]
         gaps = [at for at, place in enumerate(sure) if place is None]
         if len(gaps) != 1 or self.example.words[gaps[0]].stem in self.prompt.by_stem:
             return self.is_reversed
@@ -211,7 +219,7 @@ class Alignment:
         """Whether the answer negates a clause that the example affirms, or the reverse."""
         turned: dict[int, set[str]] = defaultdict(set)
         for mine, theirs, link, _ in self.matched:
-            if link.strength < _SURE:
+            if not link.is_sure:
                 continue
             if link.opposite:
                 turned[mine.clause].add("opposite")
@@ -224,20 +232,20 @@ class Alignment:
         }
         share = sum(w * link.strength for mine, _, link, w in self.matched if mine.clause in denied)
         # In a long, loose match, one odd clause is more often our misreading than a denial.
-        return bool(denied) and (self._is_close or share >= self.found / 3)
+        return bool(denied) and (self.is_close or share >= self.found / 3)
 
     @property
-    def _is_close(self) -> bool:
+    def is_close(self) -> bool:
         return self.found >= _CLOSE * self.total
 
     def _is_real_denial(self, clause: int, turns: set[str]) -> bool:
         """Whether a clause's change of polarity stands: no unmatched negation cancels it."""
         rows = [row for row in self.matched if row[0].clause == clause]
-        clauses = {theirs.clause for _, theirs, link, _ in rows if link.strength >= _SURE}
+        clauses = {theirs.clause for _, theirs, link, _ in rows if link.is_sure}
         unmatched = [
             word
             for word, link in zip(self.example.words, self.links, strict=True)
-            if word.clause == clause and not (link and link.strength >= _SURE)
+            if word.clause == clause and not (link and link.is_sure)
         ]
         if "example" in turns and "answer" not in turns:
             negated_nearby = any(w.negation for w in self.window if w.clause in clauses)
@@ -246,28 +254,36 @@ class Alignment:
 
     def _is_crossed(self) -> bool:
         """Whether `A does X, while B does Y` is given as `B does X, while A does Y`."""
-        if not self._is_close or any(link.opposite for _, _, link, _ in self.matched):
+        if not self.is_close or any(link.opposite for _, _, link, _ in self.matched):
             return False
         counts = Counter(word.stem for word in self.example.words)
         sources: dict[int, list[int]] = defaultdict(list)
         for mine, theirs, link, _ in sorted(self.matched, key=lambda row: row[2].at):
             is_single = counts[mine.stem] == 1 and len(self.answer.by_stem[theirs.stem]) == 1
-            if link.strength >= _SURE and is_single:
+            if link.is_sure and is_single:
                 sources[theirs.clause].append(mine.clause)
         ends = {(found[0], found[-1]) for found in sources.values() if found[0] != found[-1]}
         return any((last, first) in ends for first, last in ends)
 
     def _swaps_comparison(self) -> bool:
         """Whether `A more than B` is given as `B more than A`."""
-        sides = {
-            (a.after_than, b.after_than) for a, b, link, _ in self.matched if link.strength >= _SURE
-        }
+        sides = {(a.after_than, b.after_than) for a, b, link, _ in self.matched if link.is_sure}
         turned = any(link.opposite for _, _, link, _ in self.matched)
         return {(True, False), (False, True)} <= sides and (True, True) not in sides and not turned
 
+    def _swaps_negation(self) -> bool:
+        """Whether `an A with no B` is given as `a B with no A`."""
+        rows = [
+            (a, b, link) for a, b, link, _ in self.matched if link.is_sure and not link.opposite
+        ]
+        freed = [link.at for a, b, link in rows if a.negation and not b.negation]
+        denied = [link.at for a, b, link in rows if b.negation and not a.negation]
+        opens_affirmed = bool(rows) and not rows[0][0].negation
+        return bool(freed and denied) and opens_affirmed and min(freed) < min(denied)
+
 
 def _sure(links: Sequence[Link]) -> list[Link]:
-    return [link for link in links if link.strength >= _SURE]
+    return [link for link in links if link.is_sure]
 
 
 def _clash(mine: Word, theirs: Word, link: Link) -> bool:
@@ -282,6 +298,7 @@ def best_alignments(
         (fit, -first, Alignment(example, answer, prompt, first, last))
         for example in examples
         for fit, first, last in sorted(_windows(example, answer, prompt), key=lambda w: -w[0])[:2]
+        if not example.text.endswith("?") or is_request(answer.sentences[last].text)
     ]
     ranked.sort(key=lambda row: row[:2], reverse=True)
     return [alignment for *_, alignment in ranked[:most]]

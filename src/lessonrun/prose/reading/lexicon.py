@@ -15,7 +15,7 @@ Synonyms = tuple[tuple[str, ...], ...]
 Senses = frozenset[int]
 """The sets of synonyms that a word is in. The negative of a set's number is its opposite."""
 
-_DATA = files("lessonrun.prose") / "data"
+DATA = files("lessonrun.prose") / "data"
 _UNLISTED_RARITY = 1.0
 
 
@@ -55,7 +55,7 @@ def slips(stemmed: str, candidates: Sequence[str]) -> list[str]:
 @cache
 def thesaurus(extra: Synonyms = ()) -> Thesaurus:
     """Build the thesaurus of general English, with a lesson's `extra` sets of synonyms."""
-    lines = (_DATA / "synonyms.txt").read_text(encoding="utf-8").splitlines()
+    lines = (DATA / "synonyms.txt").read_text(encoding="utf-8").splitlines()
     sets: list[list[Iterable[str]]] = [
         [side.split() for side in line.split("/")] for line in lines if not line.startswith("#")
     ]
@@ -74,8 +74,14 @@ def thesaurus(extra: Synonyms = ()) -> Thesaurus:
 
 @cache
 def _table() -> dict[str, str]:
-    text = gzip.decompress((_DATA / "words.tsv.gz").read_bytes()).decode()
+    text = gzip.decompress((DATA / "words.tsv.gz").read_bytes()).decode()
     return dict(line.split("\t", 1) for line in text.splitlines())
+
+
+@cache
+def rows() -> dict[str, int]:
+    """Return each known stem's place in the word table."""
+    return {stemmed: at for at, stemmed in enumerate(_table())}
 
 
 def is_known(stemmed: str) -> bool:

@@ -62,6 +62,10 @@ class Passage:
     sentences: tuple[Sentence, ...]
     words: tuple[Word, ...] = field(repr=False)
 
+    def __contains__(self, word: Word) -> bool:
+        """Whether it has this word, in any form, or a synonym."""
+        return word.stem in self.by_stem or not word.senses.isdisjoint(self.by_sense)
+
     @cached_property
     def by_stem(self) -> dict[str, list[int]]:
         found = defaultdict(list)

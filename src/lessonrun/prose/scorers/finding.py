@@ -1,9 +1,14 @@
 """The interface that the three scorers share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
+from lessonrun.prose.reading.descriptions import statement_in
 from lessonrun.prose.reading.lexicon import Synonyms
+
+Marked = tuple[tuple[str, bool], ...]
+"""Whole answers to a question, and whether an instructor found an idea in each."""
 
 
 class ScorerUnavailable(Exception):
@@ -12,15 +17,26 @@ class ScorerUnavailable(Exception):
 
 @dataclass(frozen=True)
 class Idea:
-    """A point to look for in an answer, given by examples of how to say it."""
+    """A point to look for in an answer, given by a description or by examples of how to say it."""
 
     examples: tuple[str, ...]
     prompt: str = ""
     counter_examples: tuple[str, ...] = ()
     description: str = ""
     synonyms: Synonyms = ()
-    marked: tuple[tuple[str, bool], ...] = ()
-    """Whole answers to the same question, and whether an instructor found the idea in each."""
+    marked: Marked = ()
+    is_whole_answer: bool = True
+    """False if an answer that has it may well say much else, as with a pitfall or a move."""
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        """The examples or, if there are none, the description."""
+        return self.examples or (self.statement or self.description,)
+
+    @cached_property
+    def statement(self) -> str:
+        """What the description asks an answer to state, if it says."""
+        return statement_in(self.description)
 
 
 @dataclass(frozen=True)

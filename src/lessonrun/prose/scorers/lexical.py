@@ -2,105 +2,121 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, ClassVar
 
 from lessonrun.prose.reading.alignment import Alignment, best_alignments
 from lessonrun.prose.reading.lexicon import Synonyms
 from lessonrun.prose.reading.passage import Word, read
-from lessonrun.prose.scorers.finding import Finding, Idea
-from lessonrun.prose.scorers.logistic import Features, Logistic, fitted
-
-if TYPE_CHECKING:
-    from lessonrun.prose.scorers.marked import MarkedAnswers
+from lessonrun.prose.scorers.finding import Idea
+from lessonrun.prose.scorers.local import LocalScorer, Weighed
+from lessonrun.prose.scorers.logistic import Features, fitted
+from lessonrun.prose.scorers.trees import fitted_trees
 
 _CANDIDATES = 6
 _LEAST_COVERAGE = {1: 0.7, 2: 0.7, 3: 0.7, 4: 0.6, 5: 0.5}
 """The share of an example that an answer must match, by the number of words in the example."""
-_MANY = 4
+MANY = 4
+"""With fewer examples than this, a rubric is thin."""
+_OWN_WORDS = 3
+_SOME = 0.3
 _POOLED = 5
 _NEARLY = -0.5
 _NOWHERE = -6.0
 """The logit when no part of the answer could hold the idea."""
 
 
-@dataclass(frozen=True)
-class Weighed:
-    """An alignment, if one was found, and the model's logit for it."""
-
-    logit: float
-    alignment: Alignment | None
-
-
-class LexicalScorer:
+class LexicalScorer(LocalScorer):
     """Matches each example's words with the answer's, and scores the match with a fitted model."""
 
-    name: ClassVar[str] = "default"
+    name = "default"
 
-    def find(self, idea: Idea, answer: str) -> Finding:
-        model = fitted(self.name)
-        best = self.weigh(idea, answer, model)
-        if idea.marked:
-            model = fitted(f"{self.name}+marked")
-            best = replace(best, logit=model.logit(self.marked_features(idea, answer, best.logit)))
-        is_shaky = best.logit > 0 and best.alignment is not None and best.alignment.is_equivocal
-        finding = Finding(best.logit > 0, is_shaky or model.is_doubtful(best.logit))
-        if best.alignment is None:
-            return replace(finding, span=(0, len(answer)) if finding.found else None)
-        return replace(finding, span=best.alignment.span, position=best.alignment.position)
+    def weigh(self, idea: Idea, answer: str) -> Weighed:
+        best = guess(idea, answer)
+        if not idea.is_whole_answer:
+            return best
+        if len(idea.examples) >= MANY:
+            is_open = best.logit <= 0 and best.is_sure and _may_be_in_other_words(idea, answer)
+            return replace(best, is_sure=False) if is_open else best
+        # Few examples leave most ways of saying it unknown, so the match alone proves little.
+        trees, clues = fitted_trees(), clues_for(idea, answer, best)
+        trust = trees.logit(clues)
+        if trust >= trees.sure_above and has_evidence(clues) and not best.is_shaky:
+            return replace(best, logit=max(best.logit, trust), is_sure=True)
+        return replace(best, is_sure=best.logit <= 0 and trust <= trees.sure_below)
 
-    def weigh(self, idea: Idea, answer: str, model: Logistic) -> Weighed:
-        """Find the idea's best match in the answer that no counter-example fits better."""
-        passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
-        counters = [read(text, idea.synonyms) for text in idea.counter_examples]
 
-        def logit(alignment: Alignment) -> float:
-            found = model.logit(self.features(alignment, idea))
-            return min(found, _NEARLY) if self.rules_out(alignment, idea) else found
+def guess(idea: Idea, answer: str) -> Weighed:
+    """Weigh the idea's best match in the answer that no counter-example fits better."""
+    model = fitted(LexicalScorer.name)
+    passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
+    counters = [read(text, idea.synonyms) for text in idea.counter_examples]
 
-        weighed = [Weighed(logit(found), found) for found in self.candidates(idea, answer)]
-        for best in sorted(weighed, key=lambda one: -one.logit):
-            assert best.alignment
-            place = best.alignment.first, best.alignment.last
-            rivals = (Alignment(counter, passage, prompt, *place) for counter in counters)
-            if not any(rival.outdoes(best.alignment) for rival in rivals):
-                return best
-        return Weighed(_NOWHERE, None)
+    def logit(alignment: Alignment) -> float:
+        found = model.logit(lexical_features(alignment, idea))
+        return min(found, _NEARLY) if _covers_too_little(alignment, idea) else found
 
-    def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
-        return alignments(idea, answer)
+    weighed = [(logit(found), found) for found in alignments(idea, answer)]
+    is_contested = False
+    for value, best in sorted(weighed, key=lambda row: -row[0]):
+        rivals = [Alignment(one, passage, prompt, best.first, best.last) for one in counters]
+        if ahead := [one for one in rivals if one.outdoes(best) or _has_its_subject(one, idea)]:
+            # A counter-example that is itself only half there settles nothing.
+            is_contested |= value > 0 and not any(r.is_close and not r.conflict for r in ahead)
+            continue
+        is_shaky = is_contested or (value > 0 and best.is_equivocal)
+        return Weighed(value, not model.is_doubtful(value), best.span, best.position, is_shaky)
+    return Weighed(_NOWHERE, is_sure=True, is_shaky=is_contested)
 
-    def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
-        """Whether the match covers too little of a short example to count.
 
-        Among many short examples, half of one matches by chance, so nearly all of it must match.
-        """
-        least = _LEAST_COVERAGE.get(len(alignment.links), 0) if len(idea.examples) >= _MANY else 0
-        if alignment.found - alignment.conflict >= least * alignment.total:
-            return False
-        # An answer may also take its words from several examples at once.
-        return len({word.stem for word in _find_topic_words(alignment, idea)}) < _POOLED
+def _has_its_subject(counter: Alignment, idea: Idea) -> bool:
+    """Whether the answer is much like a counter-example, and about its subject, not the examples'.
 
-    def features(self, alignment: Alignment, idea: Idea) -> Features:
-        return lexical_features(alignment, idea)
+    `A prediction with no object` has all the words of `An object with no prediction`.
+    """
+    subject, link = counter.window[0], counter.links[0]
+    if not (link and link.is_sure and counter.answer.words[link.at] is subject):
+        return False
+    theirs = (read(text, idea.synonyms).words[:1] for text in idea.wordings)
+    is_usual = any(w.stem == subject.stem or w.senses & subject.senses for ws in theirs for w in ws)
+    is_given = subject.negation or subject in counter.prompt
+    return not (is_usual or is_given) and 2 * counter.found >= counter.total
 
-    def marked_features(self, idea: Idea, answer: str, logit: float) -> Features:
-        """Return features that compare the answer with those that an instructor has marked."""
-        return _learn_from_marked(self, idea).features(self.describe(answer, idea), logit)
 
-    def describe(self, answer: str, idea: Idea) -> dict[str, float]:
-        """Turn an answer into a unit vector, for comparing it with other answers."""
-        from lessonrun.prose.scorers.marked import wording
+def _may_be_in_other_words(idea: Idea, answer: str) -> bool:
+    """Whether the answer has enough words of its own to make the point in a way not foreseen."""
+    known = read("\n".join((idea.prompt, *idea.examples, *idea.counter_examples)), idea.synonyms)
+    return sum(word not in known for word in read(answer, idea.synonyms).words) >= _OWN_WORDS
 
-        return wording(read(answer, idea.synonyms))
+
+def clues_for(idea: Idea, answer: str, best: Weighed) -> Features:
+    from lessonrun.prose.scorers.clues import clues
+
+    return clues(idea, answer) | {"guess": max(best.logit, _NOWHERE / 2)}
+
+
+def has_evidence(clues: Features) -> bool:
+    """Whether enough of the rubric's words are there to show for a pass. Style is not enough."""
+    return clues["guess"] > 0 or clues.get("coverage", 0) > _SOME
+
+
+def _covers_too_little(alignment: Alignment, idea: Idea) -> bool:
+    """Whether the match covers too little of a short example to count.
+
+    Among many short examples, half of one matches by chance, so nearly all of it must match.
+    """
+    least = _LEAST_COVERAGE.get(len(alignment.links), 0) if len(idea.examples) >= MANY else 0
+    if alignment.found - alignment.conflict >= least * alignment.total:
+        return False
+    # An answer may also take its words from several examples at once.
+    return len({word.stem for word in _find_topic_words(alignment, idea)}) < _POOLED
 
 
 @lru_cache(maxsize=64)
 def alignments(idea: Idea, answer: str) -> list[Alignment]:
     """Return the closest matches between the idea's examples and the answer, the best first."""
-    examples = [read(text, idea.synonyms) for text in idea.examples]
+    examples = [read(text, idea.synonyms) for text in idea.wordings]
     passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
     return best_alignments(examples, passage, prompt, _CANDIDATES)
 
@@ -109,7 +125,7 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
     """Measure how well an alignment matches, as the features that the fitted model weighs."""
     example, prompt, total = alignment.example, alignment.prompt, alignment.total
     agreed = alignment.found - alignment.conflict
-    stems, _ = _vocabulary(idea.examples, idea.synonyms)
+    stems, _ = _vocabulary(idea.wordings, idea.synonyms)
     own = sum(word.stem not in prompt.by_stem for word in alignment.window)
     links = alignment.links
     adjacent = sum(
@@ -127,13 +143,13 @@ def lexical_features(alignment: Alignment, idea: Idea) -> Features:
         # Words that many examples have in common name the topic, and prove little.
         "shared": sum(stems[word.stem] - 1 for word in example.words)
         / len(links)
-        / len(idea.examples),
+        / len(idea.wordings),
     }
 
 
 def _find_topic_words(alignment: Alignment, idea: Idea) -> list[Word]:
     """The words of the answer that some example has, and that the prompt did not give."""
-    stems, senses = _vocabulary(idea.examples, idea.synonyms)
+    stems, senses = _vocabulary(idea.wordings, idea.synonyms)
     return [
         word
         for word in alignment.window
@@ -148,15 +164,3 @@ def _vocabulary(examples: tuple[str, ...], synonyms: Synonyms) -> tuple[Counter[
     passages = [read(text, synonyms) for text in examples]
     stems = Counter(stem for passage in passages for stem in passage.by_stem)
     return stems, {sense for passage in passages for sense in passage.by_sense}
-
-
-@lru_cache(maxsize=64)
-def _learn_from_marked(scorer: LexicalScorer, idea: Idea) -> "MarkedAnswers":
-    from lessonrun.prose.scorers.marked import MarkedAnswers
-
-    model = fitted(scorer.name)
-    return MarkedAnswers(
-        [scorer.describe(answer, idea) for answer, _ in idea.marked],
-        [scorer.weigh(idea, answer, model).logit for answer, _ in idea.marked],
-        [found for _, found in idea.marked],
-    )

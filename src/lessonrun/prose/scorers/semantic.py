@@ -1,87 +1,124 @@
-"""The `semantic` scorer: the default scorer's features, plus those of two local models."""
+"""The `semantic` scorer: an entailment model reads the answer, and a fitted model weighs that."""
 
 import math
-from typing import ClassVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
-from lessonrun.prose.reading.alignment import Alignment
-from lessonrun.prose.reading.passage import read
 from lessonrun.prose.scorers.finding import Idea, ScorerUnavailable
-from lessonrun.prose.scorers.lexical import LexicalScorer, alignments, lexical_features
-from lessonrun.prose.scorers.logistic import Features
+from lessonrun.prose.scorers.lexical import LexicalScorer, guess
+from lessonrun.prose.scorers.local import LocalScorer, Weighed
+from lessonrun.prose.scorers.logistic import Features, fitted
 
-_BY_WORDS = 2
-_BY_MEANING = 1
-_SHORT_ANSWER = 3
+if TYPE_CHECKING:
+    from lessonrun.prose.scorers.pairs import Inferred, Inquiry
+
+_FITTED_FOR = "FINGERPRINT"
+"""The fingerprint of the entailment model that the weights were fitted for."""
+_UNFITTED = 0.6
+"""With another model, a logit counts for this share of itself, so that more is left in doubt."""
 
 
-class SemanticScorer(LexicalScorer):
-    name: ClassVar[str] = "semantic"
+class SemanticScorer(LocalScorer):
+    name = "semantic"
 
     def __init__(self, embedding: str, entailment: str) -> None:
-        try:
-            from lessonrun.prose.scorers.onnx_models import Embedder, Entailer
-        except ImportError as error:
-            raise ScorerUnavailable(
-                f"This lesson uses the semantic scorer, which needs {error.name}. Install "
-                "lessonrun with its extra: pip install '.[semantic]' in its folder."
-            ) from error
-        model = embedding
-        try:
-            self._embedder: Embedder = Embedder(model)
-            model = entailment
-            self._entailer: Entailer = Entailer(model)
-        except Exception as error:  # ONNX Runtime and tokenizers raise plain Exceptions.
-            raise ScorerUnavailable(f"The model {model!r} could not be loaded: {error}.") from error
+        with unavailable_if_it_fails(embedding):
+            from lessonrun.prose.models.embedder import Embedder
+            from lessonrun.prose.models.entailer import Entailer
+            from lessonrun.prose.models.hub import model_files
 
-    def candidates(self, idea: Idea, answer: str) -> list[Alignment]:
-        """Return the best matches by shared words, and the best by meaning alone."""
-        passage, prompt = read(answer, idea.synonyms), read(idea.prompt, idea.synonyms)
-        count = len(passage.sentences)
-        places = (
-            [(0, count - 1)] if 0 < count <= _SHORT_ANSWER else [(at, at) for at in range(count)]
-        )
-        examples = (read(text, idea.synonyms) for text in idea.examples)
-        by_meaning = sorted(
-            (
-                Alignment(example, passage, prompt, *place)
-                for example in examples
-                if example.words
-                for place in places
-            ),
-            key=lambda alignment: -self._cosine(alignment.quote, alignment.example.text),
-        )
-        return [*alignments(idea, answer)[:_BY_WORDS], *by_meaning[:_BY_MEANING]]
+            self.embedder: Embedder = Embedder(model_files(embedding))
+        with unavailable_if_it_fails(entailment):
+            self.entailer: Entailer = Entailer(model_files(entailment))
+        self._models = f"{entailment} or {embedding}"
 
-    def rules_out(self, alignment: Alignment, idea: Idea) -> bool:
-        """Rule out a match as the default scorer does, unless the answer entails the example."""
-        return (
-            super().rules_out(alignment, idea)
-            and self._entailer.weigh(alignment.quote, alignment.example.text)[0] < 0.5
-        )
+    def weigh(self, idea: Idea, answer: str) -> Weighed:
+        with unavailable_if_it_fails(self._models):  # The weights load only when they are needed.
+            inquiry = self.inquiry(idea, answer)
+            features, best = self.read(inquiry)
+            model = fitted(model_name(idea))
+            logit = model.logit(features)
+            if logit > 0 and self._fits_a_counter_example(inquiry, best):
+                logit = 0
+            sentence = inquiry.sentence_for(best.claim)
+        if self.entailer.fingerprint != _FITTED_FOR:
+            logit *= _UNFITTED
+        by_words = LexicalScorer().weigh(idea, answer)
+        is_disputed = logit <= 0 < by_words.logit and by_words.is_sure
+        is_vague = not (idea.examples or idea.statement)
+        is_sure = not (model.is_doubtful(logit) or is_disputed or is_vague)
+        # Within a sentence, only the match of words shows which point comes first.
+        position = by_words.position if by_words.span == sentence.span else sentence.start
+        return Weighed(logit, is_sure, sentence.span, position)
 
-    def features(self, alignment: Alignment, idea: Idea) -> Features:
-        said, example = alignment.quote, alignment.example.text
-        entails, contradicts = self._entailer.weigh(said, example)
-        entailed, _ = self._entailer.weigh(example, said)
-        return {
-            **lexical_features(alignment, idea),
-            "cosine": self._cosine(said, example),
-            "cosine_to_prompt": self._cosine(said, idea.prompt) if idea.prompt else 0.4,
-            "entails": _log_odds(entails),
-            "entailed": _log_odds(entailed),
-            "contradicts": contradicts,
-        }
+    def inquiry(self, idea: Idea, answer: str) -> "Inquiry":
+        from lessonrun.prose.scorers.pairs import Inquiry
+
+        return Inquiry(self.embedder, self.entailer, idea, answer)
+
+    def read(self, inquiry: "Inquiry") -> tuple[Features, "Inferred"]:
+        """Return the features that the fitted model weighs, and the claim that is best entailed."""
+        from lessonrun.prose.scorers.pairs import features_of
+
+        inferred, reverse = inquiry.infer(inquiry.claims())
+        by_words = max(-3, guess(inquiry.idea, inquiry.answer).logit)
+        features = features_of(inferred, reverse) | {"words": by_words}
+        return features, max(inferred, key=lambda one: one.gain)
 
     def describe(self, answer: str, idea: Idea) -> dict[str, float]:
-        half = math.sqrt(0.5)
-        meaning = {f"#{at}": float(value) for at, value in enumerate(self._embedder.embed(answer))}
-        return {
-            term: half * value for term, value in (super().describe(answer, idea) | meaning).items()
-        }
+        with unavailable_if_it_fails(self._models):
+            vector = self.embedder.embed(answer)
+        meaning = {f"#{at}": float(value) for at, value in enumerate(vector)}
+        both = super().describe(answer, idea) | meaning
+        return {term: math.sqrt(0.5) * value for term, value in both.items()}
 
-    def _cosine(self, one: str, other: str) -> float:
-        return float(self._embedder.embed(one) @ self._embedder.embed(other))
+    def _fits_a_counter_example(self, inquiry: "Inquiry", best: "Inferred") -> bool:
+        if not (counters := inquiry.idea.counter_examples):
+            return False
+        idea = replace(inquiry.idea, examples=counters, description="", is_whole_answer=False)
+        against = self.inquiry(idea, inquiry.answer)
+        inferred, _ = against.infer(against.claims())
+        return any(one.inference.entails > min(1, best.inference.entails) for one in inferred)
 
 
-def _log_odds(probability: float) -> float:
-    return math.log((probability + 0.005) / (1.005 - probability)) / 5
+def model_name(idea: Idea) -> str:
+    """Name the fitted model for an idea, which depends on what the rubric gives to go by."""
+    if not idea.is_whole_answer:
+        return "semantic, in passing"
+    if idea.statement and idea.examples:
+        return "semantic, both"
+    return "semantic, examples" if idea.examples else "semantic, description"
+
+
+@cache
+def semantic_scorer(embedding: str, entailment: str) -> SemanticScorer:
+    return SemanticScorer(embedding, entailment)
+
+
+def warm_up(embedding: str, entailment: str) -> None:
+    """Load the models' weights, if they are on this machine."""
+    with unavailable_if_it_fails(entailment):
+        from lessonrun.prose.models.hub import model_files
+
+        for model in (embedding, entailment):
+            model_files(model, download=False)
+        scorer = semantic_scorer(embedding, entailment)
+        scorer.embedder.network.load()
+        scorer.entailer.network.load()
+
+
+@contextmanager
+def unavailable_if_it_fails(model: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise ScorerUnavailable(
+            f"The semantic scorer needs {error.name}. Install lessonrun with its extra: "
+            "pip install '.[semantic]' in its folder."
+        ) from error
+    except Exception as error:  # The model libraries raise plain Exceptions.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ScorerUnavailable(f"The model {model} could not be used: {cause}.") from error

@@ -1,11 +1,14 @@
 """The settings with which a lesson chooses its prose scorer."""
 
+from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from lessonrun.prose.scorers.finding import Scorer
+from lessonrun.errors import suggest
+from lessonrun.prose.scorers.finding import Scorer, ScorerUnavailable
 from lessonrun.settings import Settings, shorthand
 
 if TYPE_CHECKING:
@@ -30,7 +33,7 @@ class _ScorerSettings(EndpointSettings):
     name: ScorerName = "default"
     embedding: str = "sentence-transformers/all-MiniLM-L6-v2"
     """For `semantic`: a name on the model hub, or a folder."""
-    entailment: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    entailment: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
@@ -44,6 +47,11 @@ class _ScorerSettings(EndpointSettings):
             raise ValueError("name the model too: {name: endpoint, model: ...}.")
         return self
 
+    def __str__(self) -> str:
+        """Name it as `read_scorer` reads it."""
+        model = self.entailment if "entailment" in self.model_fields_set else self.model
+        return f"{self.name}:{model}" if model else self.name
+
     @property
     def scored_by(self) -> Literal["rules", "model"]:
         return "rules" if self.name == "default" else "model"
@@ -51,6 +59,30 @@ class _ScorerSettings(EndpointSettings):
 
 ScorerSettings = Annotated[_ScorerSettings, shorthand("name", ScorerName | _ScorerSettings)]
 DEFAULT_SCORER = _ScorerSettings()
+
+
+def read_scorer(text: str) -> ScorerSettings:
+    """Read a scorer as a command names it: `semantic`, `semantic:MODEL` or `endpoint:MODEL`."""
+    name, _, model = text.strip().partition(":")
+    if name not in get_args(ScorerName):
+        raise ValueError(f"there is no scorer {name!r}. {suggest(name, get_args(ScorerName))}")
+    if name == "endpoint" and not model:
+        raise ValueError("name the model too: endpoint:MODEL.")
+    if name == "default" and model:
+        raise ValueError("the default scorer has no model.")
+    if model and Path(model).is_dir():  # A gradebook remembers it, and is used from anywhere.
+        model = str(Path(model).resolve())
+    setting = {"model" if name == "endpoint" else "entailment": model} if model else {}
+    return _ScorerSettings.model_validate({"name": name, **setting})
+
+
+def get_ready(settings: ScorerSettings) -> None:
+    """Load the scorer's models ahead of the first answer, unless that would mean a download."""
+    if settings.name == "semantic":
+        from lessonrun.prose.scorers.semantic import warm_up
+
+        with suppress(ScorerUnavailable):  # Judging will say why.
+            warm_up(settings.embedding, settings.entailment)
 
 
 @cache
@@ -61,9 +93,9 @@ def scorer_for(settings: ScorerSettings) -> Scorer:
     machine.
     """
     if settings.name == "semantic":
-        from lessonrun.prose.scorers.semantic import SemanticScorer
+        from lessonrun.prose.scorers.semantic import semantic_scorer
 
-        return SemanticScorer(settings.embedding, settings.entailment)
+        return semantic_scorer(settings.embedding, settings.entailment)
     if settings.name == "endpoint":
         from lessonrun.prose.scorers.remote import EndpointScorer
 

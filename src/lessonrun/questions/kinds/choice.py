@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from lessonrun.plain import label_key
 from lessonrun.questions.computed import PENDING, KeyTexts, Resolver
 from lessonrun.questions.marks import Evidence, Mark, Unreadable, note, status_of
 from lessonrun.questions.options import as_list, pick, require_distinct
@@ -36,7 +37,7 @@ class Choice(Spec):
     kind: Literal["choice"]
     options: tuple[Annotated[Option, shorthand("text", Text | Option)], ...] = Field(min_length=2)
     answer: KeyTexts
-    """The right option or options; `any` if every option is a fair pick."""
+    """The right option or options; `any` if all are fair; `offered` for those in `offer`."""
     several: bool | None = None
     """Whether several may be picked. By default, whether the answer has several."""
     offer: Source | None = None
@@ -85,6 +86,8 @@ class Choice(Spec):
         return hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
 
     def key_answer(self) -> Any:
+        if self._follows_offer:
+            return None
         names = [option.name for option in self._right_options()]
         return names if self.takes_several else names[0]
 
@@ -92,6 +95,8 @@ class Choice(Spec):
         picked, right = self._find(as_list(value)), self._right_options()
         if len(picked) > 1 and not self.takes_several:
             raise Unreadable(f"Pick one option, not {len(picked)}.")
+        if self._follows_offer:
+            return self._judge_by_offer(picked, evidence)
         hits = sum(option in right for option in picked)
         if self.takes_several and not self._accepts_any:
             # Wrong picks cancel right ones, so that ticking everything earns nothing.
@@ -110,6 +115,26 @@ class Choice(Spec):
         read = names if self.takes_several else names[0]
         return Mark(status_of(credit == 1, credit), credit, tuple(remarks), read)
 
+    def _judge_by_offer(self, picked: list[Option], evidence: Evidence) -> Mark:
+        """Hold the picks to what the learner's own earlier answer names."""
+        assert self.offer
+        names = [option.name for option in picked]
+        read = names if self.takes_several else names[0]
+        if self.offer.question and self.offer.question not in evidence.results:
+            unchecked = (
+                f"It could not be checked against {self.offer.question}, which has no answer."
+            )
+            return Mark("correct", 1, (note("warning", "Noted", unchecked),), read, doubtful=True)
+        offered = set(map(label_key, self.offer.texts(evidence)))
+        strays = [
+            note("error", one.text, "Your earlier answer does not put this forward.", one.feedback)
+            for one in picked
+            if offered.isdisjoint(map(label_key, (one.name, one.text, *one.also)))
+        ]
+        credit = 1 - len(strays) / len(picked)
+        remarks = strays or [note("success", "Correct", self.explanation or "Noted.")]
+        return Mark(status_of(not strays, credit), credit, tuple(remarks), read)
+
     def _summary(self, credit: float, *, has_wrong_pick: bool, said: bool) -> list[Feedback]:
         if credit == 1:
             fallback = "Noted." if self._accepts_any else "That is right."
@@ -123,7 +148,15 @@ class Choice(Spec):
 
     @property
     def _accepts_any(self) -> bool:
-        return self.answer == ("any",) and all(option.name != "any" for option in self.options)
+        return self._is_keyword("any") or self._follows_offer
+
+    @property
+    def _follows_offer(self) -> bool:
+        return self.offer is not None and self._is_keyword("offered")
+
+    def _is_keyword(self, word: str) -> bool:
+        """Whether `answer` is this word, and no option is called so."""
+        return self.answer == (word,) and all(option.name != word for option in self.options)
 
     def _right_options(self) -> list[Option]:
         return list(self.options) if self._accepts_any else self._find(list(self.answer))

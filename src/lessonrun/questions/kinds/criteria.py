@@ -1,29 +1,20 @@
-"""A rubric's criterion: what an instructor writes, and whether a text meets it."""
+"""A rubric's criterion: what an instructor writes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from lessonrun.numbers.parse import read_number
 from lessonrun.numbers.units import is_physical, read_unit
-from lessonrun.prose.judge import all_of, any_of, find_figures, find_idea, find_mention
 from lessonrun.prose.reading.figures import Figure
-from lessonrun.prose.reading.gaming import Screened
-from lessonrun.prose.reading.lexicon import Synonyms
-from lessonrun.prose.reading.passage import read, split_sentences
-from lessonrun.prose.scorers.finding import Finding, Idea, ScorerUnavailable
-from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings, scorer_for
+from lessonrun.prose.reading.passage import read
+from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings, get_ready
 from lessonrun.questions.computed import Computed, Resolver, compute, is_computed
-from lessonrun.questions.marks import Broken, Evidence, Mark
 from lessonrun.questions.source import Source
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import Settings, Text, Texts, listed
-
-_OPENING_WORDS = 8
-"""A text's opening is its first sentence, and more until it has this many words that count."""
 
 
 def _read_figures(value: Any, info: ValidationInfo) -> list[Figure]:
@@ -56,7 +47,7 @@ class Claim(Settings):
     id: Text
     title: Text | None = None
     description: Text = ""
-    """What is looked for, in a sentence. The endpoint scorer and self-check lists use it."""
+    """The point to be made, in a sentence, such as `Explains that salt melts ice`."""
     examples: Texts = ()
     """Ways to say it; any one is enough."""
     counter_examples: Texts = ()
@@ -67,6 +58,8 @@ class Claim(Settings):
     """The learner's other answers, as further examples."""
     mentions: Texts = ()
     """Names or terms, one of which must be there."""
+    rivals: Texts = ()
+    """The other options. With these, one of the `mentions` must be chosen, not only named."""
     figures: Figures = ()
     """Numbers, some of which must be cited."""
     figures_needed: int = Field(1, ge=1)
@@ -77,9 +70,11 @@ class Claim(Settings):
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:
-        if not (self.examples or self.draws_on or self.mentions or self.figures):
-            raise ValueError("give it examples, mentions, figures or draws_on.")
-        for text in (*self.examples, *self.counter_examples, *self.mentions):
+        if self.has_idea and not (self.examples or self.draws_on or read(self.description).words):
+            raise ValueError("give it a description, examples, mentions, figures or draws_on.")
+        if self.rivals and not self.mentions:
+            raise ValueError("rivals needs mentions, which name the right option.")
+        for text in (*self.examples, *self.counter_examples, *self.mentions, *self.rivals):
             if not read(text).words:
                 raise ValueError(f"{text!r} has no word that carries meaning.")
         return self
@@ -87,6 +82,16 @@ class Claim(Settings):
     @property
     def name(self) -> str:
         return self.title or self.id.replace("_", " ").capitalize()
+
+    @property
+    def has_idea(self) -> bool:
+        """Whether a scorer looks for it. With only mentions or figures, none does."""
+        return bool(self.examples or self.draws_on or not (self.mentions or self.figures))
+
+    @property
+    def point(self) -> str:
+        """What a learner is shown, to compare their answer with."""
+        return self.description or next(iter(self.examples), "")
 
     def children(self) -> dict[str, Any]:
         return {}
@@ -120,6 +125,13 @@ class Prose(Spec):
         synonyms = [*own, *info.context.synonyms] if isinstance(own, list) else own
         return {"scorer": info.context.scorer, **data, "synonyms": synonyms}
 
+    @field_validator("scorer")
+    @classmethod
+    def _yield_to_the_command(cls, own: ScorerSettings, info: ValidationInfo) -> ScorerSettings:
+        imposed = info.context.imposed_scorer if isinstance(info.context, Resolver) else None
+        # `--scorer semantic` leaves a question that already names it with its own models.
+        return imposed if imposed and str(imposed) != own.name else own
+
     def claims(self) -> tuple[Claim, ...]:
         """Return the criteria or moves that this question looks for."""
         raise NotImplementedError
@@ -136,66 +148,15 @@ class Prose(Spec):
         for text in (self.prompt, *self.examples()):
             read(text, self.synonyms)
             read(text)
+        get_ready(self.scorer)
 
     def examples(self) -> list[str]:
         return [example for claim in self.claims() for example in claim.examples]
 
 
-@dataclass(frozen=True)
-class Reader:
-    """Looks for claims in one screened text."""
-
-    spec: Prose
-    screened: Screened
-    evidence: Evidence
-    prompt: str
-
-    def find(
-        self, claim: Claim, marked: tuple[tuple[str, bool], ...] = (), *, leads: bool = False
-    ) -> Finding:
-        """Look for a claim's examples, mentions and figures, and combine the findings.
-
-        With `leads`, only the opening of the text is searched.
-        """
-        text = _opening(self.screened.text) if leads else self.screened.text
-        synonyms: Synonyms = self.spec.synonyms
-        findings = []
-        if claim.examples or claim.draws_on:
-            drawn = (
-                sentence.text
-                for source in claim.draws_on
-                for found in source.texts(self.evidence)
-                for sentence in split_sentences(found)
-            )
-            examples = (*claim.examples, *(text for text in drawn if read(text).words))
-            idea = Idea(
-                examples, self.prompt, claim.counter_examples, claim.description, synonyms, marked
-            )
-            try:
-                findings.append(find_idea(idea, text, scorer_for(self.spec.scorer)))
-            except ScorerUnavailable as error:
-                raise Broken(str(error)) from error
-        if claim.mentions:
-            findings.append(find_mention(claim.mentions, text, synonyms))
-        if claim.figures:
-            findings.append(find_figures(claim.figures, claim.figures_needed, text))
-        finding = all_of(findings) if claim.need == "all" else any_of(findings)
-        return (
-            replace(finding, doubtful=True) if finding.found and self.screened.suspect else finding
-        )
-
-
-def criterion_mark(claim: Claim, finding: Finding, text: str, *, met: bool) -> Mark:
-    """Make the `Mark` for one criterion, quoting the words that the finding rests on."""
-    shown = finding.span and (finding.found or finding.doubtful)
-    quote = text[slice(*finding.span)].strip() if finding.span and shown else None
-    return Mark(
-        "correct" if met else "wrong", doubtful=finding.doubtful, criterion=claim.name, quote=quote
-    )
-
-
-def _opening(text: str) -> str:
-    passage = read(text)
-    if len(passage.words) <= _OPENING_WORDS:
-        return text
-    return text[: passage.sentences[passage.words[_OPENING_WORDS - 1].sentence].span[1]]
+def prose_parts(spec: Spec, path: tuple[str, ...] = ()) -> dict[tuple[str, ...], Prose]:
+    """Return the parts of a question that judge prose, each by the names that lead to it."""
+    if isinstance(spec, Prose):
+        return {path: spec}
+    parts = [(name, part) for name, part in spec.children().items() if isinstance(part, Spec)]
+    return {at: one for name, part in parts for at, one in prose_parts(part, (*path, name)).items()}

@@ -121,12 +121,15 @@ class _Fields(Spec):
         read = {name: mark.value for name, mark in marks.items()}
         whole = Mark("wrong", value=read, annotated=annotated, parts=marks)
         for rule in self.rules:
-            holds = Expression(rule.require).evaluate(self, whole, evidence)
-            marks[rule.id] = Mark("correct" if holds else "wrong")
+            requirement = Expression(rule.require)
+            holds = requirement.evaluate(self, whole, evidence)
+            is_guess = requirement.rests_on_doubt(whole)
+            marks[rule.id] = Mark("correct" if holds else "wrong", could_not_tell=is_guess)
             # A rule cannot be judged on a blank field, which has had its own remark.
             if not holds and (holds is not None or None not in read.values()):
                 credit *= 1 - rule.penalty
-                remarks.append(note("error", rule.title or "These do not agree", rule.feedback))
+                title = "Check this" if is_guess else rule.title or "These do not agree"
+                remarks.append(note("warning" if is_guess else "error", title, rule.feedback))
         return _combine_marks(whole, list(marks.values()), credit, remarks)
 
 
@@ -204,7 +207,9 @@ class Rows(_Fields):
                 raise Unreadable(f"{name}, {error}") from error
             if self._repeats(mark, rows):
                 again = note("warning", "Repeated", "An earlier row covers this. Take another.")
-                mark = replace(mark, status="wrong", credit=0, feedback=(again,))
+                mark = replace(
+                    mark, status="wrong", credit=0, feedback=(again,), could_not_tell=False
+                )
             rows.append(mark)
             evidence = _add_prose(mark, evidence)
             remarks += [
@@ -263,5 +268,7 @@ def _combine_marks(
         feedback=tuple(remarks),
         prose=tuple(text for mark in marks for text in mark.prose),
         doubtful=any(mark.doubtful for mark in marks),
+        could_not_tell=any(mark.could_not_tell for mark in marks)
+        and not any(mark.surely_fails for mark in marks),
         scored_by="model" if any(mark.scored_by == "model" for mark in marks) else "rules",
     )

@@ -1,14 +1,15 @@
 """The `written` kind."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lessonrun.prose.reading.gaming import is_paste, screen
-from lessonrun.prose.scorers.finding import Finding
-from lessonrun.questions.kinds.criteria import Criterion, Prose, Reader, criterion_mark
+from lessonrun.prose.scorers.finding import Marked
+from lessonrun.questions.kinds.criteria import Criterion, Prose
+from lessonrun.questions.kinds.reader import Reader, criterion_mark
 from lessonrun.questions.marks import (
     Evidence,
     Example,
@@ -120,25 +121,30 @@ class Written(Prose):
             )
             return replace(base, feedback=(note("warning", "Pasted", again),))
         screened = screen(text, self.prompt, self.examples())
-        reader = Reader(self, screened, evidence, self.prompt)
-        findings = {c.id: reader.find(c, self._marked_for(c), leads=c.leads) for c in self.criteria}
-        parts = {}
-        for criterion in self.criteria:
-            finding = _enforce_order(criterion, findings)
-            parts[criterion.id] = criterion_mark(
-                criterion, finding, text, met=finding.found != criterion.absent
-            )
-
-        earned = sum(c.weight * (parts[c.id].passed - c.absent) for c in self.criteria)
-        credit = max(0, earned / self._total_weight)
-        passed = credit >= self.pass_mark - 1e-9 and all(
-            parts[criterion.id].passed for criterion in self.criteria if criterion.required
+        marked = {criterion.id: self._marked_for(criterion) for criterion in self.criteria}
+        found = Reader(self, screened, evidence, self.prompt, marked).find_in_order(self.criteria)
+        parts = {
+            c.id: criterion_mark(c, found[c.id], text, met=found[c.id].found != c.absent)
+            for c in self.criteria
+        }
+        passed, credit = self._outcome({name for name, part in parts.items() if part.passed})
+        at_best, _ = self._outcome({name for name, part in parts.items() if not part.surely_fails})
+        at_worst, _ = self._outcome({n for n, p in parts.items() if p.passed and not p.doubtful})
+        # A terse but honest sentence can be taken for a list, so that never fails it unseen.
+        may_be_honest = bool(screened.reason and (screened.suspect or screened.text.strip()))
+        misfit = self._length_remark(facts["wordCount"])
+        is_guess = not misfit and (
+            at_best != at_worst or (screened.suspect and not passed and may_be_honest)
         )
-        remarks = [remark for c in self.criteria if (remark := _remark(c, parts[c.id]))]
+        remarks = [
+            remark
+            for c in self.criteria
+            if (remark := _remark(c, parts[c.id], could_not_tell=is_guess))
+        ]
         if screened.reason and not passed:
             remarks = remarks if screened.text.strip() else []
             remarks.insert(0, note("warning", "Not counted", screened.reason))
-        if misfit := self._length_remark(facts["wordCount"]):
+        if misfit:
             passed, credit = False, credit * _OUT_OF_RANGE
             remarks.append(misfit)
         if self.self_check:
@@ -146,8 +152,6 @@ class Written(Prose):
             remarks += _self_check_remarks([parts[name] for name in disputed])
         if passed and self.explanation:
             remarks.append(note("success", self.title or "Correct", self.explanation))
-        # A terse but honest sentence can be taken for a list, so that never fails it unseen.
-        may_be_honest = bool(screened.reason and (screened.suspect or screened.text.strip()))
         return replace(
             base,
             status=status_of(passed, credit),
@@ -157,14 +161,24 @@ class Written(Prose):
             doubtful=(may_be_honest and not passed)
             or any(part.doubtful for part in parts.values()),
             scored_by=self.scorer.scored_by,
+            could_not_tell=is_guess,
         )
+
+    def _outcome(self, met: Container[str]) -> tuple[bool, float]:
+        """Return whether an answer that meets these criteria passes, and its credit."""
+        earned = sum(c.weight * ((c.id in met) - c.absent) for c in self.criteria)
+        credit = max(0, earned / self._total_weight)
+        has_required = all(c.id in met for c in self.criteria if c.required)
+        return credit >= self.pass_mark - 1e-9 and has_required, credit
 
     def _unanswered_source(self, evidence: Evidence) -> str | None:
         """Name a question that must be answered first, as a criterion has no other examples."""
         for criterion in self.criteria:
             sources = [source.question for source in criterion.draws_on]
             has_own = criterion.examples or criterion.mentions or criterion.figures
-            if not (has_own or None in sources or evidence.results.keys() & set(sources)):
+            if sources and not (
+                has_own or None in sources or evidence.results.keys() & set(sources)
+            ):
                 return sources[0]
         return None
 
@@ -174,7 +188,7 @@ class Written(Prose):
                 return earlier.title
         return None
 
-    def _marked_for(self, criterion: Criterion) -> tuple[tuple[str, bool], ...]:
+    def _marked_for(self, criterion: Criterion) -> Marked:
         """Pair each marked answer with whether it has this criterion's idea, if known."""
         is_needed = criterion.required or (self.pass_mark == 1 and criterion.weight > 0)
         found = []
@@ -203,26 +217,23 @@ class Written(Prose):
         return [name for name, part in parts.items() if (ticks.get(name) is True) != part.passed]
 
 
-def _enforce_order(criterion: Criterion, findings: Mapping[str, Finding]) -> Finding:
-    """Return a criterion's finding, or a miss if it comes after one that it must precede."""
-    own = findings[criterion.id]
-    ahead = [
-        other
-        for other in map(findings.__getitem__, criterion.before)
-        if own.found and other.found and other.position < own.position
-    ]
-    return Finding(False, all(other.doubtful for other in ahead), own.span) if ahead else own
-
-
-def _remark(criterion: Criterion, mark: Mark) -> Feedback | None:
-    """Write the feedback on one criterion.
+def _remark(criterion: Criterion, mark: Mark, *, could_not_tell: bool) -> Feedback | None:
+    """Write the feedback on one criterion. `could_not_tell` is said of the whole answer.
 
     There is none for a criterion that is only there for a rule, or for a pitfall that was avoided.
     """
-    if not (criterion.weight or criterion.required) or (criterion.absent and mark.passed):
+    if not (criterion.weight or criterion.required):
         return None
+    if mark.doubtful and could_not_tell:
+        lead = "Check that you do not say" if criterion.absent else "Compare your answer with"
+        point = f"{lead} this: “{criterion.point}”" if criterion.point else criterion.unmet
+        return note("warning", criterion.name, point or "Check that you make this point.")
     if mark.passed:
-        return note("success", criterion.name, criterion.met or "You make this point.")
+        praise = note("success", criterion.name, criterion.met or "You make this point.")
+        return None if criterion.absent else praise
+    if mark.doubtful:  # The answer fails in any case, so the point is not given away yet.
+        verb = "avoid this" if criterion.absent else "make this point"
+        return note("warning", criterion.name, f"I could not tell if you {verb}.", criterion.unmet)
     fallback = (
         "Think again about this." if criterion.absent else "This point is missing, or unclear."
     )
@@ -231,7 +242,8 @@ def _remark(criterion: Criterion, mark: Mark) -> Feedback | None:
 
 def _self_check_remarks(disputed: list[Mark]) -> Iterator[Feedback]:
     found, missing = (
-        [f"“{m.criterion}”" for m in disputed if m.passed == met] for met in (True, False)
+        [f"“{m.criterion}”" for m in disputed if m.passed == met and not m.doubtful]
+        for met in (True, False)
     )
     if missing:
         yield note("warning", "Self-check", f"You ticked {join(missing)}, which was not found.")

@@ -14,6 +14,8 @@ let flipped = {};
 /** Actions run one after another, so that a quick second key press lands on the next answer. */
 let actions = Promise.resolve();
 let learning = null;
+/** What the marks have moved or would move: `{ state, marks, moves }`. */
+let teaching = null;
 
 /** Make an element. Children that are strings become text, never markup. */
 function h(tag, properties, ...children) {
@@ -72,7 +74,7 @@ function show(next) {
   $("points").value = group?.points ?? "";
   $("comment").value = group?.override?.comment ?? "";
   $("why").value = "";
-  $("teaches").checked = group?.override?.teaches ?? true;
+  $("teaches").checked = !group?.override || group.override.teaches || group.override.pending;
   $("notebook").open = false;
   fill($("trouble"));
   document.activeElement.blur();
@@ -96,6 +98,7 @@ async function save(points) {
     points,
     met: isAsShown ? Object.fromEntries(group.criteria.map((one) => [one.id, isMet(one)])) : flipped,
     teaches: $("teaches").checked,
+    askFirst: true,
     comment: $("comment").value,
     why: $("why").value,
   });
@@ -112,11 +115,35 @@ async function save(points) {
 async function learn() {
   if (learning) return void (learning.again = true);
   learning = {};
-  await api("relearn", {}).catch(complain);
+  await lookAhead().catch(complain);
   const { again } = learning;
   learning = null;
   act(refresh);
   if (again) learn();
+}
+
+/** Find out what the new marks would move. If that is nothing, there is nothing to ask. */
+async function lookAhead() {
+  const undone = await api("relearn", {});
+  const { marks, moves } = await api("teaching");
+  if (moves.length) teaching = { state: "asking", marks, moves };
+  else if (marks.length || teaching?.state === "asking") teaching = null;
+  if (marks.length && !moves.length) await api("teaching", { marks, teaches: true });
+  if (undone.moves.length) teaching = { ...teaching, undone: undone.moves };
+}
+
+async function consent(teaches) {
+  if (!teaching?.marks) return;
+  const wasAsking = teaching.state === "asking";
+  if (teaches && !wasAsking) return;
+  const { marks, moves } = await api("teaching", { marks: teaching.marks, teaches });
+  teaching = teaches ? { state: "accepted", marks, moves } : moves.length ? { undone: moves } : null;
+  const shown = group?.learners[0].key;
+  await load();
+  const same = queue.groups.find((one) => holds(one, shown));
+  if (same?.key !== group?.key) return show(queue.groups[0]);
+  group = same;
+  draw();
 }
 
 /** The answer on show stays exactly as it is: the marker may be about to accept it. */
@@ -162,6 +189,7 @@ function draw() {
   fill($("progress"), `Answer ${at + 1} of ${queue.groups.length} · ${waiting || "none"} left to review`);
   const first = Math.max(0, at - MOST_LISTED / 2);
   fill($("groups"), queue.groups.slice(first, first + MOST_LISTED).map(listed));
+  drawTeaching();
   $("mark").hidden = !group;
   if (!group) return void fill($("answer"), "Everyone is excused from this question.");
   fill($("answer"), card());
@@ -170,6 +198,39 @@ function draw() {
   $("withdraw").hidden = !group.override;
   $("teaching").hidden = !group.criteria.length;
   $("notebook").hidden = group.learners.length > 1 || $("hide-names").checked;
+}
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+function drawTeaching() {
+  const { state, marks, moves, undone } = teaching ?? {};
+  const asking = state === "asking" && [
+    listOfMoves(`If the scorer learns from your ${counted(marks.length, "new mark")}`, moves),
+    h("div", { className: "controls" }, button({ id: "accept" }, () => consent(true), "Accept these changes"), button({ id: "decline" }, () => consent(false), "Keep only my marks")),
+  ];
+  const accepted = state === "accepted" && [listOfMoves("The scorer has learned", moves), button({ id: "undo" }, () => consent(false), "Undo")];
+  const wasOpen = $("moves").querySelector("details")?.open;
+  fill($("moves"), undone && listOfMoves("The scorer has unlearned a mark", undone), asking, accepted).hidden = !teaching;
+  if (wasOpen && teaching) $("moves").querySelector("details").open = true;
+}
+
+function listOfMoves(lead, moves) {
+  const tally = (test, words) => moves.some(test) && `${counted(moves.filter(test).length, "grade")} ${words}`;
+  const effects = [
+    tally(({ points: [from, to] }) => to > from, "up"),
+    tally(({ points: [from, to] }) => to < from, "down"),
+    tally(({ waiting: [from, to] }) => from && !to, "off the review list"),
+    tally(({ waiting: [from, to] }) => !from && to, "onto the review list"),
+  ];
+  const row = ({ learner, question, text, points, waiting }) =>
+    h("tr", {}, [
+      h("td", { className: "figure" }, `${number(points[0])} → ${number(points[1])}`),
+      h("td", { className: waiting[1] ? "doubtful" : "muted" }, waiting[1] ? "to review" : "settled"),
+      h("td", { className: "muted" }, question, !$("hide-names").checked && `, ${learner}`),
+      h("td", {}, text),
+    ]);
+  const summary = h("summary", {}, `${lead}: ${effects.filter(Boolean).join(", ") || "no grade moves"}.`);
+  return h("details", {}, summary, h("table", {}, moves.slice(0, MOST_LISTED).map(row)));
 }
 
 function listed(one) {
@@ -194,7 +255,7 @@ function card() {
     return button({ className, ariaPressed: isMet(one) }, () => flip(one), `${isMet(one) ? "✓" : "✗"}${isDoubtful ? "?" : ""} ${one.title}`);
   };
   return [
-    h("div", { className: "spread" }, h("b", { id: "who" }, who), h("span", { className: group.waiting ? "doubtful" : group.status }, group.waiting && "To review · ", verdict)),
+    h("div", { className: "spread" }, h("b", { id: "who" }, who), h("span", { className: group.waiting ? "doubtful" : group.status }, group.waiting && (group.teachingRank == null ? "To review · " : "To review, and teaches most · "), verdict)),
     h("div", { className: `answer ${queue.isCode ? "code" : ""}` }, text.length ? text : h("i", { className: "muted" }, "No answer")),
     h("div", { className: "controls" }, group.criteria.map(criterion)),
     h("ul", { className: `remarks muted ${queue.isCode ? "code" : ""}` }, (group.remarks ?? []).map((remark) => h("li", {}, remark))),
@@ -216,6 +277,8 @@ const KEYS = {
   f: () => save(queue.maxPoints),
   z: () => save(0),
   u: () => group?.override && save(null),
+  y: () => consent(true),
+  x: () => consent(false),
   j: () => step(1),
   k: () => step(-1),
   "]": () => stepQuestion(1),
@@ -253,4 +316,4 @@ for (const [id, key] of Object.entries({ full: "f", zero: "z", withdraw: "u", ne
 $("mark").oninput = () => fill($("trouble"));
 $("hide-names").onchange = draw;
 $("notebook").ontoggle = () => act(showNotebook);
-act(() => openQuestion(questionId));
+act(() => openQuestion(questionId)).then(learn);

@@ -10,7 +10,8 @@ from lessonrun.numbers.units import with_unit
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.gaming import is_paste, screen
 from lessonrun.prose.reading.offers import read_offer
-from lessonrun.questions.kinds.criteria import Reader, criterion_mark
+from lessonrun.prose.reading.speech import without_refusals
+from lessonrun.questions.kinds.reader import Reader, criterion_mark
 from lessonrun.questions.kinds.roleplay.scenario import Ending, Move, Scenario
 from lessonrun.questions.marks import Evidence, Mark
 
@@ -82,7 +83,8 @@ class Conversation:
         scenario = self.scenario
         screened = screen(said, f"{scenario.prompt}\n{scenario.opening}", scenario.examples())
         reader = Reader(scenario, screened, self.evidence, prompt="")
-        findings = {move.id: reader.find(move) for move in scenario.moves}
+        meant = without_refusals(screened.text)
+        findings = {m.id: reader.find(m, None if m.is_refusal else meant) for m in scenario.moves}
         moves = []
         for move in scenario.moves:
             finding = findings[move.id]
@@ -99,7 +101,7 @@ class Conversation:
 
     def _read_offer(self, said: str) -> Decimal | None:
         offers = self.scenario.offers
-        return read_offer(said, offers.unit, sum(offers.zone, Decimal()) / 2) if offers else None
+        return read_offer(said, offers.pricing) if offers else None
 
     def _take_offer(self, said: str, moves: list[Move]) -> Decimal | None:
         named = self._read_offer(said)

@@ -52,6 +52,7 @@ class Roleplay(Scenario):
         mood = self.sentiment
         progress = min(1, max(0, (talk.sentiment - mood.start) / (mood.deal - mood.start)))
         credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * progress
+        is_guess = self._could_go_either_way(talk)
         return Mark(
             status_of(ending == "deal", credit),
             credit,
@@ -63,7 +64,8 @@ class Roleplay(Scenario):
                 or Mark("wrong", criterion=move.name, doubtful=move in talk.doubts)
                 for move in self.moves
             },
-            doubtful=self._could_go_either_way(talk),
+            doubtful=is_guess,
+            could_not_tell=is_guess and ending != "deal",
             scored_by=self.scorer.scored_by,
         )
 
@@ -99,6 +101,10 @@ class Roleplay(Scenario):
                 quote = f"You said: “{talk.made[move.id].quote}”"
                 remarks.append(
                     note("success" if move.sentiment > 0 else "warning", move.name, move.met, quote)
+                )
+            elif move in talk.doubts and move.sentiment > 0:
+                remarks.append(
+                    note("warning", move.name, "I could not tell if you did this.", move.unmet)
                 )
             elif move.unmet and move.sentiment > 0:
                 remarks.append(note("warning", move.name, move.unmet))

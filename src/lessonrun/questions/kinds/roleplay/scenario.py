@@ -5,6 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from lessonrun.prose.reading.offers import Period, Pricing
+from lessonrun.prose.reading.speech import without_refusals
 from lessonrun.prose.scorers.settings import EndpointSettings
 from lessonrun.questions.computed import KeyNumber
 from lessonrun.questions.kinds.criteria import Claim, Prose
@@ -30,6 +32,11 @@ class Move(Claim):
     """Moves that excuse this one, when they come in the same turn."""
     accepts: bool = False
     """It takes the persona's counter-offer, if one has been made."""
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the move may be made by declining something, as in `I will not go lower`."""
+        return any(without_refusals(text) != text for text in (*self.examples, *self.mentions))
 
 
 class Concern(Settings):
@@ -62,6 +69,10 @@ class Offers(Settings):
     """Bargaining over an amount. In these lines, `{offer}` is the amount that was named."""
 
     unit: Text = ""
+    per: Period | None = None
+    """The period that a price is for. `€9m over three years` is then €3m a year."""
+    items: Texts = ()
+    """Parts of the deal with prices of their own. The price of one of them is not an offer."""
     zone: tuple[KeyNumber, KeyNumber]
     """The hidden range in which agreement is possible."""
     counter: KeyNumber | None = None
@@ -80,6 +91,10 @@ class Offers(Settings):
         if self.counter is not None and not self.allows(self.counter):
             raise ValueError("counter must be inside the zone.")
         return self
+
+    @property
+    def pricing(self) -> Pricing:
+        return Pricing(self.unit, sum(self.zone, Decimal()) / 2, self.per, self.items)
 
     def allows(self, amount: Decimal) -> bool:
         return self.zone[0] <= amount <= self.zone[1]

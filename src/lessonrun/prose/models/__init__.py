@@ -1,0 +1,1 @@
+"""The pretrained models that the `semantic` scorer runs on this machine."""

@@ -1,0 +1,67 @@
+"""Find a model's files: in a folder, in the hub's cache, or by downloading them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+
+FOLDER_VARIABLE = "LESSONRUN_MODELS"
+"""Names a folder that stands in for the hub, as `lessonrun download --to` fills it."""
+
+_NEEDED = (
+    ("config.json",),
+    ("tokenizer.json",),
+    ("model.safetensors", "onnx/model.onnx", "model.onnx"),
+)
+"""For each of the `ModelFiles`, the names that it may have."""
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    config: Path
+    tokenizer: Path
+    weights: Path
+
+
+def model_files(model: str, *, download: bool = True) -> ModelFiles:
+    """Return the files of a model that is named by its folder, or by its name on the hub.
+
+    Raises `FileNotFoundError`. The network is used only for what is not on disk.
+    """
+    stand_in = os.environ.get(FOLDER_VARIABLE)
+    if stand_in or Path(model).is_dir():
+        folder = Path(model) if Path(model).is_dir() else Path(stand_in or "", model)
+        return ModelFiles(*(_in_folder(folder, names) for names in _NEEDED))
+    try:
+        return ModelFiles(*(_from_hub(model, names, offline=True) for names in _NEEDED))
+    except FileNotFoundError:
+        if not download:
+            raise
+    return download_model(model)
+
+
+def download_model(model: str, folder: Path | None = None) -> ModelFiles:
+    """Download a model, with a progress bar, into the hub's cache or under `folder`."""
+    target = folder / model if folder else None
+    return ModelFiles(*(_from_hub(model, names, target) for names in _NEEDED))
+
+
+def _in_folder(folder: Path, names: Sequence[str]) -> Path:
+    for name in names:
+        if (folder / name).is_file():
+            return folder / name
+    raise FileNotFoundError(f"the folder {folder} has no {names[0]}")
+
+
+def _from_hub(
+    model: str, names: Sequence[str], target: Path | None = None, *, offline: bool = False
+) -> Path:
+    failures = []
+    for name in names:
+        try:
+            return Path(hf_hub_download(model, name, local_dir=target, local_files_only=offline))
+        except Exception as error:  # The hub's errors come from several HTTP libraries.
+            failures.append(str(error).strip().partition("\n")[0].rstrip("."))
+    raise FileNotFoundError(f"it is no folder, and the hub gave no {names[0]} ({failures[0]})")
