@@ -67,8 +67,8 @@ EXAMPLES = {
             "kind": "written",
             "criteria": [{"id": "cause", "examples": ["Salt lowers the freezing point of water."]}],
         },
-        "Water with salt in it freezes at a lower temperature.",
-        "The lorries are orange, and they come at night.",
+        "The salt lowers the freezing point of the water.",
+        "Because it is cheap.",
         {"text": "nested"},
     ),
     "roleplay": Example(

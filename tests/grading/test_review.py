@@ -133,6 +133,34 @@ def test_the_scorer_learns_from_marks_and_unlearns_a_withdrawn_one(room):
     assert [grades_in(room.out)[f"new{n}"]["salt"] for n in (0, 1, 4)] == ["0", "2", "0"]
 
 
+def test_a_mark_moves_no_other_grade_until_the_marker_accepts_and_that_can_be_undone(room, page):
+    for number, ending in enumerate(["", " on the road", " in the street", " out there"]):
+        room.submit(f"new{number}", answers=[("salt", {"answer": UNFORESEEN.format(ending)})])
+    room.grade()
+
+    def points():
+        return sorted(grades_in(room.out)[f"new{number}"]["salt"] for number in range(4))
+
+    with reviewing(room.out) as url:
+        page.goto(f"{url}#salt")
+        expect(page.locator("#answer")).to_contain_text("teaches most")
+        for left in (3, 2):
+            page.keyboard.press("f")
+            expect(page.locator("#progress")).to_contain_text(f"{left} left to review")
+        expect(page.locator("#moves")).to_contain_text(re.compile("new marks?: 2 grades up"))
+        assert points() == ["0", "0", "2", "2"]
+        assert "has not learned from" in cli("report", room.out).stderr
+        page.reload()
+        page.get_by_role("button", name="Accept these changes").click()
+        expect(page.locator("#moves")).to_contain_text("has learned: 2 grades up")
+        assert points() == ["2"] * 4
+        page.get_by_role("button", name="Undo").click()
+        expect(page.locator("#moves")).to_contain_text("unlearned a mark: 2 grades down")
+    assert points() == ["0", "0", "2", "2"]
+    room.grade()
+    assert points() == ["0", "0", "2", "2"]
+
+
 def test_an_override_follows_its_learner_and_is_flagged_when_the_answer_changes(room):
     with reviewing(room.out) as url:
         decide(url, "essay", "ash", points=4)

@@ -1,5 +1,7 @@
 """The forms as kernel widgets, in a JupyterLab whose server lacks our extension."""
 
+import re
+
 import pytest
 from lab import NO_EXTENSION, enter, jupyterlab
 from playwright.sync_api import expect
@@ -46,7 +48,8 @@ def test_every_kind_from_a_wrong_answer_to_the_hand_in(lab):
         tab.submit(kind, verdict)
 
     for kind, example in EXAMPLES.items():
-        give(kind, SCRIPT if kind in ("written", "roleplay") else example.wrong, "Not yet")
+        is_prose = kind in ("written", "roleplay")
+        give(kind, SCRIPT if is_prose else example.wrong, re.compile("Not yet|Could not tell"))
         tab.form(kind).get_by_role("button", name="Hint (2 left)").click()
         expect(tab.form(kind).locator(".lr-hints math")).to_be_attached()
         expect(tab.form(kind)).not_to_contain_text("Second hint")

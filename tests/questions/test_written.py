@@ -24,7 +24,9 @@ def written(*criteria, **settings):
         (written(SALES | {"before": "costs"}, COSTS), f"{DOWN} {UP}", "partial", 50),
         (written(SALES | {"before": "costs"}, COSTS), f"{UP[:-1]}, but {DOWN}", "correct", 100),
         (written(SALES | {"leads": True}), f"{UP} {FILLER}", "correct", 100),
-        (written(SALES | {"leads": True}), f"{FILLER} {UP}", "wrong", 0),
+        (written(SALES | {"leads": True}), f"{FILLER} {FILLER} {UP}", "wrong", 0),
+        (written(SALES | {"leads": True}, COSTS), f"{FILLER[:-1]}: {DOWN} {UP}", "partial", 50),
+        (written(SALES | {"before": "costs"}, COSTS), f"Sales rose. {DOWN} {UP}", "correct", 100),
         (written(SALES, COSTS | {"absent": True}), UP, "correct", 100),
         (written(SALES, COSTS | {"absent": True}), f"{UP} {DOWN}", "wrong", 0),
         (written(SALES, COSTS | {"absent": True}), FILLER, "wrong", 0),
@@ -45,6 +47,11 @@ def written(*criteria, **settings):
 def test_rubric_settings(spec, answer, status, score):
     result = score_one(spec, answer)
     assert (result.status, result.ai_score) == (status, score)
+
+
+def test_one_general_sentence_before_the_lead_is_left_to_a_person():
+    result = score_one(written(SALES | {"leads": True}), f"{FILLER} {UP}")
+    assert (result.passed, result.needs_review, result.criteria[0].evidence) == (True, True, UP)
 
 
 def test_feedback_is_the_instructors_and_never_quotes_an_example():

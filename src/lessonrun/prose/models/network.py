@@ -24,7 +24,7 @@ class Network:
 
     def __init__(self, files: ModelFiles, head: Head) -> None:
         self.config: dict[str, Any] = json.loads(files.config.read_text(encoding="utf-8"))
-        self._files, self._head = files, head
+        self.files, self._head = files, head
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.enable_padding(pad_id=self.config.get("pad_token_id") or 0)
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -47,9 +47,9 @@ class Network:
     def load(self) -> _Run:
         with self._lock:
             if self._run is None:
-                is_onnx = self._files.weights.suffix == ".onnx"
+                is_onnx = self.files.weights.suffix == ".onnx"
                 self._run = (
-                    _by_onnx(self._files) if is_onnx else _by_transformers(self._files, self._head)
+                    _by_onnx(self.files) if is_onnx else _by_transformers(self.files, self._head)
                 )
             return self._run
 

@@ -34,7 +34,8 @@ class LexicalScorer(LocalScorer):
 
     def weigh(self, idea: Idea, answer: str) -> Weighed:
         best = guess(idea, answer)
-        if not idea.is_whole_answer:
+        is_countered = best.span is None and bool(alignments(idea, answer))
+        if is_countered or not idea.is_whole_answer:
             return best
         if len(idea.examples) >= MANY:
             is_open = best.logit <= 0 and best.is_sure and _may_be_in_other_words(idea, answer)
@@ -62,12 +63,18 @@ def guess(idea: Idea, answer: str) -> Weighed:
     for value, best in sorted(weighed, key=lambda row: -row[0]):
         rivals = [Alignment(one, passage, prompt, best.first, best.last) for one in counters]
         if ahead := [one for one in rivals if one.outdoes(best) or _has_its_subject(one, idea)]:
-            # A counter-example that is itself only half there settles nothing.
-            is_contested |= value > 0 and not any(r.is_close and not r.conflict for r in ahead)
+            is_contested |= value > 0 and not any(_settles(one, best) for one in ahead)
             continue
         is_shaky = is_contested or (value > 0 and best.is_equivocal)
         return Weighed(value, not model.is_doubtful(value), best.span, best.position, is_shaky)
     return Weighed(_NOWHERE, is_sure=True, is_shaky=is_contested)
+
+
+def _settles(counter: Alignment, match: Alignment) -> bool:
+    """Whether a counter-example fits so much better that there is no doubt."""
+    is_verbatim = all(link and link.strength == 1 for link in counter.links)
+    is_denied = match.is_reversed or match.conflict > 0
+    return not counter.conflict and (is_verbatim or (counter.is_close and is_denied))
 
 
 def _has_its_subject(counter: Alignment, idea: Idea) -> bool:
@@ -75,11 +82,11 @@ def _has_its_subject(counter: Alignment, idea: Idea) -> bool:
 
     `A prediction with no object` has all the words of `An object with no prediction`.
     """
-    subject, link = counter.window[0], counter.links[0]
-    if not (link and link.is_sure and counter.answer.words[link.at] is subject):
+    subject = counter.window[0]
+    if subject.stem != counter.example.words[0].stem:
         return False
-    theirs = (read(text, idea.synonyms).words[:1] for text in idea.wordings)
-    is_usual = any(w.stem == subject.stem or w.senses & subject.senses for ws in theirs for w in ws)
+    usual = (word for text in idea.wordings for word in read(text, idea.synonyms).words[:1])
+    is_usual = any(one.stem == subject.stem and not one.negation for one in usual)
     is_given = subject.negation or subject in counter.prompt
     return not (is_usual or is_given) and 2 * counter.found >= counter.total
 

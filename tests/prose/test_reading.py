@@ -1,0 +1,92 @@
+"""What an answer chooses, asks and refuses, and what a description asks for."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rubrics import rubric
+from support import score_one
+
+from lessonrun.prose.reading.descriptions import statement_in
+from lessonrun.prose.reading.speech import is_request, without_refusals
+from lessonrun.prose.scorers.marked import most_telling
+
+CHOICE = rubric(mentions="Oslo", rivals=["Bergen", "New York"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "passed", "is_sure"),
+    [
+        ("Oslo, since Bergen is wet.", True, True),
+        ("Bergen is tempting, but I would go for Oslo.", True, True),
+        ("Oslo is drier than Bergen.", True, True),
+        ("Not Bergen. Oslo has the port.", True, True),
+        ("Bergen, since Oslo is the largest.", False, True),
+        ("new york because oslo is small", False, True),
+        ("Although Oslo is larger, I recommend Bergen.", False, True),
+        ("Oslo is larger. But Bergen is the better fit.", False, True),
+        ("It is a city by the sea.", False, True),
+        ("Oslo is large. Bergen is wet.", True, False),
+        ("Lima, since Oslo is cold.", True, False),
+    ],
+)
+def test_the_choice_that_is_made_counts_and_not_the_one_that_is_mentioned(answer, passed, is_sure):
+    result = score_one(CHOICE, answer)
+    assert (result.passed, not result.needs_review) == (passed, is_sure)
+
+
+def test_swapping_what_is_lacked_for_what_lacks_it_reverses_a_definition():
+    spec = rubric(examples="An invoice with no matching payment.")
+    assert score_one(spec, "Any invoice without a matching payment.").passed
+    assert not score_one(spec, "A payment with no matching invoice.").passed
+
+
+@pytest.mark.parametrize(
+    ("description", "statement"),
+    [
+        ("Explains that salt melts ice", "Salt melts ice."),
+        ("The answer should clearly state that it sinks.", "It sinks."),
+        ("Identifies overfitting: the tree fits noise.", "The tree fits noise."),
+        ("Mentions the cost.", "The cost."),
+        ("States with coasts trade more.", "States with coasts trade more."),
+        ("Explains why ice melts.", ""),
+        ("I say what is uncertain.", ""),
+        ("", ""),
+    ],
+)
+def test_the_statement_in_a_description(description, statement):
+    assert statement_in(description) == statement
+
+
+def test_a_request_needs_no_question_mark():
+    asking = ["Your aim?", "what do you need", "First, tell me about it.", "I'd like to know why."]
+    assert all(map(is_request, asking))
+    assert not any(map(is_request, ["We know what you need.", "What a club."]))
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("I won't cut the fee, but I will add a box.", ", but I will add a box."),
+        ("No discount.", ""),
+        ("Matching them is not something I can do.", ""),
+        ("You want me to go lower, and the answer is no.", ""),
+        ("I can cut the fee.", "I can cut the fee."),
+    ],
+)
+def test_a_refusal_is_blanked_out(said, meant):
+    assert without_refusals(said).strip() == meant
+
+
+@given(st.text("Ino wt',.\n?bu", max_size=60))
+def test_blanking_moves_nothing(text):
+    pairs = zip(text, without_refusals(text), strict=True)
+    assert all(after in (before, " ") for before, after in pairs)
+
+
+def test_the_most_telling_answers_stand_for_the_largest_groups_not_yet_marked():
+    grip = ["It gives the tyres grip.", "The tyres get more grip.", "Tyres grip on it."]
+    heat = ["It heats the road.", "It heats up the road."]
+    answers = ["Moose like it.", *grip, *heat]
+    first, second = (answers[at] for at in most_telling(answers, [1] * 6, 2))
+    assert {first in grip, second in grip} == {first in heat, second in heat} == {True, False}
+    assert answers[most_telling(answers, [1, 0, 1, 1, 1, 1], 1)[0]] in heat
