@@ -34,9 +34,15 @@ def on_rubrics(scorer: str) -> None:
     report("the same, with the description alone", alone, scorer)
 
 
+def unseen_answers(scorer: str) -> list[Labelled]:
+    """The semantic scorer is slow, and gets about half of them."""
+    most = {"scientsbank": 2, "beetle": 5} if scorer == "semantic" else {}
+    return [row for name in SETS for row in public(name, "unseen-answers", most.get(name))]
+
+
 def on_public(scorer: str) -> None:
-    names = SETS if scorer == "semantic" else (*SETS, "saf")
-    report("unseen answers", [r for name in names for r in public(name, "unseen-answers")], scorer)
+    long_answers = [] if scorer == "semantic" else public("saf", "unseen-answers")
+    report("unseen answers", unseen_answers(scorer) + long_answers, scorer)
 
 
 def with_marks(scorer: str) -> None:
@@ -45,7 +51,7 @@ def with_marks(scorer: str) -> None:
     for name in SETS:
         for row in public(name, "train", 5 if scorer == "semantic" else None):
             marks[row.idea].append((row.answer, row.correct))
-    test = [row for name in SETS for row in public(name, "unseen-answers")]
+    test = unseen_answers(scorer)
 
     def taught(row: Labelled, marked: list) -> Labelled:
         return replace(row, idea=replace(row.idea, marked=tuple(marked)))

@@ -104,8 +104,9 @@ def _find_requests(idea: Idea, answer: str) -> Iterator[Finding]:
 
     A question has few words that count, so those of all the examples are taken together.
     """
-    if not (asked := " ".join(filter(is_request, idea.examples))):
+    if not any(example.endswith("?") for example in idea.examples):
         return
+    asked = " ".join(filter(is_request, idea.examples))
     topic, passage = read(asked, idea.synonyms), read(answer, idea.synonyms)
     unwanted = read(" ".join(idea.counter_examples), idea.synonyms).by_stem.keys() - topic.by_stem
     for at, sentence in enumerate(passage.sentences):

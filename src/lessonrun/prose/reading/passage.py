@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"\d+(?:[.,]\d+)*|[^\W\d_]+?(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|[^\W\d_]+|[,;:()]|\s-+\s"
 )
 _BARE_CONTRACTION = re.compile(
-    r"\b(do|does|did|is|are|was|were|has|have|ca|wo|could|would|should)nt\b"
+    r"\b(do|does|did|is|are|was|were|has|have|ca|wo|could|would|should|dos|dose|doese)n'?t\b"
 )
 _DENIAL = re.compile(english.DENIAL)
 _RETRACTION = re.compile(english.RETRACTION)
@@ -111,7 +111,7 @@ def read(text: str, synonyms: Synonyms = ()) -> Passage:
     words: list[Word] = []
     for index, sentence in enumerate(sentences):
         tidy = " ".join(plain(sentence.text.replace("—", " - ")).split())
-        lowered = _BARE_CONTRACTION.sub(r"\1n't", tidy.lower())
+        lowered = _BARE_CONTRACTION.sub(_contraction, tidy.lower())
         clause = words[-1].clause + 1 if words else 0
         own = list(_words(tidy, lowered, thesaurus(synonyms), index, clause))
         if retraction := _RETRACTION.search(lowered):
@@ -124,6 +124,10 @@ def read(text: str, synonyms: Synonyms = ()) -> Passage:
             _flip_negation(own[opening:])
         words += own
     return Passage(text, sentences, tuple(words))
+
+
+def _contraction(typed: re.Match[str]) -> str:
+    return "doesn't" if typed[1].startswith(("dos", "does")) else f"{typed[1]}n't"
 
 
 def _flip_negation(words: list[Word]) -> None:

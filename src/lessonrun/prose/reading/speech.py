@@ -5,12 +5,12 @@ import re
 from lessonrun.plain import plain
 from lessonrun.prose.reading.passage import split_sentences
 
+_ASKS = r"(?:'?s|(?: \w+){0,2} (?:do|does|is|are|would|will|can)(?: you| u| your| we| i))\b"
 _REQUEST = re.compile(
-    r"\?\W*$|(?:^|[,:;] |\b(?:so|and|but|first|please) )"
-    r"(?:(?:what|wh?ich|who|where|why|how)(?:'?s|(?: \w+){0,2} (?:do|does|is|are|would|will|can))\b"
-    r"|describe\b|explain\b|share\b)"
-    r"|\b(?:tell|walk|talk to|talk|paint|show) (?:me|us) (?:through|about|what|how|your|more|a)"
-    r"|\b(?:help (?:me|us)|let (?:me|us)|like to|love to|want to|keen to|help to) "
+    rf"\?\W*$|(?:^|[,:;] |\b(?:so|and|but|first) )(?:what|wh?ich|who|where|why|how){_ASKS}"
+    r"|^what(?: \w+)? (?:is|are|matters)\b|(?:^|\bplease )(?:describe|explain|share)\b"
+    r"|\b(?:tell|walk|talk to|talk|paint|show) (?:me|us) (?:through|about|what|how|your|more|a)\b"
+    r"|\b(?:help (?:me|us)|let (?:me|us)|(?:i|we)(?:'d| would)? (?:like|love|want) to|help to) "
     r"(?:know|hear|understand|learn)\b|\bi(?:'m| am) (?:curious|wondering)\b|\bi wonder\b"
 )
 _CLAUSE = re.compile(

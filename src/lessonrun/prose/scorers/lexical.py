@@ -104,8 +104,12 @@ def clues_for(idea: Idea, answer: str, best: Weighed) -> Features:
 
 
 def has_evidence(clues: Features) -> bool:
-    """Whether enough of the rubric's words are there to show for a pass. Style is not enough."""
-    return clues["guess"] > 0 or clues.get("coverage", 0) > _SOME
+    """Whether enough of the rubric's words are there, undenied, for a pass. Style is not enough."""
+    is_denied = clues.get("conflict") or clues.get("reversed")
+    is_jumbled = not clues["strays"] and clues.get("disorder", 0) > _SOME / 2
+    return not (is_denied or is_jumbled) and (
+        clues["guess"] > 0 or clues.get("coverage", 0) > _SOME
+    )
 
 
 def _covers_too_little(alignment: Alignment, idea: Idea) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MARKS = (1, 4, 8, 16)
 """A model is fitted for each of these numbers of marks, and serves until the next."""
-UPHELD = 1.0
+UPHELD = 1.5
 """The logit that a sure verdict must keep, once marks are weighed in, to stay sure."""
 
 
