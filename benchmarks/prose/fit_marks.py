@@ -21,7 +21,7 @@ from weights import logistic, save
 from lessonrun.prose.scorers.local import MARKS, UPHELD, LocalScorer
 from lessonrun.prose.scorers.logistic import Logistic
 
-MARGIN = 0.7
+MARGIN = 0.5
 MOST_TRIED = 12
 EDGES = np.arange(1, 6.01, 0.1).round(1).tolist()
 

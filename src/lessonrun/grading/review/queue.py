@@ -116,6 +116,8 @@ def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[
     if grade is None:
         return card | {"status": learner_grades.receipt.problem, "text": [], "criteria": []}
     result = grade.result
+    # Where the scorer could not tell, the first remark only says so to the learner.
+    told = result.ai_feedback[result.could_not_tell :]
     quotes = [one.evidence for one in result.criteria if one.evidence]
     return card | {
         "status": "unmarked"
@@ -127,7 +129,7 @@ def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[
         "criteria": [one.model_dump() for one in result.criteria],
         "remarks": [
             *grade.doubts,
-            *(grade.details or [f"{r.title}: {r.text}" for r in result.ai_feedback]),
+            *(grade.details or [f"{r.title}: {r.text}" for r in told]),
         ],
     }
 

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from lessonrun.numbers.parse import read_number
 from lessonrun.numbers.units import is_physical, read_unit
+from lessonrun.prose.reading.descriptions import statement_in
 from lessonrun.prose.reading.figures import Figure
 from lessonrun.prose.reading.passage import read
 from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings, get_ready
@@ -91,7 +92,7 @@ class Claim(Settings):
     @property
     def point(self) -> str:
         """What a learner is shown, to compare their answer with."""
-        return self.description or next(iter(self.examples), "")
+        return statement_in(self.description) or self.description or next(iter(self.examples), "")
 
     def children(self) -> dict[str, Any]:
         return {}
