@@ -15,7 +15,7 @@ from lessonrun.prose.scorers.logistic import Features, fitted
 if TYPE_CHECKING:
     from lessonrun.prose.scorers.pairs import Inferred, Inquiry
 
-_FITTED_FOR = "FINGERPRINT"
+_FITTED_FOR = "16985222db0235c2"
 """The fingerprint of the entailment model that the weights were fitted for."""
 _UNFITTED = 0.6
 """With another model, a logit counts for this share of itself, so that more is left in doubt."""
