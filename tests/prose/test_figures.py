@@ -17,6 +17,8 @@ from support import score_one
         (0.24, "It is 0.2.", False),
         (0.27, "It is 0.72.", False),
         (0.27, "We have 27 people.", False),
+        (0.27, "Send a hundred people past it, and 27 are missed.", True),
+        (0.27, "We are 100% sure of 27 people.", False),
         (0.27, "It is 27%, and we aim for 90%.", True),
         (80.2, "It is about 80.", True),
         (80.2, "It is 180.2.", False),

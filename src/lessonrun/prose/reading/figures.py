@@ -28,6 +28,7 @@ _NUMBER = re.compile(
     rf"|(?P<word>(?:{'|'.join(_TENS)})(?:[ -](?:{_SMALL}))?|{_SMALL})\b)"
     r"(?=[ -]?(?P<unit>%|per ?cent|miles (?:per|an) hour|[a-z/]*))"
 )
+_HUNDRED = re.compile(r"\b(?:100|hundred)\b(?![.,]\d| ?(?:%|per ?cent))")
 _LABEL = re.compile(r"(?:section|step|part|row|figure|table|tier|[a-z]-) ?$")
 _RATIO_SLACK = Decimal("0.025")
 
@@ -102,6 +103,8 @@ def _mentions(sentence: str) -> Iterator[_Mention]:
             values = {min(values)} if values else values
         for value in values:
             yield _Mention(value, unit)
+            if value < 100 and unit not in SCALES and _HUNDRED.search(text):
+                yield _Mention(value, "%")  # `Of 100 walkers, 24 are missed.`
             if match["minus"]:
                 yield _Mention(-value, unit)
 
