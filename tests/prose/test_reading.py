@@ -90,3 +90,9 @@ def test_the_most_telling_answers_stand_for_the_largest_groups_not_yet_marked():
     first, second = (answers[at] for at in most_telling(answers, [1] * 6, 2))
     assert {first in grip, second in grip} == {first in heat, second in heat} == {True, False}
     assert answers[most_telling(answers, [1, 0, 1, 1, 1, 1], 1)[0]] in heat
+
+
+def test_a_denied_phrase_is_not_mentioned_by_denying_something_else():
+    spec = rubric(mentions="not advise")
+    assert score_one(spec, "If it rains, I would not advise it.").passed
+    assert not score_one(spec, "Nothing would alter what I advise.").passed

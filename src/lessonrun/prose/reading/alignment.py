@@ -139,9 +139,14 @@ class Alignment:
 
     @property
     def is_phrase(self) -> bool:
-        """Whether all the example's words are there, together, and not denied."""
+        """Whether all the example's words are there, together, and denied only as it denies them.
+
+        `Nothing would alter my advice` does not say `no advice`.
+        """
         places = [
-            link.at for a, b, link, _ in self.matched if link.is_sure and not _clash(a, b, link)
+            link.at
+            for a, b, link, _ in self.matched
+            if link.is_sure and not _clash(a, b, link) and not (a.negation == 1 < b.negation)
         ]
         return 0 < len(places) == len(self.links) and max(places) - min(places) <= len(places)
 
