@@ -15,9 +15,10 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from weights import logistic, save
 
 from lessonrun.prose.scorers.logistic import Features
+from lessonrun.prose.scorers.semantic import is_contradicted
 
 BANDS = {
-    "both": (-1.5, 1.5),
+    "both": (-1.4, 1.4),
     "description": (-1.8, 1.8),
     "examples": (-1.3, 1.3),
     "in passing": (-1.5, 1.8),
@@ -32,7 +33,10 @@ def fit(name: str, rows: list[Labelled], features: list[Features]) -> None:
         model, table, truth, groups=groups, cv=GroupKFold(5), method="decision_function"
     )
     below, above = BANDS[name]
-    verdicts = [(logit > 0, not below < logit < above) for logit in logits]
+    verdicts = [
+        (logit > 0, logit <= below or (logit >= above and not is_contradicted(one)))
+        for logit, one in zip(logits, features, strict=True)
+    ]
     print_table(f"{name}: unseen questions, without the guards", rows, verdicts)
     save(f"semantic, {name}", logistic(model.fit(table, truth), list(features[0]), below, above))
 

@@ -52,7 +52,8 @@ class SemanticScorer(LocalScorer):
         is_sure = not (model.is_doubtful(logit) or is_disputed or is_vague)
         # Within a sentence, only the match of words shows which point comes first.
         position = by_words.position if by_words.span == sentence.span else sentence.start
-        return Weighed(logit, is_sure, sentence.span, position)
+        is_shaky = logit > 0 and is_contradicted(features)
+        return Weighed(logit, is_sure, sentence.span, position, is_shaky)
 
     def inquiry(self, idea: Idea, answer: str) -> "Inquiry":
         from lessonrun.prose.scorers.pairs import Inquiry
@@ -91,6 +92,11 @@ def model_name(idea: Idea) -> str:
     if idea.statement and idea.examples:
         return "semantic, both"
     return "semantic, examples" if idea.examples else "semantic, description"
+
+
+def is_contradicted(features: Features) -> bool:
+    """Whether the answer and the idea are more likely than not at odds, whatever else it says."""
+    return max(features["denies"], features.get("conflict", 0)) > 0
 
 
 @cache
