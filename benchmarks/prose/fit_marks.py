@@ -23,6 +23,7 @@ from lessonrun.prose.scorers.logistic import Logistic
 
 MARGIN = 0.5
 MOST_TRIED = 12
+LEAST_ROWS = 100
 EDGES = np.arange(1, 6.01, 0.1).round(1).tolist()
 
 
@@ -69,9 +70,9 @@ def main(name: str) -> None:
     scorer, rows = scorer_named(name), development(name)
     scorer.weigh = cache(scorer.weigh)
     for counts in map(range, MARKS, [*MARKS[1:], 60]):
-        if taught := list(with_marks(rows, counts)):
+        if len(taught := list(with_marks(rows, counts))) >= LEAST_ROWS:
             model = fit(scorer, taught)
-        # Where no question has so many answers, the last model serves, and errs towards doubt.
+        # Where few questions have so many answers, the last model serves, and errs towards doubt.
         save(scorer.model_with_marks(counts.start), model)
         print(counts, model)
 
