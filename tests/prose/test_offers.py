@@ -45,6 +45,10 @@ YEARLY = Pricing("€m", Decimal("2.9"), "year", ("kit", "boards"))
         ("The other clubs are asking €2.2m.", None),
         ("I know your budget is €3.2m.", None),
         ("Let us knock €200k off.", None),
+        ("It is €3m. A similar deal costs €5m.", "3"),
+        ("The list price is €4m.", None),
+        ("We paid €4m for it, but you can have it for €3m.", "3"),
+        ("A new deal at €3m would suit us.", "3"),
     ],
 )
 def test_offers_are_told_from_other_numbers(said, offer):

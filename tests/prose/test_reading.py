@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rubrics import rubric
-from support import score_one
+from support import said, score_one
 
 from lessonrun.prose.reading.descriptions import statement_in
 from lessonrun.prose.reading.speech import is_request, without_refusals
@@ -32,6 +32,22 @@ CHOICE = rubric(mentions="Oslo", rivals=["Bergen", "New York"])
 def test_the_choice_that_is_made_counts_and_not_the_one_that_is_mentioned(answer, passed, is_sure):
     result = score_one(CHOICE, answer)
     assert (result.passed, not result.needs_review) == (passed, is_sure)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_sure"), [("Go on foot.", False), ("I choose the bus.", True)]
+)
+def test_an_option_without_a_proper_name_may_be_chosen_in_other_words(answer, is_sure):
+    result = score_one(rubric(mentions="walking", rivals=["bus", "taxi"], unmet="Wrong."), answer)
+    assert (result.passed, result.could_not_tell) == (False, not is_sure)
+    assert ("Wrong." in said(result)) == is_sure
+
+
+def test_an_example_does_not_displace_the_description():
+    spec = rubric(
+        description="Says that rust needs water and oxygen.", examples="Damp air does it."
+    )
+    assert score_one(spec, "It is outdoors, and rust needs water and oxygen.").passed
 
 
 def test_swapping_what_is_lacked_for_what_lacks_it_reverses_a_definition():

@@ -94,7 +94,7 @@ def test_the_models_that_an_earlier_lesson_names_still_serve_from_a_folder(
     monkeypatch.setenv("LESSONRUN_MODELS", str(tmp_path / "models"))
     answers = "So salt lowers the freezing point of water. That melts ice.", "It gives grip."
     assert [score_one(spec, answer).passed for answer in answers] == [True, False]
-    assert "has no config.json" in said(score_one(SPEC, "Ice."))
+    assert "LESSONRUN_MODELS must name" in said(score_one(SPEC, "Ice."))
 
 
 def test_leaving_out_distant_positions_changes_no_output(extra):

@@ -64,7 +64,9 @@ def find_choice(
     """Decide whether an answer chooses the option with one of these names, over its rivals."""
     own, rival = (strongest_mention(one, answer, synonyms) for one in (names, rivals))
     if own is None:
-        return Finding(False)
+        # An option that has no proper name may be put in other words: `stay in bed`, for `rest`.
+        has_chosen = rival is not None and rival.stance >= Stance.CONCLUDED
+        return Finding(False, doubtful=names[0].islower() and not has_chosen)
     sentence = read(answer, synonyms).sentences[own.sentence]
     if rival is None or rival.stance == Stance.DISMISSED:
         is_chosen = own.stance > Stance.DISMISSED

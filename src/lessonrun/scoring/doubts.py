@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from lessonrun.questions.judging import Question
 from lessonrun.questions.kinds.criteria import prose_parts
+from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.questions.marks import note
 from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.spec import Spec
@@ -133,6 +134,13 @@ def promised_more(told_credit: float | None, result: Result) -> list[str]:
         f"Their journal says that they were told it earned {round(shown, 2):g}. It now "
         f"{_outcome(result)}. Was the question corrected after the release, or the scorer changed?"
     ]
+
+
+def unfinished(spec: Spec, result: Result) -> list[str]:
+    """A doubt if a conversation stops before its end, and so earns nothing."""
+    if not (isinstance(spec, Roleplay) and "finalSentiment" in result.fields):
+        return []
+    return [] if result.status in JUDGED else ["They stopped before the conversation was over."]
 
 
 def past_the_limit(told_credit: float | None, result: Result) -> list[str]:

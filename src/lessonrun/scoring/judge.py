@@ -141,6 +141,7 @@ class Judge:
         elif not (self._key.lesson.scorer and attempt.told_a_guess):
             reasons += doubts.promised_more(self._answers.told_credit(question, attempt), result)
         reasons += doubts.past_the_limit(self._answers.credit_past_limit(question), result)
+        reasons += doubts.unfinished(spec, result)
         if result.status in ("wrong", "partial"):
             reasons += filter(None, [self._answers.earlier_version(question)])
         elif result.passed and attempt.told != "correct":

@@ -55,6 +55,7 @@ def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
         "maxPoints": spec.points,
         "isCode": bool(spec.answer_cell),
         "weights": {one.id: -one.weight if one.absent else one.weight for one in criteria},
+        "points": {one.id: one.description or one.point for one in criteria},
         "comments": [text for text in used if text][:_MOST_COMMENTS],
         "groups": sorted(groups.values(), key=_urgency),
     }

@@ -30,10 +30,14 @@ def model_files(model: str, *, download: bool = True) -> ModelFiles:
 
     Raises `FileNotFoundError`. The network is used only for what is not on disk.
     """
-    stand_in = os.environ.get(FOLDER_VARIABLE)
-    if stand_in or Path(model).is_dir():
-        folder = Path(model) if Path(model).is_dir() else Path(stand_in or "", model)
-        return ModelFiles(*(_in_folder(folder, names) for names in _NEEDED))
+    if Path(model).is_dir() or Path(model).is_absolute():
+        return _from_folder(Path(model))
+    if stand_in := os.environ.get(FOLDER_VARIABLE):
+        try:
+            return _from_folder(Path(stand_in, model))
+        except FileNotFoundError as error:
+            remedy = f"{FOLDER_VARIABLE} must name a folder that `lessonrun download --to` filled"
+            raise FileNotFoundError(f"{error}. {remedy}") from error
     try:
         return ModelFiles(*(_from_hub(model, names, offline=True) for names in _NEEDED))
     except FileNotFoundError:
@@ -46,6 +50,12 @@ def download_model(model: str, folder: Path | None = None) -> ModelFiles:
     """Download a model, with a progress bar, into the hub's cache or under `folder`."""
     target = folder / model if folder else None
     return ModelFiles(*(_from_hub(model, names, target) for names in _NEEDED))
+
+
+def _from_folder(folder: Path) -> ModelFiles:
+    if not folder.is_dir():
+        raise FileNotFoundError(f"there is no folder {folder}")
+    return ModelFiles(*(_in_folder(folder, names) for names in _NEEDED))
 
 
 def _in_folder(folder: Path, names: Sequence[str]) -> Path:

@@ -34,6 +34,12 @@ _SOMEONE_ELSES = re.compile(
     r"\b(?:they|their|rivals?|competitors?|(?:others?|another)(?! years?| seasons?)"
     r"|some(?:one|body)|your (?:budget|limit|ceiling)|you(?:'re| are) asking)\b"
 )
+_GOING_RATE = re.compile(
+    r"\b(?:(?:list|retail|market|shop|catalogue|usual|normal|original) (?:price|value|rate)"
+    r"|retails?|elsewhere|in the shops|(?:i|we) (?:paid|bought)|cost (?:me|us))\b"
+    r"|^\s*(?:an? (?:brand.)?new|new ones?|(?:an? )?(?:similar|comparable))\b[^,]*"
+    r"\b(?:costs?|sells?|go(?:es)? for|is|are|be)\b"
+)
 _OURS = re.compile(r"\b(?:i|we|ours?|my|mine)\b")
 _WHOLE = re.compile(r"\b(?:total|package|lot|everything|all|altogether|together|whole|fee|deal)\b")
 _A_PART = re.compile(
@@ -56,7 +62,7 @@ _TERM = re.compile(rf"\b(?P<count>[1-9]\d?)[ -](?P<period>{_PERIOD})s?\b")
 _SPREAD = re.compile(rf"{_CURRENCY}(?: in total| total)?,?(?: spread| paid)? (?:over|across) ")
 _A_DIFFERENCE = re.compile(rf"{_CURRENCY} (?:off|less|more|extra|discount|cheaper|lower|higher)\b")
 _FOLLOWS_A_PRICE = english.STRUCTURE | english.GLUE | {f"{period}ly" for period in _MONTHS}
-_FOLLOWS_A_PRICE |= {"total", "altogether", "deal", "package", "over", "spread"}
+_FOLLOWS_A_PRICE |= {"total", "altogether", "deal", "package", "over", "spread", "bucks", "quid"}
 _PLAUSIBLE = 20
 _PLAUSIBLE_IF_BARE = Decimal("1.5")
 
@@ -104,6 +110,13 @@ def read_offer(text: str, pricing: Pricing) -> Decimal | None:
     return None
 
 
+def possible_offers(text: str, pricing: Pricing) -> set[Decimal]:
+    """Return every price that the text could be proposing, of which `read_offer` takes one."""
+    text = _IN_WORDS.sub(_in_digits, plain(text).lower())
+    amounts = (one for thought in _NEW_THOUGHT.split(text) for one in _amounts(thought, pricing))
+    return {_for_the_period(one, text, pricing) for one in amounts if _is_offered(one, pricing)}
+
+
 def _in_digits(words: re.Match[str]) -> str:
     whole, fraction, decimals = words.groups("")
     digits = _FRACTIONS.get(fraction.replace("-", " "), "")
@@ -139,7 +152,7 @@ def _is_offered(named: _Named, pricing: Pricing) -> bool:
     """Whether it is the speaker's own price, for the whole deal."""
     if _NOT_OFFERED.search(named.before[-60:]) or _A_PART.search(named.clause):
         return False
-    if _A_DIFFERENCE.match(named.after):
+    if _A_DIFFERENCE.match(named.after) or _GOING_RATE.search(named.clause):
         return False
     theirs = _SOMEONE_ELSES.search(named.clause)
     if theirs and not _OURS.search(named.lead, theirs.end()):

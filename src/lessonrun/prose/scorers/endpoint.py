@@ -58,6 +58,8 @@ class Endpoint:
                 f"The model {self.model!r} needs an endpoint, and none is configured. "
                 f"Set {URL_VARIABLE}, and {KEY_VARIABLE} if it needs a key."
             )
+        if not os.environ[URL_VARIABLE].strip().lower().startswith(("http://", "https://")):
+            raise ScorerUnavailable(f"{URL_VARIABLE} must start with http:// or https://.")
         try:
             return _chat_address(httpx.URL(os.environ[URL_VARIABLE].strip()))
         except (httpx.InvalidURL, UnicodeError) as error:
@@ -112,6 +114,10 @@ class Endpoint:
                 problem += explain(response, _key())
                 if response.status_code in (401, 403):
                     problem += f". Check {KEY_VARIABLE}"
+                if response.status_code == 404:
+                    problem += (
+                        f". Check the model's name, and {URL_VARIABLE}, which often ends in /v1"
+                    )
                 if response.status_code not in _RETRIED or "insufficient_quota" in response.text:
                     break
                 wait = max(wait, retry_after(response))

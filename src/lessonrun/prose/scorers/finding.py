@@ -27,6 +27,8 @@ class Idea:
     marked: Marked = ()
     is_whole_answer: bool = True
     """False if an answer that has it may well say much else, as with a pitfall or a move."""
+    earns: bool = True
+    """False if it costs the learner to say it."""
 
     @property
     def wordings(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
+from lessonrun.plain import label_key
 from lessonrun.prose.reading.alignment import Alignment, best_alignments
 from lessonrun.prose.reading.lexicon import Synonyms
 from lessonrun.prose.reading.passage import Word, read
@@ -35,9 +36,14 @@ class LexicalScorer(LocalScorer):
     def weigh(self, idea: Idea, answer: str) -> Weighed:
         best = guess(idea, answer)
         is_countered = best.span is None and bool(alignments(idea, answer))
-        if is_countered or not idea.is_whole_answer:
+        is_thin = len(idea.examples) < MANY
+        if is_countered or not idea.earns or not (is_thin or idea.is_whole_answer):
             return best
-        if len(idea.examples) >= MANY:
+        if _repeats_the_statement(idea, answer) and not (best.logit > 0 and best.is_sure):
+            return self.weigh(replace(idea, examples=()), answer)
+        if not idea.is_whole_answer:
+            return replace(best, is_sure=best.is_sure and _is_foreseen(idea, answer, best))
+        if not is_thin:
             is_open = best.logit <= 0 and best.is_sure and _may_be_in_other_words(idea, answer)
             return replace(best, is_sure=False) if is_open else best
         # Few examples leave most ways of saying it unknown, so the match alone proves little.
@@ -95,6 +101,21 @@ def _may_be_in_other_words(idea: Idea, answer: str) -> bool:
     """Whether the answer has enough words of its own to make the point in a way not foreseen."""
     known = read("\n".join((idea.prompt, *idea.examples, *idea.counter_examples)), idea.synonyms)
     return sum(word not in known for word in read(answer, idea.synonyms).words) >= _OWN_WORDS
+
+
+def _is_foreseen(idea: Idea, answer: str, best: Weighed) -> bool:
+    """Whether the answer says an example word for word or, if it misses, has little of its own."""
+    if best.logit <= 0:
+        return not _may_be_in_other_words(idea, answer)
+    return any(label_key(example).strip(".!?") in label_key(answer) for example in idea.wordings)
+
+
+def _repeats_the_statement(idea: Idea, answer: str) -> bool:
+    """Whether the answer has the words of a description that stands beside examples."""
+    if not (idea.examples and idea.statement):
+        return False
+    nearest = alignments(replace(idea, examples=()), answer)[:1]
+    return any(one.is_phrase and len(one.links) > 2 for one in nearest)
 
 
 def clues_for(idea: Idea, answer: str, best: Weighed) -> Features:

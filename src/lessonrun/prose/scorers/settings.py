@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from lessonrun.errors import suggest
 from lessonrun.prose.scorers.finding import Scorer, ScorerUnavailable
@@ -35,6 +35,15 @@ class _ScorerSettings(EndpointSettings):
     """For `semantic`: a name on the model hub, or a folder."""
     entailment: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
+    @field_validator("name", mode="before")
+    @classmethod
+    def _check_form(cls, name: object) -> object:
+        if isinstance(name, str) and ":" in name:
+            scorer, _, model = name.partition(":")
+            setting = "model" if scorer == "endpoint" else "entailment"
+            raise ValueError(f"in a lesson, write {{name: {scorer}, {setting}: {model}}}.")
+        return name
+
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
         own = {
@@ -42,7 +51,8 @@ class _ScorerSettings(EndpointSettings):
             "endpoint": set(EndpointSettings.model_fields),
         }
         for key in sorted(self.model_fields_set - {"name"} - own.get(self.name, set())):
-            raise ValueError(f"the {self.name} scorer has no setting {key!r}.")
+            known = ", ".join(sorted(own.get(self.name, ()))) or "none"
+            raise ValueError(f"the {self.name} scorer has no setting {key!r}. It has: {known}.")
         if self.name == "endpoint" and not self.model:
             raise ValueError("name the model too: {name: endpoint, model: ...}.")
         return self

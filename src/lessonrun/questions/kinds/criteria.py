@@ -90,6 +90,11 @@ class Claim(Settings):
         return bool(self.examples or self.draws_on or not (self.mentions or self.figures))
 
     @property
+    def earns(self) -> bool:
+        """Whether it is to the learner's good to say it."""
+        return True
+
+    @property
     def point(self) -> str:
         """What a learner is shown, to compare their answer with."""
         return statement_in(self.description) or self.description or next(iter(self.examples), "")
@@ -108,6 +113,10 @@ class Criterion(Claim):
     """It must be in the opening of the answer."""
     before: Texts = ()
     """Criteria that it must come before."""
+
+    @property
+    def earns(self) -> bool:
+        return not self.absent
 
 
 class Prose(Spec):

@@ -85,6 +85,7 @@ class Reader:
             self.spec.synonyms,
             marked,
             is_whole_answer=isinstance(claim, Criterion) and not claim.absent,
+            earns=claim.earns,
         )
 
     def _earliest(self, claim: Claim, finding: Finding) -> Finding:

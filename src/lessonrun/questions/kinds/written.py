@@ -226,8 +226,8 @@ def _remark(criterion: Criterion, mark: Mark, *, could_not_tell: bool) -> Feedba
         return None
     if mark.doubtful and could_not_tell:
         lead = "Check that you do not say" if criterion.absent else "Compare your answer with"
-        point = f"{lead} this: “{criterion.point}”" if criterion.point else criterion.unmet
-        return note("warning", criterion.name, point or "Check that you make this point.")
+        point = criterion.point and f"{lead} this: “{criterion.point}”"
+        return note("warning", criterion.name, point or "Check that you make this clear.")
     if mark.passed:
         praise = note("success", criterion.name, criterion.met or "You make this point.")
         return None if criterion.absent else praise

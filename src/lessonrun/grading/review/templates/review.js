@@ -1,4 +1,6 @@
 const MOST_LISTED = 300;
+/** So few moves are shown unfolded. */
+const FEW_MOVES = 8;
 const MOST_NAMED = 12;
 
 const token = new URLSearchParams(location.search).get("token");
@@ -154,6 +156,7 @@ async function refresh() {
   draw();
 }
 
+const named = ({ id, title }) => (queue.weights[id] < 0 ? `Avoids: ${title}` : title);
 const isMet = (criterion) => flipped[criterion.id] ?? criterion.met;
 
 /** As the scorer adds them up. A negative weight is a pitfall's, which costs if it is not avoided. */
@@ -211,7 +214,8 @@ function drawTeaching() {
   const accepted = state === "accepted" && [listOfMoves("The scorer has learned", moves), button({ id: "undo" }, () => consent(false), "Undo")];
   const wasOpen = $("moves").querySelector("details")?.open;
   fill($("moves"), undone && listOfMoves("The scorer has unlearned a mark", undone), asking, accepted).hidden = !teaching;
-  if (wasOpen && teaching) $("moves").querySelector("details").open = true;
+  const isFew = state === "asking" && moves.length <= FEW_MOVES;
+  if ((wasOpen || isFew) && teaching) $("moves").querySelector("details").open = true;
 }
 
 function listOfMoves(lead, moves) {
@@ -252,12 +256,13 @@ function card() {
   const criterion = (one) => {
     const isDoubtful = one.verdict === "doubtful" && !(one.id in flipped);
     const className = isDoubtful ? "doubtful" : isMet(one) ? "met" : "not-met";
-    return button({ className, ariaPressed: isMet(one) }, () => flip(one), `${isMet(one) ? "✓" : "✗"}${isDoubtful ? "?" : ""} ${one.title}`);
+    return button({ className, ariaPressed: isMet(one) }, () => flip(one), `${isMet(one) ? "✓" : "✗"}${isDoubtful ? "?" : ""} ${named(one)}`);
   };
   return [
     h("div", { className: "spread" }, h("b", { id: "who" }, who), h("span", { className: group.waiting ? "doubtful" : group.status }, group.waiting && (group.teachingRank == null ? "To review · " : "To review, and teaches most · "), verdict)),
     h("div", { className: `answer ${queue.isCode ? "code" : ""}` }, text.length ? text : h("i", { className: "muted" }, "No answer")),
     h("div", { className: "controls" }, group.criteria.map(criterion)),
+    h("ul", { className: "remarks muted", id: "rubric" }, group.criteria.map((one) => queue.points[one.id] && h("li", {}, `${named(one)} — ${queue.points[one.id]}`))),
     h("ul", { className: `remarks muted ${queue.isCode ? "code" : ""}` }, (group.remarks ?? []).map((remark) => h("li", {}, remark))),
     override && h("p", { className: "comment", id: "override" }, `${number(override.points)} from ${override.who}, ${new Date(override.at).toLocaleString()}: ${override.why}`),
     group.outdated && h("p", { className: "doubtful" }, group.outdated),

@@ -9,7 +9,7 @@ from lessonrun.numbers.parse import show
 from lessonrun.numbers.units import with_unit
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.gaming import is_paste, screen
-from lessonrun.prose.reading.offers import read_offer
+from lessonrun.prose.reading.offers import possible_offers, read_offer
 from lessonrun.prose.reading.speech import without_refusals
 from lessonrun.questions.kinds.reader import Reader, criterion_mark
 from lessonrun.questions.kinds.roleplay.scenario import Ending, Move, Scenario
@@ -70,6 +70,17 @@ class Conversation:
         offers = self.scenario.offers
         return with_unit(show(value), offers.unit) if offers and value is not None else ""
 
+    @property
+    def may_have_misread_the_offer(self) -> bool:
+        """Whether the offer cannot work, though the turn that named it had a price that could."""
+        offers = self.scenario.offers
+        if offers is None or self._has_workable_offer:
+            return False
+        priced = [
+            one for past in self.exchanges if (one := possible_offers(past.said, offers.pricing))
+        ]
+        return any(offers.allows(price) for prices in priced[-1:] for price in prices)
+
     def _is_repeat(self, said: str) -> bool:
         """Whether the learner has said this before. The same words with a new price are new."""
         return any(
@@ -94,6 +105,8 @@ class Conversation:
                 continue
             if finding.doubtful:
                 self.doubts.append(move)
+            elif finding.found and move.sentiment > 0:
+                self.doubts = [one for one in self.doubts if one != move]
             if finding.found:
                 moves.append(move)
                 self.made.setdefault(move.id, criterion_mark(move, finding, said, met=True))

@@ -49,10 +49,14 @@ class Roleplay(Scenario):
             cause = "The connection broke." if ending else "The conversation is not over."
             resume = note("warning", "Unfinished", cause, "Nothing is lost: go on from here.")
             return Mark("incomplete", feedback=(resume,), facts=facts)
-        mood = self.sentiment
-        progress = min(1, max(0, (talk.sentiment - mood.start) / (mood.deal - mood.start)))
-        credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * progress
-        is_guess = self._could_go_either_way(talk)
+        credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * self._progress(talk.sentiment)
+        least, most = _sentiment_range(talk)
+        if ending == "deal":
+            is_guess = is_doubtful = least < self.sentiment.deal
+        else:
+            could_be_won = talk.sentiment < self.sentiment.deal <= most
+            is_guess = could_be_won or talk.may_have_misread_the_offer
+            is_doubtful = is_guess or self._progress(least) != self._progress(most)
         return Mark(
             status_of(ending == "deal", credit),
             credit,
@@ -64,22 +68,15 @@ class Roleplay(Scenario):
                 or Mark("wrong", criterion=move.name, doubtful=move in talk.doubts)
                 for move in self.moves
             },
-            doubtful=is_guess,
+            doubtful=is_doubtful,
             could_not_tell=is_guess and ending != "deal",
             scored_by=self.scorer.scored_by,
         )
 
-    def _could_go_either_way(self, talk: Conversation) -> bool:
-        """Whether reading the doubtful moves the other way would cross the line for a deal."""
-        swings = [
-            -move.sentiment if move.id in talk.made else move.sentiment
-            for move in dict.fromkeys(talk.doubts)
-        ]
-        if talk.ending == "deal":
-            return talk.sentiment + sum(min(0, swing) for swing in swings) < self.sentiment.deal
-        return (
-            talk.sentiment < self.sentiment.deal <= talk.sentiment + sum(max(0, s) for s in swings)
-        )
+    def _progress(self, sentiment: int) -> float:
+        """Return how much of the way from the start to a deal this sentiment is."""
+        mood = self.sentiment
+        return min(1, max(0, (sentiment - mood.start) / (mood.deal - mood.start)))
 
     def _debrief(self, talk: Conversation, ending: Ending) -> tuple[Feedback, ...]:
         name = self.persona.name
@@ -119,6 +116,16 @@ class Roleplay(Scenario):
             return None
         low, high = map(talk.amount, self.offers.zone)
         return f"You agreed on {talk.amount(talk.offer)}; {low} to {high} was possible."
+
+
+def _sentiment_range(talk: Conversation) -> tuple[int, int]:
+    """Return the least and the most that the sentiment could be, given the doubtful moves."""
+    swings = [
+        -move.sentiment if move.id in talk.made else move.sentiment
+        for move in dict.fromkeys(talk.doubts)
+    ]
+    down, up = sum(min(0, one) for one in swings), sum(max(0, one) for one in swings)
+    return talk.sentiment + down, talk.sentiment + up
 
 
 def _claimed_ending(reason: Any) -> Ending | None:

@@ -34,6 +34,10 @@ class Move(Claim):
     """It takes the persona's counter-offer, if one has been made."""
 
     @property
+    def earns(self) -> bool:
+        return self.sentiment > 0
+
+    @property
     def is_refusal(self) -> bool:
         """Whether the move may be made by declining something, as in `I will not go lower`."""
         return any(without_refusals(text) != text for text in (*self.examples, *self.mentions))
