@@ -3,7 +3,7 @@
     python benchmarks/prose/fit_marks.py [default|semantic]
 
 The band of doubt is the narrowest with which, on every data set, clearly fewer verdicts are wrong
-and unreviewed than without marks.
+and unreviewed than without marks. It never narrows as marks are added.
 """
 
 import random
@@ -40,7 +40,7 @@ def with_marks(rows: list[Labelled], counts: range) -> Iterator[Labelled]:
             yield from (replace(row, idea=taught) for row in own[count:][:MOST_TRIED])
 
 
-def fit(scorer: LocalScorer, rows: list[Labelled]) -> Logistic:
+def fit(scorer: LocalScorer, rows: list[Labelled], narrowest: float) -> Logistic:
     unaided = [scorer.weigh(replace(row.idea, marked=()), row.answer) for row in rows]
     features = [
         scorer.marked_features(row.idea, row.answer, own.logit)
@@ -62,16 +62,17 @@ def fit(scorer: LocalScorer, rows: list[Labelled]) -> Logistic:
         least = ((logits > 0) != truth) & is_upheld
         return all(errors[s].sum() <= max(MARGIN * before[s].sum(), least[s].sum()) for s in sets)
 
-    edge = next(filter(is_safe, EDGES), EDGES[-1])
+    edge = max(narrowest, next(filter(is_safe, EDGES), EDGES[-1]))
     return logistic(model, list(features[0]), -edge, edge)
 
 
 def main(name: str) -> None:
     scorer, rows = scorer_named(name), development(name)
-    scorer.weigh = cache(scorer.weigh)
+    scorer.weigh, edge = cache(scorer.weigh), EDGES[0]
     for counts in map(range, MARKS, [*MARKS[1:], 60]):
         if len(taught := list(with_marks(rows, counts))) >= LEAST_ROWS:
-            model = fit(scorer, taught)
+            model = fit(scorer, taught, edge)
+            edge = model.sure_above
         # Where few questions have so many answers, the last model serves, and errs towards doubt.
         save(scorer.model_with_marks(counts.start), model)
         print(counts, model)
