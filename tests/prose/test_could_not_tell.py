@@ -83,6 +83,20 @@ def test_check_warns_of_a_thin_rubric_and_still_passes(tmp_path, criterion, warn
     assert (done.returncode, "too thin" in done.stdout) == (0, warned), done.stdout
 
 
+def test_check_warns_of_an_example_that_a_comma_split(tmp_path):
+    spec = rubric(examples=[POINT, "On a cold night", "brine stays liquid."])
+    done = cli("check", write_lesson(tmp_path / "l.ipynb", question("q", spec)), "--update")
+    assert "count as two examples" in " ".join(done.stdout.split())
+
+
+def test_check_tries_the_samples_on_the_scorer_that_it_is_given(tmp_path):
+    lesson = write_lesson(
+        tmp_path / "l.ipynb", question("q", THIN | {"samples": {"right": [POINT]}})
+    )
+    assert cli("check", lesson, "--update").returncode == 0
+    assert "LESSONRUN_ENDPOINT_URL" in cli("check", lesson, "--scorer", "endpoint:m").stdout
+
+
 def test_an_unknown_scorer_is_refused_before_anything_is_graded(room):
     room.teach(question("q", THIN)).submit("ash", answers=[("q", {"answer": POINT})])
     done = cli("grade", room.lesson, room.inbox, "--out", room.out, "--scorer", "semantc")

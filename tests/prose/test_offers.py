@@ -55,6 +55,22 @@ def test_offers_are_told_from_other_numbers(said, offer):
     assert read_offer(said, YEARLY) == (offer and Decimal(offer))
 
 
+@pytest.mark.parametrize(
+    ("said", "offer"),
+    [
+        ("Let us knock €200k off.", "3.3"),
+        ("I can take 10% off.", "3.15"),
+        ("I can take €0.4m off my €3.4m asking price.", "3"),
+        ("I can take €500k off, which makes €3m.", "3"),
+        ("I won't knock €200k off.", None),
+        ("We are 3 off the top of the league.", None),
+        ("I can take €9m off.", None),
+    ],
+)
+def test_a_cut_comes_off_the_price_that_it_names_or_the_standing_offer(said, offer):
+    assert read_offer(said, YEARLY, Decimal("3.5")) == (offer and Decimal(offer))
+
+
 @given(st.decimals("1.5", "6", places=1), st.integers(2, 6))
 def test_a_total_over_some_years_is_its_yearly_price(yearly, years):
     assert read_offer(f"I can do €{yearly * years}m over {years} years.", YEARLY) == yearly

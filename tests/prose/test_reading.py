@@ -24,7 +24,11 @@ CHOICE = rubric(mentions="Oslo", rivals=["Bergen", "New York"])
         ("new york because oslo is small", False, True),
         ("Although Oslo is larger, I recommend Bergen.", False, True),
         ("Oslo is larger. But Bergen is the better fit.", False, True),
-        ("It is a city by the sea.", False, True),
+        ("It is a city by the sea.", False, False),
+        ("Not Bergen. The capital has the port.", False, False),
+        ("Bergen has the port.", False, True),
+        ("Oslo has no rain. Bergen does.", True, False),
+        ("Bergen is wet. Oslo it is.", True, True),
         ("Oslo is large. Bergen is wet.", True, False),
         ("Lima, since Oslo is cold.", True, False),
     ],
@@ -41,6 +45,17 @@ def test_an_option_without_a_proper_name_may_be_chosen_in_other_words(answer, is
     result = score_one(rubric(mentions="walking", rivals=["bus", "taxi"], unmet="Wrong."), answer)
     assert (result.passed, result.could_not_tell) == (False, not is_sure)
     assert ("Wrong." in said(result)) == is_sure
+
+
+@pytest.mark.parametrize(
+    ("aside", "is_sure"),
+    [("The salt gives off heat.", True), ("People think that the salt gives off heat.", False)],
+)
+def test_a_pitfall_that_is_only_entertained_is_no_sure_loss(aside, is_sure):
+    spec = rubric(mentions="brine")
+    spec["criteria"].append({"id": "heat", "absent": True, "examples": "The salt gives off heat."})
+    result = score_one(spec, f"{aside} It turns the ice to brine.")
+    assert (result.passed, result.could_not_tell) == (False, not is_sure)
 
 
 def test_an_example_does_not_displace_the_description():

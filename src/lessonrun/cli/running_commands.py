@@ -68,6 +68,7 @@ def check(
     watch: Annotated[
         bool, typer.Option("--watch", help="Check a lesson again when it or its data is saved.")
     ] = False,
+    scorer: Scorer = None,
 ) -> None:
     """Lint and run lessons, compare them with their references, and try their sample answers."""
     _warm_up(cold=cold, sandbox=False)
@@ -76,11 +77,12 @@ def check(
     from lessonrun.authoring.check.watch import changed_lessons
     from lessonrun.cli.run_view import CheckView
     from lessonrun.cli.terminal import INTERRUPTED
+    from lessonrun.lesson.load import with_scorer
 
     for batch in changed_lessons(paths) if watch else [paths]:
         with CheckView(batch) as view:
             check_lessons(
-                view.lessons,
+                [with_scorer(lesson, scorer) for lesson in view.lessons],
                 view.show,
                 view.watcher,
                 update=update,

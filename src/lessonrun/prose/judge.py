@@ -11,7 +11,7 @@ from lessonrun.prose.reading.choices import Stance, opens_with_a_bare_name, stro
 from lessonrun.prose.reading.figures import Figure, cited
 from lessonrun.prose.reading.lexicon import Synonyms, relatives
 from lessonrun.prose.reading.passage import Passage, Word, read
-from lessonrun.prose.reading.speech import is_request
+from lessonrun.prose.reading.speech import is_only_entertained, is_request
 from lessonrun.prose.scorers.finding import Finding, Idea, Scorer
 from lessonrun.prose.scorers.lexical import alignments
 
@@ -37,6 +37,9 @@ def find_idea(idea: Idea, answer: str, scorer: Scorer) -> Finding:
     if finding.found and nearest and (_reverses(nearest) or _negates_a_sentence(idea, answer)):
         # This also catches a few right answers, which is why it asks for a review.
         finding = Finding(False, doubtful=True, span=nearest[0].span)
+    if finding.found and finding.span and not idea.earns:
+        is_meant = not is_only_entertained(answer[slice(*finding.span)])
+        finding = finding if is_meant else replace(finding, doubtful=True)
     return any_of([finding, *_find_requests(idea, answer)])
 
 
@@ -64,9 +67,9 @@ def find_choice(
     """Decide whether an answer chooses the option with one of these names, over its rivals."""
     own, rival = (strongest_mention(one, answer, synonyms) for one in (names, rivals))
     if own is None:
-        # An option that has no proper name may be put in other words: `stay in bed`, for `rest`.
-        has_chosen = rival is not None and rival.stance >= Stance.CONCLUDED
-        return Finding(False, doubtful=names[0].islower() and not has_chosen)
+        # The option may be there in other words. Those without a proper name often are.
+        enough = Stance.CONCLUDED if names[0].islower() else Stance.NAMED
+        return Finding(False, doubtful=rival is None or rival.stance < enough)
     sentence = read(answer, synonyms).sentences[own.sentence]
     if rival is None or rival.stance == Stance.DISMISSED:
         is_chosen = own.stance > Stance.DISMISSED

@@ -11,7 +11,7 @@ from lessonrun.authoring.check.questions import check_questions
 from lessonrun.authoring.check.report import FILES, RUNS, VARIANTS, Case, Report, describe_failure
 from lessonrun.authoring.check.variants import variant_problems
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.records.capture import Captured
 from lessonrun.records.store import RecordFolder
@@ -64,7 +64,8 @@ class _Check:
             self._check_files(),
         ]
         if any(case.updated for case in cases):
-            lesson = load_lesson(lesson.path)  # Its keys may come from the new records.
+            # Its keys may come from the new records.
+            lesson = with_scorer(load_lesson(lesson.path), lesson.scorer)
         execute = LocalExecutor(
             lesson, sandbox=False, timeout=self.options.timeout, cold=self.options.cold
         )

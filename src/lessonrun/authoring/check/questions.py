@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from lessonrun.authoring.check.report import Case
-from lessonrun.authoring.check.rubrics import thin_rubrics
+from lessonrun.authoring.check.rubrics import rubric_warnings
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Broken
 from lessonrun.runner.plan import Observations, Plan
@@ -34,7 +34,7 @@ def check_questions(
             problems += filter(None, (trial.problem for trial in trials))
         fault = lesson.questions[name].fault
         warnings = tuple(flaw.text for flaw in flaws if flaw.effect == "warning")
-        warnings += tuple(thin_rubrics(lesson.questions[name].spec))
+        warnings += tuple(rubric_warnings(lesson.questions[name].spec))
         yield replace(Case.of(name, [fault] if fault else problems), warnings=warnings)
 
 

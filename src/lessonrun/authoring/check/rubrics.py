@@ -1,6 +1,7 @@
-"""Warn of a rubric that is too thin for the scorer that it names."""
+"""Warn of a rubric that is too thin for its scorer, or whose examples have come apart."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lessonrun.prose.reading.descriptions import statement_in
 from lessonrun.prose.scorers.lexical import MANY
@@ -8,12 +9,22 @@ from lessonrun.questions.kinds.criteria import Claim, prose_parts
 from lessonrun.questions.spec import Spec
 
 
-def thin_rubrics(spec: Spec) -> Iterator[str]:
+def rubric_warnings(spec: Spec) -> Iterator[str]:
     for path, part in prose_parts(spec).items():
         for claim in part.claims():
+            name = ".".join((*path, claim.id))
             if lack := _lack(claim, part.scorer.name):
-                name = ".".join((*path, claim.id))
                 yield f"{name}: too thin for the {part.scorer.name} scorer. {lack}"
+            for first, rest in (*pairwise(claim.examples), *pairwise(claim.counter_examples)):
+                if _is_one_sentence(first, rest):
+                    yield (
+                        f"{name}: “{first}” and “{rest}” count as two examples. If they are one, "
+                        "put it in quotes, since a comma between brackets starts another."
+                    )
+
+
+def _is_one_sentence(first: str, rest: str) -> bool:
+    return first[0].isupper() and first[-1] not in ".!?" and rest[0].islower()
 
 
 def _lack(claim: Claim, scorer: str) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lessonrun.authoring.check.questions import check_questions
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.load import load_lesson
+from lessonrun.lesson.load import load_lesson, variant_of, with_scorer
 from lessonrun.lesson.model import Lesson
 from lessonrun.runner.outcome import RunOptions, first_failure
 from lessonrun.runner.pool import run_lesson
@@ -21,7 +21,7 @@ def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
     for number in range(1, _LOADED + 1):
         learner = f"learner-{number}"
         try:
-            lesson = load_lesson(common.path, learner)
+            lesson = with_scorer(load_lesson(common.path, learner), common.scorer)
             problems = list(_problems(lesson, common, options)) if number <= _RUN else []
         except LessonrunError as error:
             yield f"With --learner {learner}: {error}"
@@ -39,7 +39,7 @@ def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[s
     if not run.ok:
         yield first_failure(run)
         return
-    lesson = load_lesson(lesson.path, lesson.settings.learner, run.records)
+    lesson = variant_of(lesson, lesson.settings.learner, run.records)
     varied = {
         cell.name for cell, usual in zip(lesson.cells, common.cells, strict=True) if cell != usual
     }

@@ -74,4 +74,7 @@ def _from_hub(
             return Path(hf_hub_download(model, name, local_dir=target, local_files_only=offline))
         except Exception as error:  # The hub's errors come from several HTTP libraries.
             failures.append(str(error).strip().partition("\n")[0].rstrip("."))
-    raise FileNotFoundError(f"it is no folder, and the hub gave no {names[0]} ({failures[0]})")
+    raise FileNotFoundError(
+        f"it is no folder, and the hub gave no {names[0]} ({failures[0]}). "
+        "Check its spelling: a name on the hub is PUBLISHER/MODEL"
+    )

@@ -81,6 +81,10 @@ def _stance(passage: Passage, start: int, end: int) -> Stance:
     own = [at for at, other in enumerate(passage.words) if other.sentence == word.sentence]
     before = " ".join([*_tokens(passage.words[own[0] : start]), *word.gap])
     after = " ".join(_tokens(passage.words[end : own[-1] + 1]))
+    if not after:  # Function words belong to the word after them, and `Oslo does.` has none.
+        text = passage.sentences[word.sentence].text.lower()
+        _, name, tail = text.rpartition(passage.words[end - 1].text)
+        after = " ".join(re.findall(r"[a-z']+", tail)) if name else ""
     if word.negation or word.after_than or _DISMISSES.search(before):
         return Stance.DISMISSED
     if _TEMPTED.search(before):

@@ -61,9 +61,16 @@ _RATE_BEFORE = re.compile(rf"\b(?P<adverb>{_PERIOD})(?:ly|(?<=annual)) \w+ (?:of
 _TERM = re.compile(rf"\b(?P<count>[1-9]\d?)[ -](?P<period>{_PERIOD})s?\b")
 _SPREAD = re.compile(rf"{_CURRENCY}(?: in total| total)?,?(?: spread| paid)? (?:over|across) ")
 _A_DIFFERENCE = re.compile(rf"{_CURRENCY} (?:off|less|more|extra|discount|cheaper|lower|higher)\b")
+_CUT = re.compile(
+    rf"(?<![\w.,])(?P<digits>\d{{1,9}}(?:[.,]\d{{1,3}}){{0,3}})"
+    rf" ?(?P<scale>{_SCALE})?{_CURRENCY} off\b"
+)
+_OFF_THIS = re.compile(r"(?: [a-z]+){0,4} \W?[\d.,]+ ?\w*")
+_SPELT = re.compile(r"\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|grand)\b")
 _FOLLOWS_A_PRICE = english.STRUCTURE | english.GLUE | {f"{period}ly" for period in _MONTHS}
 _FOLLOWS_A_PRICE |= {"total", "altogether", "deal", "package", "over", "spread", "bucks", "quid"}
 _PLAUSIBLE = 20
+_LEAST_CUT = 500
 _PLAUSIBLE_IF_BARE = Decimal("1.5")
 
 
@@ -95,19 +102,42 @@ class _Named:
         return f"{self.lead} {re.split(r' and |[,:] |[()]', self.after)[0]}"
 
 
-def read_offer(text: str, pricing: Pricing) -> Decimal | None:
+def read_offer(text: str, pricing: Pricing, standing: Decimal | None = None) -> Decimal | None:
     """Return the price that the text proposes, in the negotiation's unit and for its period.
 
     A later thought replaces an earlier one. Within a thought the price comes first, and what
-    follows is a comparison: `€400, and our rival charges €180`.
+    follows is a comparison: `€400, and our rival charges €180`. `€50 off` is taken off the price
+    that follows it or, if the text names none, off the `standing` offer.
     """
     text = _IN_WORDS.sub(_in_digits, plain(text).lower())
     for thought in reversed(_NEW_THOUGHT.split(text)):
         offered = [one for one in _amounts(thought, pricing) if _is_offered(one, pricing)]
         if offered:
             named = next((one for one in offered if _WHOLE.search(one.clause)), offered[0])
-            return _for_the_period(named, text, pricing)
-    return None
+            cut = _CUT.search(thought[: len(thought) - len(named.after)])
+            is_cut = cut and _OFF_THIS.fullmatch(
+                thought, cut.end(), len(thought) - len(named.after)
+            )
+            price = _for_the_period(named, text, pricing)
+            return _reduced(price, cut, pricing) if cut and is_cut else price
+    cut = _CUT.search(text)
+    if standing is None or cut is None or _NOT_OFFERED.search(text[: cut.start()][-60:]):
+        return None
+    return _reduced(standing, cut, pricing)
+
+
+def _reduced(price: Decimal, cut: re.Match[str], pricing: Pricing) -> Decimal | None:
+    """Take `€50 off` or `10% off` from a price."""
+    number = min(readings(cut["digits"]).values(), default=Decimal())
+    scale = SCALES.get(cut["scale"] or "", Decimal(1))
+    own_scale = read_unit(pricing.unit).scale or 1
+    less = number * scale * price if scale == PERCENT else number * scale / own_scale
+    return (price - less).normalize() if price / _LEAST_CUT <= less < price else None
+
+
+def may_spell_a_price(text: str) -> bool:
+    """Whether it has a number in words that is too long to be read, such as `three fifty`."""
+    return bool(_SPELT.search(text.lower()))
 
 
 def possible_offers(text: str, pricing: Pricing) -> set[Decimal]:

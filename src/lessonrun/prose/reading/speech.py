@@ -1,4 +1,4 @@
-"""Tell what a sentence does: whether it asks for something, or refuses to do something."""
+"""Tell what a sentence does: whether it asks, refuses, or only entertains a thought."""
 
 import re
 
@@ -24,12 +24,22 @@ _REFUSAL = re.compile(
     r"|(?:n't|\bnot) (?:something|an option|possible|on the table|on offer|going to happen|what)"
     r"|\bwhy (?:would|should) (?:i|we)\b|\b(?:out of the question|off the table|impossible)\b"
 )
+_ENTERTAINED = re.compile(
+    r"\b(?:(?:might|may|could|people|some|many|often|commonly|i used to)(?: \w+)? "
+    r"(?:expect|think|thought|believe|assume|guess|imagine|say|claim|seem)\w*"
+    r"|myth|misconception|tempting|suppose|if|unless|would)\b"
+)
 _FLAT_NO = re.compile(r"\b(?:answer is no|no way|no chance|forget it|not a chance)\W*$|\? no\W*$")
 
 
 def is_request(sentence: str) -> bool:
     """Whether it asks the listener to say something, with or without a question mark."""
     return bool(_REQUEST.search(plain(sentence).lower()))
+
+
+def is_only_entertained(sentence: str) -> bool:
+    """Whether it may be giving someone else's view, or what would hold in another case."""
+    return bool(_ENTERTAINED.search(plain(sentence).lower()))
 
 
 def without_refusals(text: str) -> str:

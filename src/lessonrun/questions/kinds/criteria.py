@@ -71,10 +71,10 @@ class Claim(Settings):
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:
-        if self.has_idea and not (self.examples or self.draws_on or read(self.description).words):
-            raise ValueError("give it a description, examples, mentions, figures or draws_on.")
         if self.rivals and not self.mentions:
             raise ValueError("rivals needs mentions, which name the right option.")
+        if self.has_idea and not (self.examples or self.draws_on or read(self.description).words):
+            raise ValueError("give it a description, examples, mentions, figures or draws_on.")
         for text in (*self.examples, *self.counter_examples, *self.mentions, *self.rivals):
             if not read(text).words:
                 raise ValueError(f"{text!r} has no word that carries meaning.")

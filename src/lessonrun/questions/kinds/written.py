@@ -229,7 +229,8 @@ def _remark(criterion: Criterion, mark: Mark, *, could_not_tell: bool) -> Feedba
         point = criterion.point and f"{lead} this: “{criterion.point}”"
         return note("warning", criterion.name, point or "Check that you make this clear.")
     if mark.passed:
-        praise = note("success", criterion.name, criterion.met or "You make this point.")
+        met = "You seem to make this point." if mark.doubtful else criterion.met
+        praise = note("success", criterion.name, met or "You make this point.")
         return None if criterion.absent else praise
     if mark.doubtful:  # The answer fails in any case, so the point is not given away yet.
         verb = "avoid this" if criterion.absent else "make this point"

@@ -9,7 +9,7 @@ from lessonrun.numbers.parse import show
 from lessonrun.numbers.units import with_unit
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.gaming import is_paste, screen
-from lessonrun.prose.reading.offers import possible_offers, read_offer
+from lessonrun.prose.reading.offers import may_spell_a_price, possible_offers, read_offer
 from lessonrun.prose.reading.speech import without_refusals
 from lessonrun.questions.kinds.reader import Reader, criterion_mark
 from lessonrun.questions.kinds.roleplay.scenario import Ending, Move, Scenario
@@ -72,10 +72,12 @@ class Conversation:
 
     @property
     def may_have_misread_the_offer(self) -> bool:
-        """Whether the offer cannot work, though the turn that named it had a price that could."""
+        """Whether there is no offer that can work, though the learner may have named one."""
         offers = self.scenario.offers
         if offers is None or self._has_workable_offer:
             return False
+        if self.offer is None:
+            return any(may_spell_a_price(past.said) for past in self.exchanges)
         priced = [
             one for past in self.exchanges if (one := possible_offers(past.said, offers.pricing))
         ]
@@ -112,12 +114,12 @@ class Conversation:
                 self.made.setdefault(move.id, criterion_mark(move, finding, said, met=True))
         return moves
 
-    def _read_offer(self, said: str) -> Decimal | None:
+    def _read_offer(self, said: str, standing: Decimal | None = None) -> Decimal | None:
         offers = self.scenario.offers
-        return read_offer(said, offers.pricing) if offers else None
+        return read_offer(said, offers.pricing, standing) if offers else None
 
     def _take_offer(self, said: str, moves: list[Move]) -> Decimal | None:
-        named = self._read_offer(said)
+        named = self._read_offer(said, self.offer)
         if named is None and self.scenario.offers and any(move.accepts for move in moves):
             named = self.scenario.offers.counter
         if named is not None:
