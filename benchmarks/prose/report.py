@@ -92,7 +92,7 @@ def gamed(idea: Idea, rng: random.Random) -> Iterator[tuple[str, str]]:
 def on_gamed(scorer: str) -> None:
     ideas = [row.idea for name in (*SETS, "saf") for row in public(name, "train", 1)]
     rng, outcomes = random.Random(0), defaultdict(list)
-    for idea in ideas[:: 2 if scorer == "semantic" else 1]:
+    for idea in ideas:
         for kind, answer in gamed(idea, rng):
             outcomes[kind].append(verdict(Labelled("", "", idea, answer, False), scorer))
     print(f"\n{scorer}: gamed answers\n{'':28} answers  passed  passed unflagged")

@@ -5,10 +5,13 @@ from importlib.util import find_spec
 
 import pytest
 from rubrics import GAMED, PARAPHRASES, PROMPT, RUBRIC, rubric
-from support import cli, needs, question, said, score_one, write_lesson
+from support import LESSONS, cli, needs, question, said, score_one, write_lesson
 
+from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.prose.scorers.semantic import semantic_scorer
 from lessonrun.prose.scorers.settings import DEFAULT_SCORER, scorer_for
+from lessonrun.questions.judging import judge_answer
+from lessonrun.questions.marks import Evidence
 
 SPEC = RUBRIC | {"scorer": "semantic"}
 DESCRIPTION = "Explains that salt lowers the freezing point of water."
@@ -64,6 +67,15 @@ def test_a_pitfall_is_found_in_other_words(extra):
     spec["criteria"].append(pitfall)
     assert score_one(spec, PARAPHRASES[0]).passed
     assert not score_one(spec, f"{PARAPHRASES[0]} It also releases warmth into the road.").passed
+
+
+def test_a_rubric_written_for_the_default_scorer_loses_no_right_sample(extra):
+    lesson = with_scorer(load_lesson(LESSONS / "detector-safety.ipynb"), "semantic")
+    question = lesson.questions["iou_classify"]
+    answers = map(question.spec.answer_from, question.spec.samples.right)
+    names = frozenset(cell.name for cell in lesson.cells)
+    evidence = Evidence(ran=names, passed=names)
+    assert {judge_answer(question, answer, evidence).passed for answer in answers} == {True}
 
 
 def test_marked_answers_move_its_verdict(extra):

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from lessonrun.prose.scorers.finding import Idea, ScorerUnavailable
-from lessonrun.prose.scorers.lexical import LexicalScorer, guess
+from lessonrun.prose.scorers.lexical import MANY, LexicalScorer, guess
 from lessonrun.prose.scorers.local import LocalScorer, Weighed
 from lessonrun.prose.scorers.logistic import Features, fitted
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FITTED_FOR = "16985222db0235c2"
 """The fingerprint of the entailment model that the weights were fitted for."""
+_BARELY = 0.1
 _UNFITTED = 0.6
 """With another model, a logit counts for this share of itself, so that more is left in doubt."""
 
@@ -48,6 +49,8 @@ class SemanticScorer(LocalScorer):
             logit *= _UNFITTED
         by_words = LexicalScorer().weigh(idea, answer)
         is_disputed = logit <= 0 < by_words.logit and by_words.is_sure
+        if is_disputed and len(idea.examples) >= MANY and model.is_doubtful(logit):
+            logit = _BARELY  # The model has read only the nearest examples, and the words match.
         is_vague = not (idea.examples or idea.statement)
         is_sure = not (model.is_doubtful(logit) or is_disputed or is_vague)
         # Within a sentence, only the match of words shows which point comes first.
