@@ -32,6 +32,13 @@ def on_rubrics(scorer: str) -> None:
     report("held-out questions", rows, scorer)
     alone = [replace(row, idea=replace(row.idea, examples=())) for row in rows]
     report("the same, with the description alone", alone, scorer)
+    mixed = [
+        verdict(replace(row, answer=f"{row.idea.examples[0].rstrip('.')}. {row.answer}"), scorer)
+        for row in rubrics("held-out-misconceptions")
+        if not row.correct
+    ]
+    unflagged = sum(result.passed and not result.needs_review for result in mixed)
+    print(f"\nAn example, then a misconception: {unflagged} of {len(mixed)} passed unflagged")
 
 
 def unseen_answers(scorer: str) -> list[Labelled]:

@@ -15,7 +15,7 @@ from lessonrun.questions.marks import Evidence
 
 SPEC = RUBRIC | {"scorer": "semantic"}
 DESCRIPTION = "Explains that salt lowers the freezing point of water."
-UNFORESEEN = "Brine has to get much colder than plain rain before it turns solid."
+UNFORESEEN = "Brine needs colder weather than pure H2O to become ice."
 SMALL = "cross-encoder/nli-MiniLM2-L6-H768"
 
 
@@ -51,7 +51,7 @@ def test_a_false_statement_beside_a_true_one_is_no_sure_pass(extra):
     spec = described(examples="It makes water freeze at a lower temperature")
     true = "Salt lowers the freezing point of water."
     assert (score_one(spec, true).passed, score_one(spec, true).needs_review) == (True, False)
-    mixed = score_one(spec, f"{true} So salty water freezes more easily, even above zero.")
+    mixed = score_one(spec, f"{true} Salty water freezes at a higher temperature than pure water.")
     assert not mixed.passed or mixed.needs_review
 
 

@@ -12,6 +12,9 @@ from lessonrun.prose.scorers.lexical import alignments
 _PROMPT_WORDS = 30
 _ANSWER_WORDS = 100
 _EXAMPLES = 2
+_SUSPECTS = 3
+_SAME_TOPIC = 0.45
+_PLAINLY = 2
 _LEAST_BASELINE = -6.0
 _DISCOUNT = 0.6
 """How much of what the prompt alone entails is taken off what the answer entails."""
@@ -66,6 +69,17 @@ class Inquiry:
         baselines = [self._baseline(asked, claim) for claim in claims]
         inferred = list(map(Inferred, claims, found, baselines))
         return inferred, found[-1] if self.idea.is_whole_answer else None
+
+    def has_a_sentence_against(self, claim: str) -> bool:
+        """Whether one sentence contradicts the claim. Beside one that states it, that is missed."""
+        sentences = [one.text for one in read(self.answer).sentences]
+        if len(sentences) < 2:
+            return False
+        rows = sorted(
+            ((self.embedder.likeness(one, claim), one) for one in sentences), reverse=True
+        )
+        pairs = [(claim, one) for likeness, one in rows[:_SUSPECTS] if likeness >= _SAME_TOPIC]
+        return any(one.contradicts > _PLAINLY for one in self.entailer.weigh(pairs))
 
     def sentence_for(self, claim: str) -> Sentence:
         """Return the answer's sentence that comes nearest to the claim."""

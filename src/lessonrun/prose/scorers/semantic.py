@@ -45,6 +45,9 @@ class SemanticScorer(LocalScorer):
             if logit > 0 and self._fits_a_counter_example(inquiry, best):
                 logit = 0
             sentence = inquiry.sentence_for(best.claim)
+            is_shaky = logit > 0 and is_contradicted(features)
+            if logit >= model.sure_above and idea.is_whole_answer and not is_shaky:
+                is_shaky = inquiry.has_a_sentence_against(idea.statement or best.claim)
         if self.entailer.fingerprint != _FITTED_FOR:
             logit *= _UNFITTED
         by_words = LexicalScorer().weigh(idea, answer)
@@ -55,7 +58,6 @@ class SemanticScorer(LocalScorer):
         is_sure = not (model.is_doubtful(logit) or is_disputed or is_vague)
         # Within a sentence, only the match of words shows which point comes first.
         position = by_words.position if by_words.span == sentence.span else sentence.start
-        is_shaky = logit > 0 and is_contradicted(features)
         return Weighed(logit, is_sure, sentence.span, position, is_shaky)
 
     def inquiry(self, idea: Idea, answer: str) -> "Inquiry":
