@@ -102,6 +102,6 @@ def test_a_server_that_is_killed_in_mid_answer(tmp_path):
             offline.close()
             lab.context.set_offline(False)
             expect(tab.form("essay").locator(".lr-saved")).to_have_text("Saved")
-            wait_until(lambda: "lower temperature" in tab.path.read_text())
+            wait_until(lambda: ESSAY.right in tab.path.read_text())
             tab.reload()
         assert graded(lab.server, tab.path) == {"n": "correct", "essay": "correct"}

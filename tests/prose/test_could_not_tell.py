@@ -101,3 +101,15 @@ def test_an_unknown_scorer_is_refused_before_anything_is_graded(room):
     room.teach(question("q", THIN)).submit("ash", answers=[("q", {"answer": POINT})])
     done = cli("grade", room.lesson, room.inbox, "--out", room.out, "--scorer", "semantc")
     assert (done.returncode, "Did you mean 'semantic'" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("pick", "could_not_tell"), [("skip", False), ("explain", True)])
+def test_a_rule_is_a_guess_only_if_it_comes_to_ask_about_one(pick, could_not_tell):
+    criteria = [{"id": "any", "mentions": "ice"}, {"id": "point", "examples": POINT, "weight": 0}]
+    parts = {
+        "pick": {"kind": "choice", "options": ["skip", "explain"], "answer": "any"},
+        "why": {"kind": "written", "prompt": PROMPT, "criteria": criteria},
+    }
+    rule = {"id": "r", "require": "pick == 'skip' or passed('why.point')", "feedback": "Say why."}
+    spec = {"kind": "form", "parts": parts, "rules": [rule]}
+    assert score_one(spec, {"pick": pick, "why": UNFORESEEN}).could_not_tell == could_not_tell

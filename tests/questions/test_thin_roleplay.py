@@ -40,6 +40,7 @@ def test_the_examples_and_a_fair_price_are_a_sure_deal(price):
         ("A mechanic overhauled every moving part.", "Pedal round the block. It is $180."),
         ("The new brakes have failed.", "I will take it for a ride, without you. It is $180."),
         (SERVICED, f"{TRIAL} It is $180. My uncle wanted $600."),
+        (SERVICED, "I can take it for a ride. It is $180."),
         (SERVICED, f"{TRIAL} One seventy and it is yours."),
     ],
 )

@@ -69,15 +69,21 @@ class Expression:
 
     def evaluate(self, owner: Named, mark: Mark, evidence: Evidence) -> Any:
         """The expression's value, or None if a field that it reads has no value."""
+        return self.weigh(owner, mark, evidence)[0]
+
+    def weigh(self, owner: Named, mark: Mark, evidence: Evidence) -> tuple[Any, bool]:
+        """Return the value, and whether it took a verdict that is a guess to arrive at it."""
+        consulted: list[Mark] = []
         values = {
             **(mark.value if mark.parts and isinstance(mark.value, dict) else {}),
             **mark.facts,
         }
         values.setdefault("answer", mark.value)
         if any(values.get(name) is None for name in self.names()):
-            return None
+            return None, False
 
         def passing(paths: tuple[str, ...]) -> list[str]:
+            consulted.extend(one for p in paths for one in _marks_at(mark, p.split(".")))
             return [p for p in paths if all(one.passed for one in _marks_at(mark, p.split(".")))]
 
         functions = _BUILTINS | {
@@ -87,17 +93,12 @@ class Expression:
             "titles": lambda *paths: [_follow(owner, p).title or p for p in passing(paths)],
         }
         try:
-            return self.value(values, functions)
+            return self.value(values, functions), any(one.could_not_tell for one in consulted)
         except (InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError) as error:
             # A learner's zero can divide, and a nested field can be blank: no fault of the lesson.
             if isinstance(error, ArithmeticError) or "NoneType" in str(error):
-                return None
+                return None, False
             raise Broken(f"The expression {self.source!r} failed: {error}") from error
-
-    def rests_on_doubt(self, mark: Mark) -> bool:
-        """Whether it asks about a part or a criterion whose verdict is a guess."""
-        paths = (path.split(".") for path in self.arguments(*_PATH_FUNCTIONS))
-        return any(one.could_not_tell for path in paths for one in _marks_at(mark, path))
 
     def value(self, names: Mapping[str, Any], functions: Mapping[str, Callable[..., Any]]) -> Any:
         evaluator = EvalWithCompoundTypes(names=dict(names), functions=dict(functions))

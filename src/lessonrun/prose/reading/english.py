@@ -33,6 +33,9 @@ CLAUSE_OPENERS = _words(
     "than therefore thus hence then"
 )
 
+FUTURE = _words("going gonna")
+"""Words that may only mean `will`."""
+
 SUBJECTS = _words("i we you he she it they there")
 """After `and`, one of these opens a new clause."""
 

@@ -1,6 +1,7 @@
 """Tell what a sentence does: whether it asks, refuses, or only entertains a thought."""
 
 import re
+from typing import Literal
 
 from lessonrun.plain import plain
 from lessonrun.prose.reading.passage import split_sentences
@@ -40,6 +41,12 @@ def is_request(sentence: str) -> bool:
 def is_only_entertained(sentence: str) -> bool:
     """Whether it may be giving someone else's view, or what would hold in another case."""
     return bool(_ENTERTAINED.search(plain(sentence).lower()))
+
+
+def who_acts(sentence: str) -> Literal["speaker", "listener"] | None:
+    """Say whom the sentence names first, if either."""
+    first = re.search(r"\b(?:(i|we)|you)\b", sentence.lower())
+    return first and ("speaker" if first[1] else "listener")
 
 
 def without_refusals(text: str) -> str:

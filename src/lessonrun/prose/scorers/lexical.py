@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.alignment import Alignment, best_alignments
+from lessonrun.prose.reading.english import FUTURE
 from lessonrun.prose.reading.lexicon import Synonyms
 from lessonrun.prose.reading.passage import Word, read
+from lessonrun.prose.reading.speech import who_acts
 from lessonrun.prose.scorers.finding import Idea
 from lessonrun.prose.scorers.local import LocalScorer, Weighed
 from lessonrun.prose.scorers.logistic import Features, fitted
@@ -104,10 +106,18 @@ def _may_be_in_other_words(idea: Idea, answer: str) -> bool:
 
 
 def _is_foreseen(idea: Idea, answer: str, best: Weighed) -> bool:
-    """Whether the answer says an example word for word or, if it misses, has little of its own."""
+    """Whether the answer says an example and no more or, if it misses, has little of its own."""
     if best.logit <= 0:
         return not _may_be_in_other_words(idea, answer)
-    return any(label_key(example).strip(".!?") in label_key(answer) for example in idea.wordings)
+    return any(
+        label_key(one.example.text).strip(".!?") in label_key(answer)
+        or (
+            one.is_phrase
+            and all(word in one.example or word.text in FUTURE for word in one.window)
+            and who_acts(one.quote) == who_acts(one.example.text)
+        )
+        for one in alignments(idea, answer)
+    )
 
 
 def _repeats_the_statement(idea: Idea, answer: str) -> bool:

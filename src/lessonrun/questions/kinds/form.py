@@ -121,9 +121,7 @@ class _Fields(Spec):
         read = {name: mark.value for name, mark in marks.items()}
         whole = Mark("wrong", value=read, annotated=annotated, parts=marks)
         for rule in self.rules:
-            requirement = Expression(rule.require)
-            holds = requirement.evaluate(self, whole, evidence)
-            is_guess = requirement.rests_on_doubt(whole)
+            holds, is_guess = Expression(rule.require).weigh(self, whole, evidence)
             marks[rule.id] = Mark("correct" if holds else "wrong", could_not_tell=is_guess)
             # A rule cannot be judged on a blank field, which has had its own remark.
             if not holds and (holds is not None or None not in read.values()):
