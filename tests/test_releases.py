@@ -53,6 +53,8 @@ def test_the_gradebook(stored):
     # This also shows that the learner draws the variant that they were given.
     done = cli("grade", stored / "lessons/sampler.ipynb", stored / "in", "--out", out)
     assert "No marks moved" in done.stdout
+    # Its rubric has one example, so the scorer keeps its verdict on a paraphrase but is not sure.
+    written["ash"]["status"] = "needs-review"
     assert grades_in(out) == written
     with open_gradebook(out) as book:
         assert [(one.who, one.points) for one in book.overrides()] == [("marker", 2)]
