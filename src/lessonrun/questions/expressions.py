@@ -83,8 +83,9 @@ class Expression:
             return None, False
 
         def passing(paths: tuple[str, ...]) -> list[str]:
-            consulted.extend(one for p in paths for one in _marks_at(mark, p.split(".")))
-            return [p for p in paths if all(one.passed for one in _marks_at(mark, p.split(".")))]
+            found = {path: _marks_at(mark, path.split(".")) for path in paths}
+            consulted.extend(one for marks in found.values() for one in marks)
+            return [path for path in paths if all(one.passed for one in found[path])]
 
         functions = _BUILTINS | {
             "ran": lambda *checkpoints: evidence.ran.issuperset(checkpoints),

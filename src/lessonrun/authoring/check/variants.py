@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lessonrun.authoring.check.questions import check_questions
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.load import load_lesson, variant_of, with_scorer
+from lessonrun.lesson.load import variant_of
 from lessonrun.lesson.model import Lesson
 from lessonrun.runner.outcome import RunOptions, first_failure
 from lessonrun.runner.pool import run_lesson
@@ -21,7 +21,7 @@ def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
     for number in range(1, _LOADED + 1):
         learner = f"learner-{number}"
         try:
-            lesson = with_scorer(load_lesson(common.path, learner), common.scorer)
+            lesson = variant_of(common, learner)
             problems = list(_problems(lesson, common, options)) if number <= _RUN else []
         except LessonrunError as error:
             yield f"With --learner {learner}: {error}"

@@ -87,6 +87,7 @@ def _count(text: str) -> Decimal:
 
 def _mentions(sentence: str) -> Iterator[_Mention]:
     text = plain(sentence).lower()
+    is_of_a_hundred = bool(_HUNDRED.search(text))
     for ratio in _RATIO.finditer(text):
         some = _count(ratio["some"] or ratio["parts"])
         whole = _count(ratio["all"]) if ratio["all"] else Decimal(_PARTS[ratio["part"]])
@@ -103,7 +104,7 @@ def _mentions(sentence: str) -> Iterator[_Mention]:
             values = {min(values)} if values else values
         for value in values:
             yield _Mention(value, unit)
-            if value < 100 and unit not in SCALES and _HUNDRED.search(text):
+            if is_of_a_hundred and value < 100 and unit not in SCALES:
                 yield _Mention(value, "%")  # `Of 100 walkers, 24 are missed.`
             if match["minus"]:
                 yield _Mention(-value, unit)

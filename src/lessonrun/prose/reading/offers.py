@@ -109,17 +109,16 @@ def read_offer(text: str, pricing: Pricing, standing: Decimal | None = None) -> 
     follows is a comparison: `€400, and our rival charges €180`. `€50 off` is taken off the price
     that follows it or, if the text names none, off the `standing` offer.
     """
-    text = _IN_WORDS.sub(_in_digits, plain(text).lower())
+    text = _tidy(text)
     for thought in reversed(_NEW_THOUGHT.split(text)):
-        offered = [one for one in _amounts(thought, pricing) if _is_offered(one, pricing)]
-        if offered:
+        if offered := _offered_in(thought, pricing):
             named = next((one for one in offered if _WHOLE.search(one.clause)), offered[0])
-            cut = _CUT.search(thought[: len(thought) - len(named.after)])
-            is_cut = cut and _OFF_THIS.fullmatch(
-                thought, cut.end(), len(thought) - len(named.after)
-            )
             price = _for_the_period(named, text, pricing)
-            return _reduced(price, cut, pricing) if cut and is_cut else price
+            up_to_price = thought.removesuffix(named.after)
+            cut = _CUT.search(up_to_price)
+            if cut and _OFF_THIS.fullmatch(up_to_price, cut.end()):
+                return _reduced(price, cut, pricing)
+            return price
     cut = _CUT.search(text)
     if standing is None or cut is None or _NOT_OFFERED.search(text[: cut.start()][-60:]):
         return None
@@ -142,9 +141,17 @@ def may_spell_a_price(text: str) -> bool:
 
 def possible_offers(text: str, pricing: Pricing) -> set[Decimal]:
     """Return every price that the text could be proposing, of which `read_offer` takes one."""
-    text = _IN_WORDS.sub(_in_digits, plain(text).lower())
-    amounts = (one for thought in _NEW_THOUGHT.split(text) for one in _amounts(thought, pricing))
-    return {_for_the_period(one, text, pricing) for one in amounts if _is_offered(one, pricing)}
+    text = _tidy(text)
+    offered = (one for thought in _NEW_THOUGHT.split(text) for one in _offered_in(thought, pricing))
+    return {_for_the_period(one, text, pricing) for one in offered}
+
+
+def _tidy(text: str) -> str:
+    return _IN_WORDS.sub(_in_digits, plain(text).lower())
+
+
+def _offered_in(thought: str, pricing: Pricing) -> list[_Named]:
+    return [one for one in _amounts(thought, pricing) if _is_offered(one, pricing)]
 
 
 def _in_digits(words: re.Match[str]) -> str:

@@ -58,10 +58,11 @@ class Endpoint:
                 f"The model {self.model!r} needs an endpoint, and none is configured. "
                 f"Set {URL_VARIABLE}, and {KEY_VARIABLE} if it needs a key."
             )
-        if not os.environ[URL_VARIABLE].strip().lower().startswith(("http://", "https://")):
+        base = os.environ[URL_VARIABLE].strip()
+        if not base.lower().startswith(("http://", "https://")):
             raise ScorerUnavailable(f"{URL_VARIABLE} must start with http:// or https://.")
         try:
-            return _chat_address(httpx.URL(os.environ[URL_VARIABLE].strip()))
+            return _chat_address(httpx.URL(base))
         except (httpx.InvalidURL, UnicodeError) as error:
             raise ScorerUnavailable(f"{URL_VARIABLE} is not an address.") from error
 

@@ -58,7 +58,7 @@ class Conversation:
         change = sum(move.sentiment for move in moves) + repeats * scenario.sentiment.repeating
         if scenario.offers and named is not None and not self._has_workable_offer:
             change += scenario.offers.outside
-        self._rounds += any(m.sentiment > 0 for m in moves) or self._has_workable_offer > had_offer
+        self._rounds += any(move.earns for move in moves) or self._has_workable_offer > had_offer
         sentiment = min(100, max(0, self.sentiment + change))
         self.ending = self._ending(sentiment, change)
         reply = self._reply(said, moves, named, repeats=repeats, sentiment=sentiment)
@@ -101,13 +101,13 @@ class Conversation:
         moves = []
         for move in scenario.moves:
             finding = findings[move.id]
-            is_spent = move.sentiment > 0 and move.id in self.made
+            is_spent = move.earns and move.id in self.made
             is_idle = move.accepts and not self._countered
             if is_spent or is_idle or any(findings[name].found for name in move.unless):
                 continue
             if finding.doubtful:
                 self.doubts.append(move)
-            elif finding.found and move.sentiment > 0:
+            elif finding.found and move.earns:
                 self.doubts = [one for one in self.doubts if one != move]
             if finding.found:
                 moves.append(move)

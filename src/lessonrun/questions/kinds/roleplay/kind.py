@@ -52,7 +52,7 @@ class Roleplay(Scenario):
         credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * self._progress(talk.sentiment)
         least, most = _sentiment_range(talk)
         if ending == "deal":
-            is_guess = is_doubtful = least < self.sentiment.deal
+            is_guess, is_doubtful = False, least < self.sentiment.deal
         else:
             could_be_won = talk.sentiment < self.sentiment.deal <= most
             is_guess = could_be_won or talk.may_have_misread_the_offer
@@ -69,7 +69,7 @@ class Roleplay(Scenario):
                 for move in self.moves
             },
             doubtful=is_doubtful,
-            could_not_tell=is_guess and ending != "deal",
+            could_not_tell=is_guess,
             scored_by=self.scorer.scored_by,
         )
 
@@ -99,11 +99,11 @@ class Roleplay(Scenario):
                 remarks.append(
                     note("success" if move.sentiment > 0 else "warning", move.name, move.met, quote)
                 )
-            elif move in talk.doubts and move.sentiment > 0:
+            elif move in talk.doubts and move.earns:
                 remarks.append(
                     note("warning", move.name, "I could not tell if you did this.", move.unmet)
                 )
-            elif move.unmet and move.sentiment > 0:
+            elif move.unmet and move.earns:
                 remarks.append(note("warning", move.name, move.unmet))
         if talk.repeats:
             remarks.append(
