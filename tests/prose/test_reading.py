@@ -58,6 +58,23 @@ def test_a_pitfall_that_is_only_entertained_is_no_sure_loss(aside, is_sure):
     assert (result.passed, result.could_not_tell) == (False, not is_sure)
 
 
+def test_naming_an_option_is_no_sure_choice_if_another_may_be_there_in_other_words():
+    spec = rubric(mentions="walking", rivals=["bus", "taxi"])
+    assert score_one(spec, "Walking takes all day, so get a lift.").needs_review
+    assert not score_one(spec, "Walking, since it is free.").needs_review
+
+
+@pytest.mark.parametrize(
+    "aside", ["It is not because the salt is warm.", "The salt gives off heat only in a furnace."]
+)
+def test_the_words_of_a_pitfall_put_to_another_use_are_no_sure_loss(aside):
+    examples = ["The salt gives off heat.", "Salt is warm.", "It heats the ice.", "It warms roads."]
+    spec = rubric(mentions="brine")
+    spec["criteria"].append({"id": "heat", "absent": True, "examples": examples})
+    result = score_one(spec, f"It turns the ice to brine. {aside}")
+    assert result.passed or result.could_not_tell
+
+
 def test_an_example_does_not_displace_the_description():
     spec = rubric(
         description="Says that rust needs water and oxygen.", examples="Damp air does it."

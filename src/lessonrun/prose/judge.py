@@ -66,14 +66,14 @@ def find_choice(
 ) -> Finding:
     """Decide whether an answer chooses the option with one of these names, over its rivals."""
     own, rival = (strongest_mention(one, answer, synonyms) for one in (names, rivals))
+    # An option may be there in other words. Those without a proper name often are.
+    enough = Stance.CONCLUDED if names[0].islower() else Stance.NAMED
     if own is None:
-        # The option may be there in other words. Those without a proper name often are.
-        enough = Stance.CONCLUDED if names[0].islower() else Stance.NAMED
         return Finding(False, doubtful=rival is None or rival.stance < enough)
     sentence = read(answer, synonyms).sentences[own.sentence]
     if rival is None or rival.stance == Stance.DISMISSED:
         is_chosen = own.stance > Stance.DISMISSED
-        is_sure = own.stance > Stance.ASIDE or not opens_with_a_bare_name(answer)
+        is_sure = own.stance >= enough or not (names[0].islower() or opens_with_a_bare_name(answer))
         return Finding(is_chosen, not (is_chosen and is_sure), sentence.span, sentence.start)
     is_chosen = (own.stance, -own.at) > (rival.stance, -rival.at)
     is_sure = (own.stance == Stance.CHOSEN) != (rival.stance == Stance.CHOSEN)

@@ -67,6 +67,7 @@ _CUT = re.compile(
 )
 _OFF_THIS = re.compile(r"(?: [a-z]+){0,4} \W?[\d.,]+ ?\w*")
 _SPELT = re.compile(r"\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|grand)\b")
+_A_SUM = re.compile(r"\d\S* (?:off|discount)\b|\b(?:less|minus|discount of|half of(?: the)?) \W?\d")
 _FOLLOWS_A_PRICE = english.STRUCTURE | english.GLUE | {f"{period}ly" for period in _MONTHS}
 _FOLLOWS_A_PRICE |= {"total", "altogether", "deal", "package", "over", "spread", "bucks", "quid"}
 _PLAUSIBLE = 20
@@ -137,6 +138,11 @@ def _reduced(price: Decimal, cut: re.Match[str], pricing: Pricing) -> Decimal | 
 def may_spell_a_price(text: str) -> bool:
     """Whether it has a number in words that is too long to be read, such as `three fifty`."""
     return bool(_SPELT.search(text.lower()))
+
+
+def may_work_out_a_price(text: str) -> bool:
+    """Whether it leaves a sum to be done, as in `€500 less 10%`."""
+    return bool(_A_SUM.search(text.lower()))
 
 
 def possible_offers(text: str, pricing: Pricing) -> set[Decimal]:

@@ -28,7 +28,7 @@ _REFUSAL = re.compile(
 _ENTERTAINED = re.compile(
     r"\b(?:(?:might|may|could|people|some|many|often|commonly|i used to)(?: \w+)? "
     r"(?:expect|think|thought|believe|assume|guess|imagine|say|claim|seem)\w*"
-    r"|myth|misconception|tempting|suppose|if|unless|would)\b"
+    r"|myth|misconception|tempting|suppose|if|unless|would)\b|(?:\bnot|n't) because\b"
 )
 _FLAT_NO = re.compile(r"\b(?:answer is no|no way|no chance|forget it|not a chance)\W*$|\? no\W*$")
 
@@ -39,7 +39,7 @@ def is_request(sentence: str) -> bool:
 
 
 def is_only_entertained(sentence: str) -> bool:
-    """Whether it may be giving someone else's view, or what would hold in another case."""
+    """Whether it may be giving a view or a reason that the writer does not hold."""
     return bool(_ENTERTAINED.search(plain(sentence).lower()))
 
 

@@ -39,6 +39,8 @@ class LexicalScorer(LocalScorer):
         best = guess(idea, answer)
         is_countered = best.span is None and bool(alignments(idea, answer))
         is_thin = len(idea.examples) < MANY
+        if not idea.earns and best.logit > 0:  # A denial or a contrast has much the same words.
+            return replace(best, is_sure=best.is_sure and _is_foreseen(idea, answer, best))
         if is_countered or not idea.earns or not (is_thin or idea.is_whole_answer):
             return best
         if _repeats_the_statement(idea, answer) and not (best.logit > 0 and best.is_sure):
@@ -110,7 +112,7 @@ def _is_foreseen(idea: Idea, answer: str, best: Weighed) -> bool:
     if best.logit <= 0:
         return not _may_be_in_other_words(idea, answer)
     return any(
-        label_key(one.example.text).strip(".!?") in label_key(answer)
+        (idea.earns and label_key(one.example.text).strip(".!?") in label_key(answer))
         or (
             one.is_phrase
             and all(word in one.example or word.text in FUTURE for word in one.window)

@@ -9,7 +9,12 @@ from lessonrun.numbers.parse import show
 from lessonrun.numbers.units import with_unit
 from lessonrun.plain import label_key
 from lessonrun.prose.reading.gaming import is_paste, screen
-from lessonrun.prose.reading.offers import may_spell_a_price, possible_offers, read_offer
+from lessonrun.prose.reading.offers import (
+    may_spell_a_price,
+    may_work_out_a_price,
+    possible_offers,
+    read_offer,
+)
 from lessonrun.prose.reading.speech import without_refusals
 from lessonrun.questions.kinds.reader import Reader, criterion_mark
 from lessonrun.questions.kinds.roleplay.scenario import Ending, Move, Scenario
@@ -72,16 +77,19 @@ class Conversation:
 
     @property
     def may_have_misread_the_offer(self) -> bool:
-        """Whether there is no offer that can work, though the learner may have named one."""
+        """Whether another reading of the learner's prices could work if this cannot, or fail."""
         offers = self.scenario.offers
-        if offers is None or self._has_workable_offer:
+        if offers is None:
             return False
+        turns, works = [past.said for past in self.exchanges], self._has_workable_offer
+        if not works and any(map(may_work_out_a_price, turns)):
+            return True
         if self.offer is None:
-            return any(may_spell_a_price(past.said) for past in self.exchanges)
-        priced = [
-            one for past in self.exchanges if (one := possible_offers(past.said, offers.pricing))
-        ]
-        return any(offers.allows(price) for prices in priced[-1:] for price in prices)
+            return any(map(may_spell_a_price, turns))
+        priced = filter(None, (possible_offers(said, offers.pricing) for said in reversed(turns)))
+        prices = next(priced, set())
+        is_open = len(prices) > 1 or not works
+        return is_open and any(offers.allows(price) != works for price in prices)
 
     def _is_repeat(self, said: str) -> bool:
         """Whether the learner has said this before. The same words with a new price are new."""

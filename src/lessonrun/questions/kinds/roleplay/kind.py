@@ -52,7 +52,8 @@ class Roleplay(Scenario):
         credit = 1 if ending == "deal" else _WITHOUT_A_DEAL * self._progress(talk.sentiment)
         least, most = _sentiment_range(talk)
         if ending == "deal":
-            is_guess, is_doubtful = False, least < self.sentiment.deal
+            is_guess = False
+            is_doubtful = least < self.sentiment.deal or talk.may_have_misread_the_offer
         else:
             could_be_won = talk.sentiment < self.sentiment.deal <= most
             is_guess = could_be_won or talk.may_have_misread_the_offer
