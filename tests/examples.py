@@ -17,6 +17,8 @@ def risk(name, likelihood, impact):
 NUMBER = {"kind": "number", "answer": 4}
 EXAMPLES = {
     "number": Example(NUMBER, "4", 5, "four or five"),
+    "expression": Example({"kind": "expression", "answer": "x^2 - 1"}, "(x-1)(x+1)", "x", "x^"),
+    "text": Example({"kind": "text", "answer": "Oslo"}, " oslo.", "Bergen", ["Oslo"]),
     "choice": Example(
         {"kind": "choice", "options": ["Oslo", "Bergen"], "answer": "Oslo"},
         "oslo ",

@@ -10,7 +10,7 @@ from support import LESSONS, ROOT, read_json
 import lessonrun
 from lessonrun.authoring.schemas import SCHEMAS, schema
 from lessonrun.lesson.ids import split_question
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.read import load
 
 every_lesson = pytest.mark.parametrize(
     "path", sorted(LESSONS.glob("*.ipynb")), ids=lambda p: p.stem

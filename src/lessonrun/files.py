@@ -111,6 +111,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("LESSONRUN_CACHE") or user_cache_path("lessonrun"))
 
 
+def require_no_input(out: Path, inputs: Iterable[Path], *, notebooks_too: bool = False) -> None:
+    """Raise `LessonrunError` if writing `out` would replace what a command reads."""
+    if not out.is_file():
+        return
+    if any(one.is_file() and out.samefile(one) for one in inputs):
+        raise LessonrunError(f"{out}: is an input of this command. Choose another place to write.")
+    if notebooks_too and out.suffix.lower() in (".ipynb", ".md", ".py"):
+        raise LessonrunError(f"{out}: may be a lesson, and is not replaced. Choose another name.")
+
+
 def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")

@@ -24,6 +24,7 @@ _SHARED = "lessonrun_reports"
 class LessonsPlugin:
     def __init__(self, config: pytest.Config) -> None:
         self._timeout = config.getoption("lessons_timeout")
+        self._strict = config.getoption("lessons_strict")
         folder = getattr(config, "workerinput", {}).get(_SHARED)
         if folder is None:
             scratch = tempfile.TemporaryDirectory(prefix="lessonrun-")
@@ -59,7 +60,9 @@ class LessonsPlugin:
 
         with FileLock(saved.with_suffix(".lock")):
             if not saved.exists():
-                check_lessons([lesson], save, Watcher(), timeout=self._timeout, jobs=1)
+                check_lessons(
+                    [lesson], save, Watcher(), timeout=self._timeout, jobs=1, strict=self._strict
+                )
         return _REPORT.validate_json(saved.read_bytes())
 
 

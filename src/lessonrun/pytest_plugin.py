@@ -10,6 +10,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("lessonrun")
     group.addoption("--lessons", action="store_true", help="Check notebooks as lessons.")
     group.addoption("--lessons-timeout", type=float, metavar="S", help="Seconds a cell may take.")
+    group.addoption("--lessons-strict", action="store_true", help="Fail on a lesson's warnings.")
 
 
 def pytest_configure(config: pytest.Config) -> None:

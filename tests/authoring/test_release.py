@@ -7,10 +7,10 @@ from support import DOUBLE, LESSONS, cli, code, question, read_json, trials_of, 
 
 import lessonrun
 from examples import EXAMPLES, NUMBER
-from lessonrun.authoring.publish import publish
+from lessonrun.authoring.publish.page import publish
 from lessonrun.authoring.release import release
 from lessonrun.lesson.ids import split_question
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.read import load
 
 CASES = [{"run": "double(2)"}, {"run": "double(-777)", "expect": -1554, "hidden": True}]
 
@@ -87,7 +87,7 @@ def test_a_copy_scores_as_the_original_does_without_its_reference_records(name, 
         (markdown("Use `return sum([x, x, 0])`."), [], "the solution of double"),
         (code("double(-777)"), [], "a hidden case of q"),
         (code("1"), ["*.ipynb"], "holds keys"),
-        (code("1"), ["gone.csv"], "matches none"),
+        (code("1"), ["gone.csv"], "matches no file"),
     ],
 )
 def test_a_leak_stops_the_release(tmp_path, extra, files, message):
@@ -140,7 +140,7 @@ def test_pictures_are_embedded_and_a_failed_run_is_not_published(course):
         cli("publish", "lessons/precision-recall.ipynb", "--out", "p.html", cwd=course).returncode
         == 0
     )
-    sources = re.findall(r'(?:src|href)="([^"]{0,22})', (course / "p.html").read_text())
+    sources = re.findall(r'(?:src|href)="([^"#][^"]{0,21})', (course / "p.html").read_text())
     assert sources == ["data:image/png;base64,"]
     write_lesson(course / "bad.ipynb", code("1 / 0"))
     assert cli("publish", "bad.ipynb", "--out", "bad.html", cwd=course).returncode == 1

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lesson_with, score_one
 
-from lessonrun.lesson.question_yaml import load, read_question
+from lessonrun.lesson.question_yaml.read import load, read_question
 from lessonrun.lesson.seal import seal
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.marks import Evidence

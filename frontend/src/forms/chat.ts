@@ -1,6 +1,6 @@
 /** The control of a role-play. It edits the whole answer, of which lessonrun writes most. */
 
-import { asList, asRecord, asText, fill, h, plural, same, uniqueId } from "./dom";
+import { asList, asRecord, asText, fill, h, plural, rich, same, uniqueId } from "./dom";
 import type { Control } from "./inputs";
 import type { Answer, QuestionView } from "./types";
 
@@ -46,7 +46,7 @@ export function chatControl(view: ChatView): Chat {
       "div",
       { class: speaker === name ? "lr-theirs" : "lr-mine" },
       h("b", {}, asText(speaker)),
-      h("div", {}, asText(text)),
+      h("div", {}, speaker === name ? rich(view.html, asText(text)) : asText(text)),
     );
 
   function set(value: unknown) {
@@ -70,7 +70,12 @@ export function chatControl(view: ChatView): Chat {
     element: h(
       "div",
       { class: "lr-parts" },
-      h("div", { class: "lr-muted" }, h("b", {}, name), description && `: ${description}`),
+      h(
+        "div",
+        { class: "lr-muted" },
+        h("b", {}, name),
+        description && [": ", rich(view.html, description)],
+      ),
       log,
       h("div", { class: "lr-total" }, meter, mood),
       box,

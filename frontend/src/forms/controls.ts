@@ -1,8 +1,17 @@
 /** Find the control for a view, and put controls together into forms and rows. */
 
 import * as dom from "./dom";
-import { asList, asRecord, authored, button, fill, h, uniqueId } from "./dom";
-import { type Control, choice, dropdown, number, selfCheck, tickList, written } from "./inputs";
+import { asList, asRecord, authored, button, fill, h, rich, uniqueId } from "./dom";
+import {
+  type Control,
+  choice,
+  dropdown,
+  expression,
+  number,
+  selfCheck,
+  tickList,
+  written,
+} from "./inputs";
 import { budget, match, table, triage } from "./tables";
 import type { Answer, QuestionState, QuestionView, View } from "./types";
 
@@ -13,7 +22,7 @@ type Draw = (view: View, labelledBy: string) => Control;
 export function answerControl(view: QuestionView, labelledBy: string): Control<Answer> {
   const main = controlsWith(view.controls)(view, labelledBy);
   if (!view.field) return { ...main, get: () => asRecord(main.get()) };
-  const ticks = view.ticks?.length ? selfCheck(view.ticks) : null;
+  const ticks = view.ticks?.length ? selfCheck(view) : null;
   const element = h("div", { class: "lr-parts" }, main.element, ticks?.element);
   return keyed({ [view.field]: main, ...(ticks && { selfCheck: ticks }) }, element);
 }
@@ -23,6 +32,7 @@ function controlsWith(scripts: Record<string, string>): Draw {
   const control: Draw = (view, labelledBy) => (kinds.get(view.kind) ?? number)(view, labelledBy);
   const builtIn = {
     number,
+    expression,
     choice,
     written,
     match,
@@ -66,11 +76,11 @@ function form(view: View, labelledBy: string, control: Draw): Control {
     const label = h(
       "div",
       { id: uniqueId() },
-      title && h("div", { class: "lr-label" }, title),
+      title && h("div", { class: "lr-label" }, rich(part.html, title)),
       authored("div", part.promptHtml, { class: "lr-prose" }),
     );
     const main = control(part, part.parts ? labelledBy : label.id);
-    const ticks = part.ticks?.length ? selfCheck(part.ticks) : null;
+    const ticks = part.ticks?.length ? selfCheck(part) : null;
     Object.assign(controls, { [String(part.name)]: main }, ticks && { selfCheck: ticks });
     return h(
       "div",

@@ -35,6 +35,7 @@ export function authored(tag: "div" | "span", html: string, attributes: Attribut
     USE_PROFILES: { html: true, mathMl: true },
     FORBID_TAGS: ["style", "form", "input", "button"],
     FORBID_ATTR: ["id", "name", "class"],
+    ADD_ATTR: ["columnalign"],
     ALLOW_DATA_ATTR: false, // JupyterLab runs the command in `data-commandlinker-command`.
     RETURN_DOM_FRAGMENT: true,
   });
@@ -45,6 +46,12 @@ export function authored(tag: "div" | "span", html: string, attributes: Attribut
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }
   return element;
+}
+
+/** A text of the lesson's: rendered if `html` has it, and otherwise as it is. */
+export function rich(html: Record<string, string> | undefined, text: string): Child {
+  const found = html && Object.hasOwn(html, text) ? html[text] : undefined;
+  return found === undefined ? text : authored("span", found, { class: "lr-prose lr-rich" });
 }
 
 /** Redraws an element only when its data has changed, or a screen reader would announce it again. */
@@ -58,7 +65,7 @@ export function redrawn(element: Element): (data: unknown, draw: () => Child) =>
 }
 
 /** A button that keeps the focus while it is unavailable, and takes a double click for one. */
-export function button(label: string, onPress: () => unknown, attributes: Attributes = {}) {
+export function button(label: Child, onPress: () => unknown, attributes: Attributes = {}) {
   const element = h("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", (event) => {
     if (element.ariaDisabled !== "true" && event.detail < 2) onPress();

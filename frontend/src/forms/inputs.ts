@@ -9,6 +9,8 @@ import {
   fill,
   h,
   plural,
+  redrawn,
+  rich,
   same,
   uniqueId,
 } from "./dom";
@@ -23,7 +25,7 @@ export interface Control<Value = unknown> {
 }
 
 interface ChoiceView extends View {
-  options: { name: string; text: string; html: string }[];
+  options: { name: string; text: string }[];
   several: boolean;
   offer: { question: string; field: string } | null;
 }
@@ -53,12 +55,30 @@ export function tickList(
   };
 }
 
-export function number(view: View & { unit?: string }, labelledBy: string): Control {
+export function number(view: View & { unit?: string }, labelledBy: string): Control<string> {
   const unit = view.unit ? h("span", { id: uniqueId(), class: "lr-muted" }, view.unit) : null;
   const names = unit ? `${labelledBy} ${unit.id}` : labelledBy;
-  const input = h("input", { type: "text", autocomplete: "off", "aria-labelledby": names });
+  const guidance = h(
+    "span",
+    { id: uniqueId(), class: "lr-muted lr-small" },
+    rich(view.html, view.guidance ?? ""),
+  );
+  const input = h("input", {
+    type: "text",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    "aria-labelledby": names,
+    "aria-describedby": view.guidance && guidance.id,
+  });
   return {
-    element: h("div", { class: "lr-line" }, input, unit),
+    element: h(
+      "div",
+      { class: "lr-line", "data-kind": view.kind },
+      input,
+      unit,
+      view.guidance && guidance,
+    ),
     get: () => input.value,
     set(value) {
       input.value = asText(value);
@@ -66,13 +86,45 @@ export function number(view: View & { unit?: string }, labelledBy: string): Cont
   };
 }
 
+/** A line of algebra, with how it is read typeset below it. */
+export function expression(view: View, labelledBy: string): Control {
+  const line = number(view, labelledBy);
+  const preview = h("div", { class: "lr-typeset", "aria-live": "polite" });
+  const redraw = redrawn(preview);
+  let known: QuestionState["typeset"] = {};
+  function show() {
+    const typed = line.get();
+    const read = Object.hasOwn(known, typed) ? known[typed] : undefined;
+    preview.classList.toggle("lr-outdated", !read);
+    if (!read && typed.trim()) return; // The reading of what is there now is on its way.
+    redraw(read ?? null, () =>
+      read?.html
+        ? [h("span", { class: "lr-muted lr-small" }, "Read as "), authored("span", read.html)]
+        : h("span", { class: "lr-muted lr-small" }, read?.trouble),
+    );
+  }
+  return {
+    element: h("div", { oninput: show }, line.element, preview),
+    get: line.get,
+    set(value) {
+      line.set(value);
+      show();
+    },
+    update(state) {
+      known = state.typeset;
+      show();
+    },
+  };
+}
+
 export function choice(view: ChoiceView, labelledBy: string): Control {
-  if (view.offer && !view.several) {
+  const isPlain = view.options.every((one) => !Object.hasOwn(view.html, one.text));
+  if (view.offer && !view.several && isPlain) {
     return offeredChoice(view, `${view.offer.question}.${view.offer.field}`, labelledBy);
   }
   const entries = view.options.map((one) => ({
     value: one.name,
-    label: authored("span", one.html),
+    label: h("span", { class: "lr-wide" }, rich(view.html, one.text)),
   }));
   const list = tickList(view.several ? "checkbox" : "radio", entries, labelledBy);
   return { ...list, get: () => (view.several ? list.get() : (list.get()[0] ?? null)) };
@@ -139,9 +191,9 @@ export function written(
   };
 }
 
-export function selfCheck(ticks: NonNullable<View["ticks"]>): Control {
+export function selfCheck({ ticks = [], html }: View): Control {
   const title = h("div", { id: uniqueId(), class: "lr-label" }, "Check your own work");
-  const entries = ticks.map((tick) => ({ value: tick.id, label: tick.text }));
+  const entries = ticks.map((tick) => ({ value: tick.id, label: rich(html, tick.text) }));
   const list = tickList("checkbox", entries, title.id);
   return {
     element: h("div", { class: "lr-part" }, title, list.element),

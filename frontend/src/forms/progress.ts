@@ -1,6 +1,6 @@
 /** The list of a lesson's questions, with what would be graded for each, and Hand in. */
 
-import { button, type Child, fill, h, keepKeys, notice, redrawn, rounded } from "./dom";
+import { button, type Child, fill, h, keepKeys, notice, redrawn, rich, rounded } from "./dom";
 import type { OnWait, Progress, Reply, Standing } from "./types";
 import { statusChip } from "./verdict";
 
@@ -77,20 +77,19 @@ export class ProgressCard {
 
   private drawRow(row: Standing) {
     const { goTo } = this.host;
-    const points = `${row.points === null ? "–" : rounded(row.points)} / ${row.maxPoints}`;
+    const points = `${row.points === null ? "–" : rounded(row.points)} / ${row.maxPoints}${row.isExtra ? " extra" : ""}`;
+    const title = rich(row.html, row.title);
     return h(
       "li",
       {},
-      goTo
-        ? button(row.title, () => goTo(row.name), { class: "lr-link" })
-        : h("span", {}, row.title),
+      goTo ? button(title, () => goTo(row.name), { class: "lr-link" }) : h("span", {}, title),
       h("span", { class: "lr-cost" }, points),
       h(
         "div",
         { class: "lr-line lr-small" },
         statusChip(row.status),
         row.provisional && "Provisional",
-        row.answer && h("q", { class: "lr-muted" }, row.answer),
+        row.answer && h("q", { class: "lr-muted" }, rich(row.html, row.answer)),
       ),
       row.note && h("div", { class: "lr-small lr-stale" }, row.note),
     );

@@ -12,6 +12,7 @@ import {
   notice,
   plural,
   redrawn,
+  rich,
   uniqueId,
 } from "./dom";
 import { Draft } from "./draft";
@@ -82,6 +83,7 @@ export class QuestionForm {
     );
     const worth = [
       plural(view.points, "point"),
+      view.extraCredit && "extra credit",
       view.deferred && "marked later",
       view.preview && "preview",
     ];
@@ -96,7 +98,7 @@ export class QuestionForm {
       h(
         "header",
         {},
-        h("b", {}, view.heading),
+        h("b", {}, rich(view.html, view.heading)),
         h("span", { class: "lr-muted" }, worth.filter(Boolean).join(" · ")),
       ),
       prompt,

@@ -1,6 +1,6 @@
 /** The controls of the kinds that have rows: match, budget and triage. */
 
-import { asList, asRecord, asText, type Child, fill, h, same } from "./dom";
+import { asList, asRecord, asText, type Child, fill, h, rich, same } from "./dom";
 import { type Control, dropdown, tickList } from "./inputs";
 import type { View } from "./types";
 
@@ -34,8 +34,9 @@ export function table(
   headings: string[],
   rows: Child[][],
   attributes: Record<string, string> = {},
+  html?: View["html"],
 ) {
-  const head = headings.map((text) => h("th", { scope: "col" }, text));
+  const head = headings.map((text) => h("th", { scope: "col" }, rich(html, text)));
   const asCell = (cell: Child, at: number) =>
     cell instanceof HTMLTableCellElement
       ? cell
@@ -47,43 +48,62 @@ export function table(
   return h("table", all, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
 }
 
-/** A menu for each row and column. Its value is a list of rows, each named under `label`. */
-function grid(label: string, names: string[], columns: Column[]) {
+/** Picks one option: from a menu, or from a list if any has Markdown, which no menu can show. */
+function picker(options: string[], name: string, html: View["html"]): Control<string | null> {
+  if (options.some((text) => Object.hasOwn(html, text))) {
+    const entries = options.map((value) => ({ value, label: rich(html, value) }));
+    const list = tickList("radio", entries, "");
+    list.element.removeAttribute("aria-labelledby");
+    list.element.ariaLabel = name;
+    return { ...list, get: () => list.get()[0] ?? null };
+  }
+  const element = dropdown(options, { "aria-label": name });
+  return {
+    element,
+    get: () => element.value || null,
+    set(value) {
+      element.value = asText(value);
+    },
+  };
+}
+
+/** A picker for each row and column. Its value is a list of rows, each named under `label`. */
+function grid(label: string, names: string[], columns: Column[], html: View["html"]) {
   const rows = names.map((name) => ({
     name,
     menus: columns.map(({ name: key, title, options }) => ({
       key,
-      select: dropdown(options, { "aria-label": `${name}: ${title}` }),
+      select: picker(options, `${name}: ${title}`, html),
     })),
   }));
   return {
-    selects: rows.map(({ menus }) => menus.map(({ select }) => select)),
+    selects: rows.map(({ menus }) => menus.map(({ select }) => select.element)),
     get: (): Record<string, string | null>[] =>
       rows.map(({ name, menus }) => ({
         [label]: name,
-        ...Object.fromEntries(menus.map(({ key, select }) => [key, select.value || null])),
+        ...Object.fromEntries(menus.map(({ key, select }) => [key, select.get()])),
       })),
     set(value: unknown) {
       for (const { name, menus } of rows) {
         const given = asList(value)
           .map(asRecord)
           .find((row) => row[label] === name);
-        for (const { key, select } of menus) select.value = asText(given?.[key]);
+        for (const { key, select } of menus) select.set(given?.[key]);
       }
     },
   };
 }
 
 export function match(view: MatchView, labelledBy: string): Control {
-  const { selects, get, set } = grid(view.label, view.rows, view.columns);
+  const { selects, get, set } = grid(view.label, view.rows, view.columns, view.html);
   const headings = [view.label, ...view.columns.map((column) => column.title)];
-  const rows = view.rows.map((name, at) => [name, ...(selects[at] ?? [])]);
-  return { element: table(headings, rows, { "aria-labelledby": labelledBy }), get, set };
+  const rows = view.rows.map((name, at) => [rich(view.html, name), ...(selects[at] ?? [])]);
+  return { element: table(headings, rows, { "aria-labelledby": labelledBy }, view.html), get, set };
 }
 
-function described(name: string, description: string | null) {
-  const more = description && h("span", { class: "lr-muted lr-small" }, description);
-  return h("span", { class: "lr-grow" }, name, more);
+function described({ html }: View, name: string, description: string | null, number = "") {
+  const more = description && h("span", { class: "lr-muted lr-small" }, rich(html, description));
+  return h("span", { class: "lr-grow" }, h("span", {}, number, rich(html, name)), more);
 }
 
 function withUnit(amount: number, unit: string): string {
@@ -97,7 +117,7 @@ export function budget(view: BudgetView, labelledBy: string): Control {
   const entries = view.items.map((item) => ({
     value: item.id,
     label: [
-      described(item.name, item.description),
+      described(view, item.name, item.description),
       h("span", { class: "lr-cost" }, money(item.cost)),
     ],
   }));
@@ -133,6 +153,7 @@ export function triage(view: TriageView, labelledBy: string): Control {
       { name: "likelihood", title: "Likelihood", options: view.likelihood },
       { name: "impact", title: "Impact", options: view.impact },
     ],
+    view.html,
   );
   const bands = view.risks.map(() => h("span", { class: "lr-band" }));
   const cells = view.bands.map((row) => row.map((band) => h("td", { "data-band": band })));
@@ -162,7 +183,7 @@ export function triage(view: TriageView, labelledBy: string): Control {
     });
   }
   const rows = view.risks.map((risk, at) => [
-    described(`${at + 1}. ${risk.text}`, risk.description),
+    described(view, risk.text, risk.description, `${at + 1}. `),
     ...(ratings.selects[at] ?? []),
     bands[at],
   ]);

@@ -7,6 +7,11 @@ export interface View {
   kind: string;
   prompt: string;
   promptHtml: string;
+  /** By text, each label that has Markdown in it. */
+  html: Record<string, string>;
+  /** What the form says of how to answer. */
+  guidance?: string;
+  extraCredit?: boolean;
   title: string | null;
   points: number;
   field: string | null;
@@ -48,6 +53,10 @@ export interface QuestionState {
   codeHasChanged: boolean;
   givenBack: boolean;
   attemptsLeft: number | null;
+  /** By text, each part of the feedback that has Markdown in it. */
+  html: Record<string, string>;
+  /** By what was typed as maths, how it was read. */
+  typeset: Record<string, { html?: string; trouble?: string }>;
   hints: string[];
   hintsLeft: number;
   waitsFor: { name: string; text: string; isCell: boolean }[];
@@ -62,6 +71,8 @@ export interface Standing {
   status: string;
   points: number | null;
   maxPoints: number;
+  isExtra: boolean;
+  html: Record<string, string>;
   provisional: boolean;
   answer: string;
   note: string;

@@ -1,6 +1,17 @@
 /** Draw what a learner is told about an answer. */
 
-import { asList, asRecord, asText, type Child, h, icon, notice, plural, rounded } from "./dom";
+import {
+  asList,
+  asRecord,
+  asText,
+  type Child,
+  h,
+  icon,
+  notice,
+  plural,
+  rich,
+  rounded,
+} from "./dom";
 import type { QuestionState, QuestionView } from "./types";
 
 const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>([
@@ -57,9 +68,9 @@ export function verdict(view: QuestionView, state: QuestionState): Child {
         h(
           "div",
           {},
-          title !== "Correct" && h("b", {}, asText(title)),
+          title !== "Correct" && h("b", {}, rich(state.html, asText(title))),
           " ",
-          h("span", { class: "lr-remark" }, asText(text)),
+          h("span", { class: "lr-remark" }, rich(state.html, asText(text))),
           Boolean(quote) && h("q", {}, asText(quote)),
         ),
       );

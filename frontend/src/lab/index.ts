@@ -6,11 +6,11 @@ import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 import { ToolbarButton } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
-import { fill, h } from "../forms/dom";
+import { asList, fill, h } from "../forms/dom";
 import { lessonIcon } from "./icon";
 import { listLessons } from "./launcher";
 import { LessonView } from "./lesson";
-import { isLesson, isReleased } from "./notebook";
+import { isLesson, isReleased, settingsOf } from "./notebook";
 import { keepPlaceOnRunAll } from "./running";
 import { Sitting } from "./sitting";
 
@@ -35,8 +35,18 @@ function activate(
     fill(side.node, lesson?.progress.element ?? none);
   }
 
+  /** What is checked and handed in is on disk, so an edit to a `submit` file has to be there. */
+  async function saveFiles(panel: NotebookPanel) {
+    if (!asList(settingsOf(panel.context.model).submit).length) return;
+    const contexts = Array.from(app.shell.widgets("main"), (one) =>
+      documents.contextForWidget(one),
+    );
+    const edited = contexts.filter((one) => one?.model.dirty && !one.path.endsWith(".ipynb"));
+    await Promise.allSettled(edited.map((one) => one?.save()));
+  }
+
   function open(panel: NotebookPanel) {
-    const sitting = new Sitting(panel, app.serviceManager.serverSettings);
+    const sitting = new Sitting(panel, app.serviceManager.serverSettings, () => saveFiles(panel));
     const { contents } = app.serviceManager;
     const lesson = new LessonView(sitting, { contents, mayAutosave: () => documents.autosave });
     function close() {

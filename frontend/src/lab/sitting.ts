@@ -41,6 +41,8 @@ export class Sitting {
   constructor(
     readonly panel: NotebookPanel,
     readonly server: ServerConnection.ISettings,
+    /** Saves the learner's own files that are open in an editor. */
+    private readonly saveFiles: () => Promise<unknown>,
   ) {
     // Another tab, or `lessonrun.answer`, may write to the journal at any time.
     this.poll = new Poll({
@@ -91,6 +93,7 @@ export class Sitting {
 
   /** Run a checkpoint, with any cells that have not run above it, or above its `question`. */
   async run(name: string, onWait: OnWait, question = name): Promise<Reply> {
+    await this.saveFiles();
     const looked = await this.look();
     const last = this.cell(question);
     if (looked.error) return looked;
@@ -120,6 +123,7 @@ export class Sitting {
 
   /** Note the hand-in. Code is tried from the top too, if the kernel is free to. */
   async handIn(onWait: OnWait): Promise<Reply> {
+    await this.saveFiles();
     const hasCode = Object.values(this.outline?.views ?? {}).some((view) => view.cell);
     let text = "The kernel was busy, or not there. Hand in again when it is free.";
     if (hasCode && kernelOf(this.panel)?.status === "idle") {

@@ -2,18 +2,22 @@
 
 import copy
 import shlex
+import zipfile
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from lessonrun.authoring.markers import near_misses_in_cell, near_misses_in_files
 from lessonrun.authoring.update import Update
 from lessonrun.errors import LessonrunError, brief
+from lessonrun.lesson.files import starter_of, text_of
 from lessonrun.lesson.ids import name_of, split_question
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.read import load
 from lessonrun.questions.judging import judge_answer
 from lessonrun.questions.marks import Evidence, join
 from lessonrun.questions.respelling import texts_in
@@ -24,7 +28,8 @@ from lessonrun.submission.read import from_notebook
 _SHORTEST_SOLUTION = 16
 """The shortest solution to search for. One such as `return x` can turn up by chance."""
 _SHORTEST_CASE = 8
-_LARGEST_SEARCHED = 5_000_000
+_LARGEST_READ = 5_000_000
+_MAY_BE_LESSONS = (".ipynb", ".md", ".py", ".zip")
 _TRIAL = "If that is your own trial, release to an empty folder."
 
 
@@ -34,7 +39,9 @@ class Leak(NamedTuple):
     text: str
 
 
-def refuse(lesson: Lesson, leaks: Iterable[Leak], allow: Container[str]) -> None:
+def refuse(
+    lesson: Lesson, leaks: Iterable[Leak], allow: Container[str], verb: str = "release"
+) -> None:
     """Raise `LessonrunError` for any of the leaks that is not allowed."""
     found: dict[str, str] = {}
     for leak in (leak for leak in leaks if leak.name not in allow):
@@ -43,8 +50,16 @@ def refuse(lesson: Lesson, leaks: Iterable[Leak], allow: Container[str]) -> None
         causes = "\nAlso, ".join(found.values())
         flags = " ".join(f"--allow {shlex.quote(name)}" for name in found)
         raise LessonrunError(
-            f"{lesson.path}: not released, because {causes}\nTo release it as it is, add {flags}"
+            f"{lesson.path}: not {verb.rstrip('e')}ed, because {causes}\n"
+            f"To {verb} it as it is, add {flags}"
         )
+
+
+def leaks_in_source(lesson: Lesson) -> Iterator[Leak]:
+    """Whatever is marked as private in a way that hides nothing."""
+    for position, cell in enumerate(lesson.original["cells"], 1):
+        for problem in near_misses_in_cell(cell):
+            yield Leak(f"marker:{name_of(cell) or position}", f"in cell {position}, {problem}")
 
 
 def leaks_in_copy(lesson: Lesson, notebook: Notebook) -> Iterator[Leak]:
@@ -56,13 +71,19 @@ def leaks_in_copy(lesson: Lesson, notebook: Notebook) -> Iterator[Leak]:
             yield Leak(f"key:{name}", f"question {name!r} still has its samples or hidden cases.")
     yield from _deferred_keys(lesson, notebook, "the copy")
     places = _cell_texts(notebook, "the copy")
-    for file in (file for found in lesson.files().values() for file in found):
-        places[str(file)] = text = _file_text(file)
+    yield from leaks_in_source(lesson)
+    for file, problem in near_misses_in_files(lesson):
+        yield Leak(f"marker:{file.name}", f"in {file}, {problem}")
+    listed = {file for found in lesson.files().values() for file in found}
+    submitted = lesson.submitted().values()
+    for file in (file for file in lesson.layout() if file in listed or file in submitted):
+        text = starter_of(file).decode(errors="replace") if file in submitted else None
+        places[str(file)] = text = _file_text(file, lesson) if text is None else text
         if lesson.holds_keys(file):
             cause = "which holds keys. Narrow metadata.lessonrun.files."
             yield Leak(f"file:{file.name}", f"its files include {file}, {cause}")
         elif _is_a_lesson(file, text):
-            cause = "which holds solutions or keys."
+            cause = "which holds solutions or keys. If learners write it, list it under `submit`."
             yield Leak(f"file:{file.name}", f"its files include {file}, {cause}")
     yield from _in_places(lesson, places, "Change one of the two.")
 
@@ -100,7 +121,7 @@ def _in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
     files = {file: str(file) for file in (*left, *update.backups.rglob("*"))}
     files |= {file: f"the backup of {file}" for file in update.replaced}
     for file, place in ((file, place) for file, place in files.items() if file.is_file()):
-        places[place] = _file_text(file)
+        places[place] = _file_text(file, lesson)
         with suppress(LessonrunError, ValueError):
             notebook = read_notebook(file)
             places[place] = "\n".join(_cell_texts(notebook, place).values())
@@ -150,6 +171,17 @@ def _secrets(lesson: Lesson) -> Iterator[tuple[str, str, str]]:
         for solution in () if cell.is_question else strip_solutions(cell.source).removed:
             if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
                 yield f"solution:{cell.name}", f"the solution of {cell.name}", solution
+    marked = {name: text_of(file) for name, file in lesson.submitted().items()}
+    marked |= {f"text-{number}": text for number, text in enumerate(lesson.texts, 1)}
+    for name, text in marked.items():
+        for solution in strip_solutions(text).removed:
+            if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
+                what = (
+                    "a solution in the text"
+                    if name.startswith("text-")
+                    else f"a solution in {name}"
+                )
+                yield f"solution:{name}", what, solution
     for name, question in lesson.questions.items():
         if (suite := question.spec.case_suite) is None:
             continue
@@ -177,13 +209,40 @@ def _joined(value: Any) -> str:
     return "\n".join(texts_in(value))
 
 
-def _file_text(file: Path) -> str:
-    is_searched = file.stat().st_size <= _LARGEST_SEARCHED
-    return file.read_text(encoding="utf-8", errors="replace") if is_searched else ""
+def _file_text(file: Path, lesson: Lesson) -> str:
+    """A file's text. Of a large one or a zip, only the telling stretches that are in it."""
+    status = file.stat()
+    if status.st_size <= _LARGEST_READ and file.suffix.lower() != ".zip":
+        return text_of(file)
+    telling = ("BEGIN SOLUTION", "%%question", *(secret for _, _, secret in _secrets(lesson)))
+    return "\n".join(_found_in(file, status.st_mtime_ns, telling))
+
+
+@lru_cache(maxsize=256)
+def _found_in(file: Path, modified: int, texts: tuple[str, ...]) -> list[str]:
+    """Cached, since a class's copies have the same files."""
+    wanted = {b"".join(text.encode(errors="replace").split()): text for text in texts}
+    found, overlap = set(), max(map(len, wanted))
+    for stream in _streams(file):
+        squeezed = b""
+        while chunk := stream.read(_LARGEST_READ):
+            squeezed = squeezed[-overlap:] + chunk.translate(None, b" \t\r\n")
+            found |= {text for key, text in wanted.items() if key in squeezed}
+    return sorted(found)
+
+
+def _streams(file: Path) -> Iterator[IO[bytes]]:
+    with file.open("rb") as whole:
+        yield whole
+    if file.suffix.lower() == ".zip":
+        with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(file) as archive:
+            for member in archive.infolist():
+                with archive.open(member) as packed:
+                    yield packed
 
 
 def _is_a_lesson(file: Path, text: str) -> bool:
-    return "BEGIN SOLUTION" in text or (file.suffix == ".ipynb" and "%%question" in text)
+    return "BEGIN SOLUTION" in text or (file.suffix in _MAY_BE_LESSONS and "%%question" in text)
 
 
 def _remove_whitespace(text: str) -> str:

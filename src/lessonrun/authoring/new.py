@@ -30,6 +30,9 @@ def new_lesson(name: str) -> Path:
     template = (files(__package__) / "templates" / "lesson.md").read_text(encoding="utf-8")
     title = path.stem.replace("-", " ").replace("_", " ")
     text = template.replace("TITLE", title[0].upper() + title[1:])
-    write_notebook(path, new_notebook(text_notebook.parse(text, ".md")["cells"], id=lesson_id))
+    notebook = new_notebook(text_notebook.parse(text, ".md")["cells"], id=lesson_id)
+    write_notebook(
+        path, notebook | {"metadata": notebook["metadata"] | text_notebook.KEEP_SETTINGS}
+    )
     check_lessons([load_lesson(path)], lambda report: None, Watcher(), update=True)
     return path

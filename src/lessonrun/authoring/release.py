@@ -4,24 +4,29 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from lessonrun.authoring.leaks import leaks_in_copy, leaks_in_work, refuse, unsearchable_work
 from lessonrun.authoring.update import Update
 from lessonrun.errors import LessonrunError
-from lessonrun.files import file_names, files_named_in
+from lessonrun.files import file_names, files_named_in, require_no_input
 from lessonrun.lesson.ids import HAND_IN, SET_UP, TAG_PREFIX, checkpoint_id, split_question
+from lessonrun.lesson.load import dealt
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook, new_cell, new_notebook
+from lessonrun.lesson.notebook import PICTURES, Notebook, as_mapping, new_cell, new_notebook
 from lessonrun.lesson.original import cell_id, with_original
-from lessonrun.lesson.question_yaml import load, spec_from
+from lessonrun.lesson.question_yaml.read import load, spec_from
 from lessonrun.lesson.seal import seal
+from lessonrun.questions.authored import released_texts
 from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.computed import Resolver
+from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.solutions import YOUR_ANSWER, strip_solutions
 from lessonrun.questions.spec import Spec
 from lessonrun.records.formats import LESSON_VERSION
-from lessonrun.render.markdown import static_form
+from lessonrun.render.pictures import ATTACHMENT, pictures_named
+from lessonrun.render.static_form import static_form
 from lessonrun.runner.plan import Execute, Plan
 from lessonrun.scoring.local import LocalExecutor, load_variant
 from lessonrun.scoring.steps import solution_steps
@@ -52,14 +57,16 @@ def prepare(lesson: Lesson, out: Path, allow: Container[str] = ()) -> Update:
     source = lesson.path.resolve()
     if (out / lesson.layout()[source]).resolve() == source:
         raise LessonrunError(f"{source}: is the lesson itself. Release it to another folder.")
-    notebook = learner_copy(lesson)
+    for place in list(lesson.layout().values())[1:] if lesson.settings.submit else ():
+        require_no_input(out / place, lesson.submitted().values())
+    notebook = learner_copy(lesson := dealt(lesson))
     refuse(lesson, leaks_in_copy(lesson, notebook), allow)
     return Update(lesson, notebook, out)
 
 
 def unlisted_files(lesson: Lesson) -> list[str]:
     """Files that the code seems to read, and that would not travel. `check` knows for sure."""
-    folder, listed = lesson.path.resolve().parent, lesson.layout()
+    folder, listed = lesson.path.resolve().parent, {*lesson.layout(), *lesson.grading_files()}
     named = files_named_in(lesson.code, folder)
     return [
         name
@@ -98,9 +105,19 @@ def learner_copy(lesson: Lesson) -> Notebook:
         "released": True,
     }
     whose = {"learner": lesson.settings.learner, "variant": lesson.variant and lesson.variant.stamp}
+    own.pop("grading_files", None)
+    if not any(
+        prose_parts(q.spec) for q in lesson.questions.values() if not q.spec.withholds_verdict
+    ):
+        own.pop("synonyms", None)  # They are part of the keys that stay behind.
+    own |= {"submit": list(lesson.submit_globs)} if lesson.submit_globs else {}
     copy = new_notebook([], **own, **{key: value for key, value in whose.items() if value})
     if not lesson.is_python:  # For Python, the author's environment is not the learner's.
         copy["metadata"]["kernelspec"] = original["metadata"].get("kernelspec", {})
+    shown = (text for one in lesson.questions.values() for text in released_texts(one.spec))
+    attached = (n for text in shown for n in pictures_named(text) if n.startswith(ATTACHMENT))
+    if pictures := lesson.pictures.uris(attached):
+        copy["metadata"][PICTURES] = pictures
     return with_original(copy | {"cells": cells}, lesson.file_digests())
 
 
@@ -121,12 +138,16 @@ def _cell(cell: dict[str, Any], lesson: Lesson, execute: Execute) -> dict[str, A
         metadata |= _LOCKED
     if cell["cell_type"] != "code":
         text = strip_solutions(source, YOUR_ANSWER).source
-        attachments = {n: data for n, data in cell.get("attachments", {}).items() if n in text}
+        attachments = {
+            name: data
+            for name, data in as_mapping(cell.get("attachments")).items()
+            if ATTACHMENT + unquote(name) in unquote(text)
+        }
         kept = {"cell_type": cell["cell_type"], "metadata": metadata, "source": text}
         return kept | ({"attachments": attachments} if attachments else {})
     if question := split_question(source):
         name = question[0]
-        output = _shown(static_form(name, lesson.questions[name].spec.view()))
+        output = _shown(static_form(name, lesson.questions[name].spec.view(), lesson.pictures))
         sealed = seal(_question_data(lesson, name, question[1], execute))
         metadata |= _LOCKED | {"jupyter": {"source_hidden": True}}
         return _code(f"%%question {name}\n{sealed}", metadata, [output])
@@ -156,8 +177,13 @@ def _question_data(lesson: Lesson, name: str, text: str, execute: Execute) -> di
     shipped["provisional"] = shipped != resolver.resolved(
         {k: v for k, v in data.items() if k != "samples"}
     )
+    if spec.shares("pool"):
+        shipped.pop("pool", None)
     if isinstance(spec, CellAnswer):
         shipped["starter"] = spec.starter
+        shipped |= (
+            {"uses_files": True, "has_solution": spec.has_solution} if spec.uses_files else {}
+        )
     if not (suite := spec.case_suite):
         return shipped
     try:
@@ -171,6 +197,7 @@ def _question_data(lesson: Lesson, name: str, text: str, execute: Execute) -> di
 
 def _deferred(spec: Spec) -> dict[str, Any]:
     shared = spec.model_dump(include={"title", "prompt", "points", "hints", "attempts", "requires"})
+    shared |= {"extra_credit": True} if spec.is_extra_credit else {}
     return shared | {"kind": "deferred", "field": spec.answer_field, "form": spec.view()}
 
 

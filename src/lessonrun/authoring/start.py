@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +58,15 @@ def copy_path(lesson: Lesson, work: Path) -> Path:
     return lesson.path if lesson.settings.released else find_copy(lesson, work)
 
 
-def update_copy(lesson: Lesson, work: Path, learner: str | None = None) -> Update:
+def update_copy(
+    lesson: Lesson, work: Path, learner: str | None = None, allow: Container[str] = ()
+) -> Update:
     """Make the learner's copy, or bring the lesson's changes into the one that they have."""
     from lessonrun.authoring.release import prepare
     from lessonrun.scoring.local import load_variant
 
     learner = learner or _settings(lesson, find_copy(lesson, work)).get("learner")
-    update = prepare(load_variant(lesson.path, learner) if learner else lesson, work)
+    update = prepare(load_variant(lesson.path, learner) if learner else lesson, work, allow)
     update.write()
     return update
 

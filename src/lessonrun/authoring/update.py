@@ -1,14 +1,16 @@
 """Work out what releasing a lesson into a folder would write there, and then write it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from lessonrun.authoring.update_questions import MergedQuestions
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import files_under, read_bytes, write_atomic
+from lessonrun.lesson.files import relative
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.note import UPDATE_NOTE, Change, with_note
 from lessonrun.lesson.merge.pairing import Cell
@@ -17,6 +19,7 @@ from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, write
 from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import BACKUPS, Entry, journal_for, new_backup, work_folder
 from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
+from lessonrun.submission.own_files import carried_files, is_as_released
 from lessonrun.submission.read import from_notebook
 
 _MOVED = "The notebook had been moved to {}. This copy has its work and the data, so go on here."
@@ -77,7 +80,7 @@ class Update:
         """The files that are backed up first."""
         self.backups = work_folder(self.path.parent, lesson.id) / BACKUPS
         self.backup: Path | None = None
-        self._files: dict[Path, Path] = {}
+        self._files: dict[Path, Callable[[], bytes]] = {}
         self._corrections: list[Entry] = []
         self._out, self._lesson_id, self._has_work = out, lesson.id, self.existed
         moved = None if self.existed else _moved_copy(self.path, lesson.id, out)
@@ -103,8 +106,8 @@ class Update:
             self.backup = new_backup(self.path.parent, self._lesson_id)
             for path in self.replaced:
                 write_atomic(self.backup / path.relative_to(self._out), read_bytes(path))
-        for place, file in self._files.items():
-            write_atomic(place, file.read_bytes())
+        for place, content in self._files.items():
+            write_atomic(place, content())
         notebook = self.notebook
         if self._old and self._has_work and self.changes:
             backup = self.backups if UPDATE_NOTE in notebook["metadata"] else self.backup
@@ -138,22 +141,48 @@ class Update:
 
     def _merge_files(self, lesson: Lesson, released: dict[str, str]) -> None:
         """A file arrives unless only the learner has changed it. Theirs is then backed up."""
-        unlisted = dict(released)
+        unlisted, digests = dict(released), lesson.file_digests()
+        restored = self._restore_own_files(lesson, released)
         for file, within in list(lesson.layout().items())[1:]:
-            place = self._out / within
-            was = unlisted.pop(Path(os.path.relpath(place, self.path.parent)).as_posix(), None)
+            place, content = self._out / within, partial(lesson.released_bytes, file)
+            was = unlisted.pop(name := relative(place, self.path.parent), None)
+            now = digests[relative(file, lesson.path.resolve().parent)]
+            is_edited = place.exists() and file_digest(place) not in (was, now)
+            if lesson.takes(name) and (is_edited or name in restored):
+                self._keep_own_file(place, content if was != now else None)
+                continue
             if not place.exists():
-                self._files[place] = file
+                self._files[place] = content
                 if self._old:
                     self.changes.append(Change(f"The file {within.as_posix()} was added."))
                 continue
-            theirs, now = file_digest(place), file_digest(file)
+            theirs = file_digest(place)
             if theirs != now == was:
                 self.kept_files.append(place)
             elif theirs != now:
-                self._files[place] = file
+                self._files[place] = content
                 self.replaced += [] if theirs == was else [place]
                 yours = "" if theirs == was else " Yours is in the backup."
                 self.changes.append(Change(f"The file {within.as_posix()} was changed.{yours}"))
         places = (Path(os.path.normpath(self.path.parent / name)) for name in unlisted)
         self.dropped_files = [place for place in places if place.is_file()]
+
+    def _restore_own_files(self, lesson: Lesson, released: dict[str, str]) -> set[str]:
+        """Bring back the learner's files from their journal, if the folder has lost them."""
+        restored = set()
+        for name, kept in carried_files(self.journal.read()).items():
+            place = Path(os.path.normpath(self.path.parent / name))
+            is_lost = not place.exists() or file_digest(place) == released.get(name)
+            if lesson.takes(name) and is_lost and not is_as_released(kept.data, released.get(name)):
+                self._files[place] = partial(bytes, kept.data)
+                self.changes.append(Change(f"Your {name} was brought back from this notebook."))
+                restored.add(name)
+        return restored
+
+    def _keep_own_file(self, place: Path, new: Callable[[], bytes] | None) -> None:
+        """A learner's own file is never replaced. A new starter goes beside it."""
+        self.kept_files.append(place)
+        if new:
+            self._files[place.with_name(f"{place.name}.new")] = new
+            said = f"{place.name} was changed. Yours stays, and the new one is {place.name}.new."
+            self.changes.append(Change(f"The starter code in {said}"))

@@ -10,7 +10,7 @@ from lessonrun.lesson.merge.note import Change
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.original import released_starters
-from lessonrun.lesson.question_yaml import load, read_question
+from lessonrun.lesson.question_yaml.read import load, read_question
 from lessonrun.questions.asking import is_other_starter, is_reworded, wording_of
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question

@@ -37,6 +37,10 @@ Scorer = Annotated[
         help="Judge all prose by this: default, semantic, semantic:MODEL or endpoint:MODEL.",
     ),
 ]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FINDING", help="Let this finding of the leak search through."),
+]
 Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Learner, LessonPath
+from lessonrun.cli.arguments import Allow, Learner, LessonPath
 from lessonrun.errors import LessonrunError, suggest
 
 app = typer.Typer()
@@ -64,19 +64,22 @@ def release(
     roster: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write a folder with each learner's variant.")
     ] = None,
-    allow: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FINDING", help="Let this finding of the leak search through."),
-    ] = None,
+    allow: Allow = None,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Write the worked copy, for after the deadline.")
+    ] = False,
 ) -> None:
     """Write the learner's copy of a lesson, without solutions or hidden keys.
 
     Work in a copy that is already there is kept.
     """
+    from lessonrun.authoring.check.source import source_warnings
     from lessonrun.authoring.release import release, release_each, unlisted_files
+    from lessonrun.authoring.worked import release_worked
     from lessonrun.cli.terminal import say, warn
     from lessonrun.cli.update_view import show_release
     from lessonrun.course.roster import read_roster
+    from lessonrun.files import file_names
     from lessonrun.scoring.local import load_variant
 
     if learner and roster:
@@ -84,26 +87,37 @@ def release(
     loaded = load_variant(lesson, learner)
     for name in unlisted_files(loaded):
         warn(f"The lesson names {name}, which learners will not get. List it in its metadata.")
-    if roster:
-        for update in release_each(lesson, list(read_roster(roster).learners), out, allow or ()):
-            show_release(update)
+    learners = list(read_roster(roster).learners) if roster else []
+    if solutions:
+        for name, folder in file_names(learners).items():
+            say(f"Wrote {release_worked(load_variant(lesson, name), out / folder)}")
+        if not roster:
+            say(f"Wrote {release_worked(loaded, out)}, which has the solutions and the answers.")
         return
-    show_release(release(loaded, out, allow or ()))
-    if loaded.variant and not learner:
+    allowed = allow or ()
+    for update in (
+        release_each(lesson, learners, out, allowed) if roster else [release(loaded, out, allowed)]
+    ):
+        show_release(update)
+    for warning in source_warnings(loaded):
+        warn(warning)
+    if loaded.variant and not (learner or roster):
         say("That is the common variant. --roster CSV gives each learner their own.")
 
 
 @app.command()
 def publish(
-    lesson: LessonPath, out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file.")]
+    lesson: LessonPath,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file.")],
+    allow: Allow = None,
 ) -> None:
     """Run a lesson, and write it as one read-only HTML page."""
     from lessonrun.authoring.check.report import describe_failure
-    from lessonrun.authoring.publish import publish
+    from lessonrun.authoring.publish.page import publish
     from lessonrun.cli.terminal import complain
     from lessonrun.lesson.load import load_lesson
 
-    run = publish(load_lesson(lesson), out)
+    run = publish(load_lesson(lesson), out, allow or ())
     if not run.ok:
         cause = (
             run.problem or f"{run.failures[0].checkpoint_id}: {describe_failure(run.failures[0])}"

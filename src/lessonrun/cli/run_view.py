@@ -7,6 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from lessonrun.authoring.check.pictures import write_page
 from lessonrun.authoring.check.report import LOADS, Case, Report, describe_failure
 from lessonrun.cli.terminal import (
     INTERRUPTED,
@@ -22,6 +23,8 @@ from lessonrun.lesson.load import load_lessons
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.runner.outcome import LessonRun
 from lessonrun.runner.pool import Watcher
+
+_PICTURES = Path("checkpoints/latest/pictures.html")
 
 
 class _View:
@@ -146,6 +149,15 @@ class CheckView(_View):
             for warning in case.warnings
         ]
         self._show(report.lesson_id, report.ok, f"{summary}, {report.seconds:.1f} s", details)
+
+    def show_pictures(self) -> None:
+        """Write the page of the pictures that differ, or remove one that no longer applies."""
+        cases = ((report.lesson_id, case) for report in self.reports for case in report.cases)
+        if changed := [(name, picture) for name, case in cases for picture in case.pictures]:
+            write_page(_PICTURES, changed)
+            say(f"See {count(len(changed), 'picture')} side by side in {_PICTURES}")
+        else:
+            _PICTURES.unlink(missing_ok=True)
 
     def _on_refused(self, path: Path, error: LessonrunError) -> None:
         super()._on_refused(path, error)

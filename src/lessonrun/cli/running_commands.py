@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Cold, Jobs, Learner, LessonPath, Paths, Scorer, Timeout
+from lessonrun.cli.arguments import Allow, Cold, Jobs, Learner, LessonPath, Paths, Scorer, Timeout
 from lessonrun.errors import LessonrunError
 
 app = typer.Typer()
@@ -69,6 +69,10 @@ def check(
         bool, typer.Option("--watch", help="Check a lesson again when it or its data is saved.")
     ] = False,
     scorer: Scorer = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    pictures: Annotated[
+        bool, typer.Option("--pictures", help="Compare pictures too, and show those that differ.")
+    ] = False,
 ) -> None:
     """Lint and run lessons, compare them with their references, and try their sample answers."""
     _warm_up(cold=cold, sandbox=False)
@@ -77,10 +81,14 @@ def check(
     from lessonrun.authoring.check.watch import changed_lessons
     from lessonrun.cli.run_view import CheckView
     from lessonrun.cli.terminal import INTERRUPTED
+    from lessonrun.files import require_no_input
     from lessonrun.lesson.load import with_scorer
 
     for batch in changed_lessons(paths) if watch else [paths]:
         with CheckView(batch) as view:
+            if junit:
+                inputs = (file for lesson in view.lessons for file in lesson.inputs())
+                require_no_input(junit, inputs, notebooks_too=True)
             check_lessons(
                 [with_scorer(lesson, scorer) for lesson in view.lessons],
                 view.show,
@@ -89,7 +97,11 @@ def check(
                 timeout=timeout,
                 jobs=jobs,
                 cold=cold,
+                strict=strict,
+                pictures=pictures,
             )
+        if pictures:
+            view.show_pictures()
         if junit:
             write_junit(sorted(view.reports, key=lambda report: report.path), junit)
         if not watch or view.exit_status == INTERRUPTED:
@@ -150,6 +162,7 @@ def start(
     work: Annotated[Path, typer.Option(metavar="DIR", help="Where your copies go.")] = Path("work"),
     open_lab: Annotated[bool, typer.Option("--open/--no-open", help="Start JupyterLab.")] = True,
     learner: Learner = None,
+    allow: Allow = None,
 ) -> None:
     """Open your own copy of a lesson in JupyterLab, or list the lessons.
 
@@ -177,7 +190,7 @@ def start(
     notebook = starting.copy_path(found, work)
     try:
         if not found.settings.released:
-            show_changes(starting.update_copy(found, work, learner))
+            show_changes(starting.update_copy(found, work, learner, allow or ()))
     except LessonrunError as error:
         if not notebook.exists():
             raise

@@ -1,10 +1,8 @@
 """Print the results of `score` in the terminal."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 from lessonrun.cli.terminal import count, say, wrap
-from lessonrun.records.grade import Grade
 from lessonrun.records.result import JUDGED
 from lessonrun.scoring.score import Scored
 
@@ -30,15 +28,16 @@ def show_scored(scored: Scored) -> None:
     doubts = [f"{name}: {doubt}" for name, grade in scored.grades.items() for doubt in grade.doubts]
     for note in (*scored.notes, *doubts):
         say(("note: ", "bold yellow"), wrap(note, indent=6))
-    say("\n" if scored.results else "", (_describe_total(scored.grades), "bold"))
+    say("\n" if scored.results else "", (_describe_total(scored), "bold"))
 
 
-def _describe_total(grades: Mapping[str, Grade]) -> str:
+def _describe_total(scored: Scored) -> str:
     """Sum up, in a line, the points of the attempts that count, as `grade` would give them."""
-    results = {name: grade.result for name, grade in grades.items()}
+    results = {name: grade.result for name, grade in scored.grades.items()}
     broken = [name for name, result in results.items() if result.status == "broken"]
     earned = sum(result.points or 0 for result in results.values())
-    possible = sum(result.max_points for name, result in results.items() if name not in broken)
+    lost = sum(scored.lesson.questions[name].spec.points_possible for name in broken)
+    possible = round(scored.lesson.max_points - lost, 4)
     passed = sum(result.passed for result in results.values())
     return (
         f"{round(earned, 2):g} of {possible:g} points; "

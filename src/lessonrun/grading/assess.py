@@ -49,12 +49,13 @@ class Assessor:
         if doubt:
             grades |= self._flagged_where_varied(key, grades)
         remarks = (*filter(None, [doubt]), *scored.notes)
-        return receipt.model_copy(update={"problem": None, "remarks": remarks}), grades
+        graded = {"problem": None, "remarks": remarks, "undrawn": tuple(sorted(key.lesson.undrawn))}
+        return receipt.model_copy(update=graded), grades
 
     def _flagged_where_varied(
         self, key: AnswerKey, grades: Mapping[str, Grade]
     ) -> dict[str, Grade]:
-        """The wrong answers that may be right for another variant, sent to review."""
+        """Send to review what may be right for another variant, or was not in their copy."""
         return {
             name: grade.model_copy(
                 update={
@@ -63,8 +64,11 @@ class Assessor:
                 }
             )
             for name, grade in grades.items()
-            if key.digests[name] != self.keys.common.digests[name]
-            and grade.result.status in ("partial", "wrong")
+            if (
+                key.digests[name] != self.keys.common.digests[name]
+                and grade.result.status in ("partial", "wrong")
+            )
+            or (key.lesson.questions[name].spec.pool and grade.result.status == "unanswered")
         }
 
     def _whose_variant(

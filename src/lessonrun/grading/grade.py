@@ -13,6 +13,7 @@ from pathlib import Path
 from lessonrun.course.roster import Roster, read_roster
 from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError, suggest
+from lessonrun.files import require_no_input
 from lessonrun.grading.assess import Assessor
 from lessonrun.grading.gradebook.outcomes import StoredOutcomes
 from lessonrun.grading.gradebook.policy import PolicyChanges, updated
@@ -23,6 +24,7 @@ from lessonrun.grading.intake.choose import choose
 from lessonrun.grading.intake.collect import LearnerFiles, collect
 from lessonrun.grading.intake.enrolment import enrol, newer, orphans
 from lessonrun.grading.intake.uploads import open_uploads
+from lessonrun.grading.reports.spreadsheets import CHANGES, GRADES, NOTES
 from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.lesson.model import Lesson
@@ -66,6 +68,8 @@ def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> 
         if policy.scorer:
             require_scorers(lesson)
         roster = _roster(policy, lesson)
+        for name in (GRADES, NOTES, CHANGES):
+            require_no_input(out / name, [*lesson.inputs(), Path(policy.roster or lesson_path)])
         earlier = list(filter(None, map(book.receipt, book.learners())))
         by_learner, ignored = collect(uploads, roster, source, [one.learner for one in earlier])
         if not by_learner:

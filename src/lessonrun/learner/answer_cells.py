@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from lessonrun.errors import LessonrunError
 from lessonrun.learner.notebook import OpenNotebook
+from lessonrun.learner.own_files import edited
 from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.judging import Question
 from lessonrun.questions.solutions import PLACEHOLDER, is_untouched
@@ -40,6 +41,8 @@ class AnswerCells:
         """Whether the question's cell is more than its starter code."""
         checkpoint, is_prose = str(question.spec.answer_cell), not question.spec.case_suite
         starter = self._opened().starters.get(checkpoint, PLACEHOLDER)
+        if question.spec.runs_untouched and edited(self._opened()):
+            return True
         return not all(
             is_untouched(source, starter, comments_count=is_prose)
             for source in self.current(checkpoint)

@@ -11,7 +11,7 @@ from lessonrun.lesson.ids import checkpoint_id, split_question
 from lessonrun.lesson.load import check_links
 from lessonrun.lesson.model import Cell, Comparison, reference_folder
 from lessonrun.lesson.notebook import as_mapping
-from lessonrun.lesson.question_yaml import load, read_question
+from lessonrun.lesson.question_yaml.read import load, read_question
 from lessonrun.lesson.variants import Variant, split_variant
 from lessonrun.questions.judging import Question
 from lessonrun.questions.registry import kind_names

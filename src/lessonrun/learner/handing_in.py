@@ -8,6 +8,7 @@ from typing import Any
 from lessonrun.digests import digest
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.notebook import relocate
+from lessonrun.learner.own_files import file_warnings, files_digest
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import write_notebook
@@ -23,6 +24,7 @@ def hand_in(book: Book, file: str, untried: str = "") -> list[str]:
 
     `untried` says why there is no kernel in which to try the code.
     """
+    book.keep_files()
     deleted = book.cells.deleted_helpers(book.questions)
     made = {"file": file, "digest": _digest(book), "onlyInSession": list(deleted)}
     warnings = list(_warnings(book, deleted, untried))
@@ -46,6 +48,7 @@ def write_hand_in(book: Book, *, in_place: bool) -> tuple[Path, list[str]]:
         with book.lock:
             write_notebook(path, with_answers(notebook | {"metadata": metadata}, book.journal))
 
+    book.keep_files()
     write()  # So that there is a file, whatever becomes of the rehearsal.
     warnings = hand_in(book, path.name)
     write()
@@ -93,6 +96,7 @@ def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterat
             f"“{questions[name].title}” works in your session but not from the top, because no "
             f"cell defines {join(gone)} any more."
         )
+    yield from file_warnings(book.opened, book.journal)
     if book.journal.damaged:
         yield "Some of what was saved is damaged. See that each form shows your answer."
     if not (book.opened.settings.released and any(q.spec.answer_cell for q in questions.values())):
@@ -119,4 +123,5 @@ def _digest(book: Book) -> str:
     sources = [cell["source"] for cell in book.opened.notebook["cells"] if cell["source"].strip()]
     # A kernel knows of an edit that has run and is not saved. An editor would have sent it.
     held = ((name, code) for name in book.cells.as_run() for code in book.cells.current(name))
-    return digest(answers, sources, {name: code for name, code in held if code not in sources})
+    unsaved = {name: code for name, code in held if code not in sources}
+    return digest(answers, sources, unsaved, *filter(None, [files_digest(book.journal)]))

@@ -5,6 +5,7 @@ the rest from working.
 """
 
 import os
+import posixpath
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,9 +20,13 @@ from lessonrun.errors import LessonrunError
 from lessonrun.lesson.ids import name_of, require_safe, split_question
 from lessonrun.lesson.load import lesson_settings
 from lessonrun.lesson.model import LessonSettings
-from lessonrun.lesson.notebook import Notebook, is_notebook, read_notebook, tidied
+from lessonrun.lesson.notebook import Notebook, held_pictures, is_notebook, read_notebook, tidied
 from lessonrun.lesson.original import released_cells, released_files, released_starters
+from lessonrun.lesson.question_yaml.read import load
 from lessonrun.lesson.variants import Variant, split_variant
+from lessonrun.questions.respelling import texts_in
+from lessonrun.render.markdown import RichText
+from lessonrun.render.pictures import Pictures, pictures_named
 from lessonrun.submission.carried import HAND_IN_SUFFIX
 
 _MOST_FOLDERS = 200
@@ -84,6 +89,14 @@ class OpenNotebook:
         code = [one["source"] for one in cells if not split_question(one["source"])]
         return digest(code, released_files(self.notebook))
 
+    @cached_property
+    def pictures(self) -> Pictures:
+        return Pictures(self.path.parent, held_pictures(self.notebook))
+
+    @property
+    def rich(self) -> RichText:
+        return RichText(self.pictures, loads_from_the_web=True)
+
     def cells(self, checkpoint: str) -> list[str]:
         """The sources of a checkpoint's cells, of which copying or splitting makes several."""
         return [source for source, name in self.code if name == checkpoint]
@@ -103,6 +116,8 @@ class OpenNotebook:
         folder = self.path.parent
         if released := released_files(self.notebook):
             missing = [name for name in released if not (folder / name).exists()]
+            shown = set(map(posixpath.normpath, self._pictures_shown() if missing else ()))
+            missing = [name for name in missing if name not in shown]  # No code needs those.
         else:  # A copy from release 0.1 has only the lesson's globs.
             missing = [glob for glob in self.settings.files if not _matches_any(folder, glob)]
         if not (missing and self.settings.released):
@@ -113,6 +128,13 @@ class OpenNotebook:
             f"make it again with `lessonrun start {self.lesson_id}`, and put this notebook in the "
             "place of the one there. Your answers are safe, and you can hand in without the files."
         )
+
+    def _pictures_shown(self) -> Iterator[str]:
+        for cell in self.notebook["cells"]:
+            with suppress(ValueError):
+                question = split_question(cell["source"])
+                texts = texts_in(load(question[1])) if question else [cell["source"]]
+                yield from (name for text in texts for name in pictures_named(text))
 
     def holds(self, source: str, cell_id: str | None) -> tuple[bool, bool]:
         cells = self.notebook["cells"]

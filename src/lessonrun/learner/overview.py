@@ -1,16 +1,20 @@
 """What the forms and the progress panel show, worked out from the journal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.handing_in import last_hand_in
-from lessonrun.learner.views import as_html
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.notebook import section_of
+from lessonrun.questions.authored import authored_texts
 from lessonrun.questions.judging import Question
+from lessonrun.questions.keyless import maths_in
 from lessonrun.questions.marks import Evidence
+from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.source import Source
+from lessonrun.render.markdown import has_markup, may_have_markup
+from lessonrun.render.maths import typeset
 from lessonrun.submission.corrections import GIVEN_BACK
 from lessonrun.submission.progress import shown_result
 from lessonrun.submission.standing import standings, summary
@@ -32,7 +36,11 @@ def overview(book: Book) -> dict[str, Any]:
                 for name, question in book.questions.items()
             },
             "progress": {
-                "rows": [row.model_dump(by_alias=True) for row in rows],
+                "rows": [
+                    row.model_dump(by_alias=True)
+                    | {"html": _as_html(book, book.questions[row.name], [row.title, row.answer])}
+                    for row in rows
+                ],
                 "summary": summary(rows),
                 "handIn": last_hand_in(book),
                 "preview": book.opened.is_authors,
@@ -53,7 +61,12 @@ def _state(
         "codeHasChanged": has_changed and bool(last and last.was_spent),
         "givenBack": is_given_back,
         "attemptsLeft": book.attempts_left(question.id),
-        "hints": [as_html(hint) for hint in spec.hints[: own.hints]],
+        "html": _as_html(book, question, texts_in(shown_result(last).get("aiFeedback"))),
+        "typeset": {
+            text: {"html": typeset(one)} if isinstance(one, str) else {"trouble": str(one)}
+            for text, one in maths_in(spec.view(), own.answer).items()
+        },
+        "hints": [book.opened.rich.block(hint) for hint in spec.hints[: own.hints]],
         "hintsLeft": len(spec.hints[own.hints :]),
         "waitsFor": [_step(book, name) for name in spec.requires if name not in evidence.reached],
         "offered": {
@@ -61,6 +74,14 @@ def _state(
             for source in _offers(spec.view())
         },
     }
+
+
+def _as_html(book: Book, question: Question, texts: Iterable[str]) -> dict[str, str]:
+    """Render each of the texts that has some of the author's Markdown in it."""
+    rich = book.opened.rich
+    marked_up = [text for text in texts if may_have_markup(text)]
+    authored = list(filter(has_markup, authored_texts(question.spec))) if marked_up else []
+    return {t: rich.mixed(t, authored) for t in marked_up if any(a.strip() in t for a in authored)}
 
 
 def _step(book: Book, name: str) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from textwrap import shorten
 from lessonrun import limits
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.files import files_named_in
+from lessonrun.lesson.files import text_of
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.names import names_in
+from lessonrun.lesson.names import imported_modules, names_in
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.original import original_lesson
 from lessonrun.questions.judging import Question
@@ -91,8 +92,13 @@ def _warnings(
 
 
 def _on_own_files(notebook: Notebook, lesson: Lesson) -> Iterator[str]:
-    """Files that the rehearsal finds only because it runs on the learner's machine."""
+    """Files on the learner's machine that their code uses, and that grading will not have."""
     code = "\n".join(one["source"] for one in notebook["cells"] if one["cell_type"] == "code")
+    code += "".join(f"\n{text_of(file)}" for file in lesson.submitted().values())
+    modules = (lesson.path.resolve().with_name(f"{name}.py") for name in imported_modules(code))
+    for file in (file for file in modules if file.is_file() and file not in lesson.layout()):
+        if f"%%writefile {file.name}" not in code:
+            yield f"{file.name} is left out of the hand-in. Copy what you need into your work."
     for name in files_named_in(code, lesson.path.parent):
         if Path(name).is_absolute() and Path(name).is_file() and name not in lesson.code:
             yield f"{name} is a path on this computer, which grading will not find."

@@ -35,6 +35,7 @@ def reply_to(message: object, find_book: Callable[[Request], Book]) -> dict[str,
         request = Request.model_validate(message)
         book = find_book(request)
         try:
+            book.keep_files()
             reply |= _perform(book, request)
         finally:
             if request.notebook is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from lessonrun.digests import digest
@@ -11,7 +10,8 @@ from lessonrun.learner.contents import MissingKind, missing_kinds
 from lessonrun.learner.workbook import Workbook
 from lessonrun.questions.judging import Question
 from lessonrun.questions.registry import kind_class
-from lessonrun.render.markdown import markdown
+from lessonrun.questions.respelling import texts_in
+from lessonrun.render.markdown import RichText, has_markup
 
 
 def outline(book: Workbook[AnswerCells]) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def outline(book: Workbook[AnswerCells]) -> dict[str, Any]:
 
 def view_of(book: Workbook[AnswerCells], question: Question) -> dict[str, Any]:
     view = question.spec.view()
-    return _rendered(view) | {
+    return _rendered(view, book.opened.rich) | {
         "id": question.id,
         "heading": question.title,
         "storageKey": f"lessonrun:{digest(str(book.journal.path), question.id)}",
@@ -42,12 +42,6 @@ def view_of(book: Workbook[AnswerCells], question: Question) -> dict[str, Any]:
         "controls": dict(_added_controls(view)),
         "lacksKind": isinstance(question.spec, MissingKind) or any(missing_kinds(view)),
     }
-
-
-@lru_cache(maxsize=256)
-def as_html(text: str) -> str:
-    """An author's Markdown. The browser sanitises the result, since the notebook is not trusted."""
-    return str(markdown().render(text))
 
 
 def _added_controls(view: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -59,12 +53,11 @@ def _added_controls(view: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield from _added_controls(part)
 
 
-def _rendered(view: Mapping[str, Any]) -> dict[str, Any]:
-    found = {**view, "promptHtml": as_html(view["prompt"])}
+def _rendered(view: Mapping[str, Any], rich: RichText) -> dict[str, Any]:
+    """Add the author's Markdown as HTML. The browser sanitises it: the notebook is not trusted."""
+    labels = filter(has_markup, texts_in(view, ("prompt", "parts")))
+    html = {"promptHtml": rich.block(view["prompt"]), "html": {t: rich.label(t) for t in labels}}
+    found = {**view, **html}
     if "parts" in view:
-        found["parts"] = [_rendered(part) for part in view["parts"]]
-    if view["kind"] == "choice" and "options" in view:
-        found["options"] = [
-            one | {"html": markdown().renderInline(one["text"])} for one in view["options"]
-        ]
+        found["parts"] = [_rendered(part, rich) for part in view["parts"]]
     return found

@@ -10,10 +10,11 @@ from lessonrun.errors import LessonrunError, suggest
 from lessonrun.learner.answer_cells import AnswerCells, NeedsKernel
 from lessonrun.learner.contents import Contents, MissingKind, read_contents
 from lessonrun.learner.notebook import OpenNotebook, relocate
+from lessonrun.learner.own_files import keep_files
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.notebook import as_mapping
 from lessonrun.questions.judging import Question, judge_answer
-from lessonrun.questions.kinds.deferred import require_readable
+from lessonrun.questions.keyless import require_readable
 from lessonrun.questions.marks import Unreadable, is_blank, join, note
 from lessonrun.questions.respelling import texts_in
 from lessonrun.records.journal import Entry, journal_for
@@ -100,6 +101,10 @@ class Workbook(Generic[Cells]):
 
     def attempts_left(self, name: str) -> int | None:
         return None if self.opened.is_authors else self.progress().attempts_left(name)
+
+    def keep_files(self) -> None:
+        with self.lock:
+            keep_files(self.opened, self.journal)
 
     def log(self, entry: Entry) -> None:
         with self.lock:
@@ -207,7 +212,7 @@ def _deferred(question: Question, answer: Mapping[str, Any]) -> dict[str, Any]:
     if is_blank(value):
         return _unmarked("unanswered", "No answer", "Nothing was given.")
     try:
-        require_readable(question.spec.view(), value)
+        require_readable(question.spec.view(), answer)
     except Unreadable as error:
         return _unmarked("unreadable", "Could not read this answer", str(error))
     return _unmarked(SUBMITTED, "Saved", "It will be marked after you hand in.")

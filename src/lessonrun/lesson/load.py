@@ -12,8 +12,14 @@ from pydantic import ValidationError
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, require_safe, split_question
 from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, reference_folder
-from lessonrun.lesson.notebook import Notebook, find_notebooks, read_notebook
-from lessonrun.lesson.question_yaml import read_question
+from lessonrun.lesson.notebook import (
+    PICTURES,
+    Notebook,
+    find_notebooks,
+    held_pictures,
+    read_notebook,
+)
+from lessonrun.lesson.question_yaml.read import read_question
 from lessonrun.lesson.variants import vary
 from lessonrun.prose.scorers.settings import ScorerSettings, read_scorer
 from lessonrun.questions.cell_answer import CellAnswer
@@ -60,6 +66,8 @@ def lesson_from(
     learner: str | None = None,
     records: Mapping[str, CellRecord] | None = None,
     scorer: str | None = None,
+    *,
+    is_dealt: bool = False,
 ) -> Lesson:
     """The lesson as `learner` has it, with keys from `records` or else from its reference."""
     metadata, original = notebook["metadata"], _without_outputs(notebook)
@@ -70,7 +78,8 @@ def lesson_from(
             raise ValueError("the file's name cannot be a lesson id. Rename it.")
         if learner:
             settings = settings.model_copy(update={"learner": learner})
-        notebook, variant = vary(notebook, lesson_id, settings.learner)
+        is_dealt = is_dealt or bool(settings.learner)
+        notebook, variant = vary(notebook, lesson_id, settings.learner, is_dealt=is_dealt)
         cells = tuple(_cells(notebook))
         read = cache(reference_folder(path, lesson_id).read) if records is None else records.get
         questions = _questions(cells, settings, read, read_scorer(scorer) if scorer else None)
@@ -90,6 +99,8 @@ def lesson_from(
         records=records,
         original=original,
         scorer=scorer,
+        is_dealt=is_dealt,
+        texts=tuple(one["source"] for one in notebook["cells"] if one["cell_type"] == "markdown"),
     )
     return lesson if lesson.is_python else _without_executed_questions(lesson)
 
@@ -100,6 +111,14 @@ def variant_of(
     """The same lesson as `learner` has it, without reading its file again."""
     own = lesson.records if records is None else records
     return lesson_from(lesson.original, lesson.path, learner, own, lesson.scorer)
+
+
+def dealt(lesson: Lesson) -> Lesson:
+    """The lesson with only the questions that its copy gets from the pools."""
+    if lesson.is_dealt or not lesson.undrawn:
+        return lesson
+    source = lesson.original, lesson.path, None, lesson.records, lesson.scorer
+    return lesson_from(*source, is_dealt=True)
 
 
 def with_scorer(lesson: Lesson, scorer: str | None) -> Lesson:
@@ -113,9 +132,10 @@ def with_scorer(lesson: Lesson, scorer: str | None) -> Lesson:
 
 def _without_outputs(notebook: Notebook) -> Notebook:
     kept = ("cell_type", "source", "metadata")
+    metadata = {key: value for key, value in notebook["metadata"].items() if key != "widgets"}
     return {
         "cells": [{key: cell[key] for key in kept} for cell in notebook["cells"]],
-        "metadata": {key: value for key, value in notebook["metadata"].items() if key != "widgets"},
+        "metadata": metadata | ({PICTURES: held} if (held := held_pictures(notebook)) else {}),
     }
 
 
@@ -229,6 +249,8 @@ def check_links(
             )
         if name not in plain and name not in above:
             raise ValueError(f"requires {name!r}, but can only depend on the questions above it.")
+        if name in above and above[name].spec.shares("pool") and above[name].spec.pool:
+            raise ValueError(f"depends on {name!r}, which is in a pool, so some will not get it.")
         if name in spec.requires and name in above and above[name].spec.feedback == "deferred":
             raise ValueError(f"requires {name!r}, which is deferred, so no learner could pass it.")
     if (

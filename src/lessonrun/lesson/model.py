@@ -1,9 +1,11 @@
 """A lesson, as every command sees it."""
 
+import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,15 +13,20 @@ from pydantic import AfterValidator, Field
 
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.notebook import Notebook, read_notebook
+from lessonrun.lesson.files import expand, is_listed, relative, starter_of
+from lessonrun.lesson.notebook import PICTURES, Notebook, read_notebook
 from lessonrun.lesson.variants import Variant, vary
 from lessonrun.prose.scorers.settings import DEFAULT_SCORER, ScorerSettings
+from lessonrun.questions.authored import released_texts
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question
+from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.records.observation import input_for_cell
 from lessonrun.records.store import RecordFolder
-from lessonrun.settings import Settings, Text, Texts, Tolerance
+from lessonrun.render.pictures import Pictures, pictures_named
+from lessonrun.settings import Settings, Share, Text, Texts, Tolerance
 
 _LANGUAGE_OF_KERNEL = {"ir": "r", "julia": "julia", "bash": "bash", "octave": "octave"}
 
@@ -40,6 +47,8 @@ class Comparison(Settings):
     """Regular expressions, or the names of ready-made ones, for text to overlook."""
     tolerance: Tolerance | None = None
     """How far a printed number may be from the reference's."""
+    picture_tolerance: Share | None = None
+    """The share of a picture that may differ under `check --pictures`."""
 
 
 class LessonSettings(Comparison):
@@ -50,6 +59,12 @@ class LessonSettings(Comparison):
     title: Text | None = None
     files: Texts = ()
     """Globs for the files that travel with the lesson, relative to its folder."""
+    submit: Texts = ()
+    """Globs for the files that learners write. Theirs are graded in place of these."""
+    grading_files: Texts = ()
+    """Globs for the files that only grading gets, such as the data of hidden cases."""
+    other_tags: Texts = ()
+    """Cell tags that are for other tools, about which `check` says nothing."""
     timeout: float | None = Field(None, gt=0)
     """Seconds that a cell may take."""
     scorer: ScorerSettings = DEFAULT_SCORER
@@ -75,7 +90,8 @@ class LessonSettings(Comparison):
     ) -> Resolver:
         """Make the `Resolver` that gives one question this lesson's defaults and records."""
         seed = (self.learner or "").strip().casefold()
-        return Resolver(records, self.scorer, self.synonyms, cells, seed, imposed_scorer)
+        has_files = bool(self.submit)
+        return Resolver(records, self.scorer, self.synonyms, cells, seed, imposed_scorer, has_files)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +130,10 @@ class Lesson:
     """The notebook before its variant was filled in, without outputs and attachments."""
     scorer: str | None = None
     """The `--scorer` that judges its prose, in place of those that it names."""
+    is_dealt: bool = False
+    """It has only the questions that one copy draws from the pools, and not all."""
+    texts: tuple[str, ...] = field(default=(), repr=False)
+    """Its Markdown cells."""
 
     @property
     def code(self) -> str:
@@ -121,7 +141,25 @@ class Lesson:
 
     @property
     def max_points(self) -> float:
-        return round(sum(question.spec.points for question in self.questions.values()), 4)
+        """What a learner's work is out of."""
+        drawn = (one for name, one in self.questions.items() if name not in self.undrawn)
+        return round(sum(question.spec.points_possible for question in drawn), 4)
+
+    @property
+    def undrawn(self) -> frozenset[str]:
+        """The questions in pools that this variant's copy does not get."""
+        return self.variant.undrawn if self.variant else frozenset()
+
+    @property
+    def pictures(self) -> Pictures:
+        """Where the pictures of its questions are."""
+        return Pictures(self.path.parent, self.original.get("metadata", {}).get(PICTURES, {}))
+
+    def input_for(self, checkpoint: str | None) -> tuple[str, ...] | None:
+        """What is typed into an answer cell whose cases run it as a program."""
+        specs = (one.spec for one in self.questions.values() if one.spec.answer_cell == checkpoint)
+        suites = [spec.case_suite for spec in specs if checkpoint and spec.case_suite]
+        return input_for_cell(r for one in suites for r in (*one.visible().requests, *one.requests))
 
     @property
     def sources(self) -> set[str]:
@@ -163,44 +201,116 @@ class Lesson:
 
     def files(self) -> dict[str, list[Path]]:
         """The files that each glob of `metadata.lessonrun.files` stands for."""
-        folder = self.path.resolve().parent
-        return {
-            pattern: _expand(folder, pattern) or _expand(self.course, pattern)
-            for pattern in self.settings.files
-        }
+        return self._expanded(self.settings.files)
+
+    def grading_files(self) -> list[Path]:
+        """The files that code may read in grading, and that learners do not get."""
+        return [
+            one for found in self._expanded(self.settings.grading_files).values() for one in found
+        ]
+
+    @cached_property
+    def submit_globs(self) -> tuple[str, ...]:
+        """The globs of `submit`, each from the notebook's folder."""
+        folder, globs = self._folder, self.settings.submit
+        in_course = {one for one in globs if not expand(folder, one) and expand(self.course, one)}
+        return tuple(
+            relative(self.course / one, folder) if one in in_course else one for one in globs
+        )
+
+    def takes(self, name: str) -> bool:
+        """Whether a learner's file is graded, going by its path from the notebook's folder.
+
+        A wildcard does not take a file that the lesson names as its own.
+        """
+        if not is_listed(name, self.submit_globs) or name.endswith(".ipynb"):
+            return False
+        named = (found for glob, found in self.files().items() if not re.search(r"[*?[]", glob))
+        own = {self.path.resolve(), *self.grading_files(), *(f[0] for f in named if len(f) == 1)}
+        return name in self.submit_globs or Path(os.path.normpath(self._folder / name)) not in own
+
+    def submitted(self) -> dict[str, Path]:
+        """The instructor's own `submit` files, by path from the notebook's folder."""
+        found = (file for glob in self.submit_globs for file in expand(self._folder, glob))
+        named = {relative(file, self._folder): file for file in found}
+        return {name: file for name, file in named.items() if self.takes(name)}
+
+    def released_pictures(self) -> list[str]:
+        """The names of the pictures that a learner's copy shows."""
+        texts = [strip_solutions(text).source for text in self.texts]
+        texts += (text for one in self.questions.values() for text in released_texts(one.spec))
+        return list(dict.fromkeys(name for text in texts for name in pictures_named(text)))
 
     def layout(self) -> dict[Path, Path]:
-        """Map the notebook, and then each listed file, to its path in a copy of the course."""
-        paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
-        root = os.path.commonpath([self.course, *(path.parent for path in paths)])
-        return {path: path.relative_to(root) for path in paths}
+        """Map the notebook, and then each file that learners get, to its path in their copy."""
+        placed, private = self._placed(), {*self.grading_files()} - {self.path.resolve()}
+        root = self.path.resolve().parents[len(placed[self.path.resolve()].parts) - 1]
+        for file in filter(None, map(self.pictures.file, self.released_pictures())):
+            placed |= {file: file.relative_to(root)} if file.is_relative_to(root) else {}
+        return {file: place for file, place in placed.items() if file not in private}
+
+    def released_bytes(self, file: Path) -> bytes:
+        """A file of the layout as learners get it."""
+        return starter_of(file) if self.takes(relative(file, self._folder)) else file.read_bytes()
 
     def file_digests(self) -> dict[str, str]:
-        """The digest of each listed file, by its path from the notebook's folder."""
-        source, *files = self.layout()
-        return {Path(os.path.relpath(f, source.parent)).as_posix(): file_digest(f) for f in files}
+        """The digest of each file as it is released, by its path from the notebook's folder."""
+        _, *files = self.layout()
+        digests = {relative(file, self._folder): file_digest(file) for file in files}
+        starters = ((name, starter_of(file)) for name, file in self.submitted().items())
+        return digests | {name: hashlib.sha256(data).hexdigest() for name, data in starters}
 
     @property
     def folder_in_copy(self) -> str:
         """The notebook's folder, relative to the root of a copy of the course."""
-        return self.layout()[self.path.resolve()].parent.as_posix()
+        return self._placed()[self.path.resolve()].parent.as_posix()
 
     def materials(self) -> dict[str, Path]:
-        """Return the files that a learner's code may read, by path in a copy of the course."""
-        layout = self.layout().items()
-        return {place.as_posix(): file for file, place in layout if not self.holds_keys(file)}
+        """Return the files that the lesson's code may read, by path in a copy of the course."""
+        placed = self._placed().items()
+        return {place.as_posix(): file for file, place in placed if not self.holds_keys(file)}
+
+    def inputs(self) -> list[Path]:
+        """Every file that the lesson is made of, none of which a command may write over."""
+        return [*self._placed(), *self.layout(), *self.reference.path.glob("*")]
+
+    def unmatched_globs(self) -> list[str]:
+        """Say of each glob that should match a file, and does not, which setting lists it."""
+        return [
+            f"{setting} lists {pattern!r}, which matches no file."
+            for setting in ("files", "grading_files")
+            for pattern, found in self._expanded(getattr(self.settings, setting)).items()
+            if not found
+        ]
 
     def require_files(self) -> None:
-        for pattern in (pattern for pattern, found in self.files().items() if not found):
-            raise LessonrunError(f"{self.path}: its files list {pattern!r}, which matches none.")
+        for problem in self.unmatched_globs():
+            raise LessonrunError(f"{self.path}: metadata.lessonrun.{problem}")
 
     def notebook(self) -> Notebook:
         """Read the whole notebook again, Markdown included, with the variant filled in."""
-        return vary(read_notebook(self.path), self.id, self.settings.learner)[0]
+        return self.varied(read_notebook(self.path))
+
+    def varied(self, notebook: Notebook) -> Notebook:
+        return vary(notebook, self.id, self.settings.learner, is_dealt=self.is_dealt)[0]
 
     def holds_keys(self, file: Path) -> bool:
         """Whether a file is the lesson itself or a reference record, which give answers away."""
         return file == self.path.resolve() or file.is_relative_to(self.reference.path.parent)
+
+    @property
+    def _folder(self) -> Path:
+        return self.path.resolve().parent
+
+    def _expanded(self, globs: Sequence[str]) -> dict[str, list[Path]]:
+        return {one: expand(self._folder, one) or expand(self.course, one) for one in globs}
+
+    def _placed(self) -> dict[Path, Path]:
+        """Map the notebook, and each file that a setting lists, to its path in a copy."""
+        paths = [self.path.resolve(), *(file for found in self.files().values() for file in found)]
+        paths += [*self.submitted().values(), *self.grading_files()]
+        root = os.path.commonpath([self.course, *(path.parent for path in paths)])
+        return {path: path.relative_to(root) for path in paths}
 
 
 def course_folder(notebook: Path) -> Path:
@@ -211,12 +321,3 @@ def course_folder(notebook: Path) -> Path:
 
 def reference_folder(notebook: Path, lesson_id: str) -> RecordFolder:
     return RecordFolder(course_folder(notebook) / "checkpoints" / "reference" / lesson_id)
-
-
-def _expand(folder: Path, pattern: str) -> list[Path]:
-    pattern = pattern.replace("\\", "/")
-    if Path(pattern).is_absolute():
-        return []
-    found = [folder] if pattern.strip("./") == "" else sorted(folder.glob(pattern))
-    within = (inner for path in found for inner in (path, *sorted(path.rglob("*"))))
-    return list(dict.fromkeys(path.resolve() for path in within if path.is_file()))

@@ -24,6 +24,7 @@ _IN_PLACE = re.compile(
     r"|\b(\w+)\.(?:append|clear|extend|insert|pop|remove|reverse|sort|update)\("
     r"|\b(?:del |shuffle\()(\w+)"
 )
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:import +([\w., ]+)|from +(\w[\w.]*) +import\b)")
 _STAR_IMPORT = re.compile(r"(?m)^from +([\w.]+) +import *\*")
 
 
@@ -97,6 +98,12 @@ def respelt(statement: str) -> str:
 def star_imports(source: str) -> list[str]:
     """The modules of the code's `from module import *` lines, which can define any name."""
     return [] if _OTHER_LANGUAGE.match(source) else _STAR_IMPORT.findall(source)
+
+
+def imported_modules(source: str) -> list[str]:
+    """The top-level names of the modules that code imports."""
+    listed = (one for found in _IMPORT.findall(source) for one in "".join(found).split(","))
+    return list(dict.fromkeys(found[0] for one in listed if (found := re.search(r"\w+", one))))
 
 
 def changed_by(source: str) -> frozenset[str]:

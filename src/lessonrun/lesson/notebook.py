@@ -3,17 +3,24 @@
 import json
 import re
 import warnings
+from base64 import b64decode
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from lessonrun.errors import LessonrunError, brief, suggest
-from lessonrun.files import read_text, storable, write_atomic
+from lessonrun.files import file_names, read_text, storable, write_atomic
 from lessonrun.lesson import text_notebook
 from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.render.pictures import ATTACHMENT, attached_to
 
 Notebook = dict[str, Any]
 """Format 4, with each cell's source as one string and its tags as a list of strings."""
+
+PICTURES = "lessonrun_pictures"
+"""The key of the notebook's metadata that holds its questions' pictures: a code cell cannot."""
 
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
 
@@ -62,15 +69,53 @@ def is_notebook(path: Path) -> bool:
 
 
 def read_notebook(path: Path) -> Notebook:
-    return parse_notebook(read_text(path), path)
+    notebook = parse_notebook(read_text(path), path)
+    is_text = path.suffix.lower() in text_notebook.SUFFIXES
+    if is_text and any(ATTACHMENT in cell["source"] for cell in notebook["cells"]):
+        for twin in text_notebook.twins(notebook, path):
+            with suppress(LessonrunError):  # `check` then names the pictures that are missing.
+                _take_attachments(notebook, parse_notebook(read_text(twin), twin))
+    return notebook
+
+
+def _take_attachments(notebook: Notebook, twin: Notebook) -> None:
+    """Give a text notebook the attachments that only its paired `.ipynb` file can hold."""
+    having = [cell for cell in twin["cells"] if as_mapping(cell.get("attachments"))]
+    every = {name: one for cell in having for name, one in cell["attachments"].items()}
+    for cell in (cell for cell in notebook["cells"] if ATTACHMENT in cell["source"]):
+        same = (one for one in having if one["source"].strip() == cell["source"].strip())
+        cell["attachments"] = every | next(same, {"attachments": {}})["attachments"]
+
+
+def held_pictures(notebook: Notebook) -> dict[str, str]:
+    """The pictures inside a notebook that its questions can show, as data URIs."""
+    held = as_mapping(notebook["metadata"].get(PICTURES))
+    cells = notebook["cells"]
+    is_used = any(cell["cell_type"] == "code" and ATTACHMENT in cell["source"] for cell in cells)
+    found = held | (attached_to(cells) if is_used else {})
+    return {name: uri for name, uri in found.items() if str(uri).startswith("data:image/")}
 
 
 def write_notebook(path: Path, notebook: Notebook) -> None:
     if path.suffix.lower() in text_notebook.SUFFIXES:
-        text = text_notebook.write(notebook, path.suffix)
+        text = text_notebook.write(_with_attachments_as_files(notebook, path), path.suffix)
     else:
         text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
     write_atomic(path, text.encode(errors="backslashreplace"))
+
+
+def _with_attachments_as_files(notebook: Notebook, path: Path) -> Notebook:
+    """Write the attachments in a folder beside a text notebook, which could not hold them."""
+    cells = []
+    for position, cell in enumerate(notebook["cells"], 1):
+        source = cell["source"]
+        for name, uri in attached_to([cell]).items():
+            (safe,) = file_names([name.removeprefix(ATTACHMENT)]).values()
+            file = f"{path.stem}-pictures/{position}-{safe}"
+            write_atomic(path.parent / file, b64decode(uri.partition(",")[2]))
+            source = source.replace(name, quote(file)).replace(quote(name, ":"), quote(file))
+        cells.append({key: cell[key] for key in cell if key != "attachments"} | {"source": source})
+    return notebook | {"cells": cells}
 
 
 def new_cell(kind: str, source: str, **metadata: Any) -> dict[str, Any]:

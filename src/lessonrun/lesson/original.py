@@ -14,7 +14,7 @@ from lessonrun.lesson.ids import name_of, split_question
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, tidied
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.read import load
 from lessonrun.lesson.seal import pack, unseal
 from lessonrun.questions.solutions import PLACEHOLDER
 

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from lessonrun.errors import LessonrunError
 from lessonrun.files import decode
 
 SUFFIXES = (".md", ".py")
+KEEP_SETTINGS = {"jupytext": {"notebook_metadata_filter": "lessonrun"}}
+"""Notebook metadata, without which Jupytext drops the lesson's settings."""
 
 _HEAD_BYTES = 1_000_000
 _HEADER = re.compile(r"\A(?:#.*\n)*?(?:# )?---\n(?:.*\n)*?(?:# )?(?:jupyter|jupytext|kernelspec):")
@@ -39,6 +42,21 @@ def is_paired(path: Path) -> bool:
     return is_text_notebook(path) and bool(_PAIRED.search(_head(path)[:2000]))
 
 
+def twins(notebook: dict[str, Any], path: Path) -> list[Path]:
+    """List the other files that Jupytext keeps in step with this one, if they are there."""
+    own = notebook["metadata"].get("jupytext")
+    if not (isinstance(own, dict) and own.get("formats")):
+        beside = [path.with_suffix(suffix) for suffix in SUFFIXES if path.suffix == ".ipynb"]
+        return list(filter(is_paired, beside))
+    from jupytext.paired_paths import paired_paths
+
+    found = [path.with_suffix(".ipynb")]
+    with suppress(ValueError):  # The file has been moved or renamed.
+        pairs = paired_paths(str(path.resolve()), path.suffix.lstrip("."), own["formats"])
+        found = [Path(other) for other, _ in pairs]
+    return [other for other in found if other.is_file() and not other.samefile(path)]
+
+
 def _head(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -65,8 +83,7 @@ def write(notebook: dict[str, Any], suffix: str) -> str:
     import jupytext
     import nbformat
 
-    kept = {"jupytext": {"notebook_metadata_filter": "lessonrun"}}  # It would drop ours.
-    whole = nbformat.from_dict(notebook | {"metadata": notebook["metadata"] | kept})
+    whole = nbformat.from_dict(notebook | {"metadata": notebook["metadata"] | KEEP_SETTINGS})
     text: str = jupytext.writes(whole, fmt="py:percent" if suffix.lower() == ".py" else "md")
     return text
 

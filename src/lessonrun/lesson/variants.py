@@ -18,7 +18,8 @@ from lessonrun import syntax
 from lessonrun.errors import suggest
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.notebook import Notebook
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.pools import pooled, undrawn, without_questions
+from lessonrun.lesson.question_yaml.parse import parse
 from lessonrun.questions.expressions import calculate
 from lessonrun.settings import Settings, first_mistake
 
@@ -26,7 +27,7 @@ STAMP = re.compile(r"\A# Your own values \(variant (\w+)\)")
 
 _MAGIC = re.compile(r"\A\s*%%variant(?![^\s]).*")
 # The spaces tell these from the braces of LaTeX and of YAML.
-_BLANK = re.compile(r"\{\{ +(?P<expression>.+?)(?::(?P<format>[^\s:\]})'\"]+))? +\}\}")
+BLANK = re.compile(r"\{\{ +(?P<expression>.+?)(?::(?P<format>[^\s:\]})'\"]+))? +\}\}")
 
 
 class Span(Settings):
@@ -55,6 +56,8 @@ class Variant:
     values: Mapping[str, Any]
     stamp: str
     """A hash that identifies the variant. It cannot be made without knowing the values."""
+    undrawn: frozenset[str] = frozenset()
+    """The questions in pools that the learner does not get."""
 
     @classmethod
     def draw(cls, text: str, lesson_id: str, learner: str | None) -> Self:
@@ -62,10 +65,10 @@ class Variant:
 
         Each parameter is drawn by its own hash, so adding one leaves the others as they were.
         """
-        declared = load(text)
+        declared = parse(text)
         if not isinstance(declared, dict) or not declared:
             raise ValueError("list the parameters, as in `price: {between: [2, 9]}`.")
-        seed = f"{lesson_id}\n{(learner or '').strip().casefold()}"
+        seed = _seed(lesson_id, learner)
         values = {name: _pick(name, choices, seed) for name, choices in declared.items()}
         return cls(values, _hash(seed, repr(sorted(values.items())))[:16])
 
@@ -80,9 +83,7 @@ class Variant:
 
         def filled(blank: re.Match[str]) -> str:
             try:
-                value = calculate(blank["expression"], self.values)
-                plain = isinstance(value, float) and ".12g"  # 0.1 + 0.2 is shown as 0.3.
-                return format(value, blank["format"] or plain or "")
+                return shown(calculate(blank["expression"], self.values), blank["format"])
             except NameError as error:
                 cause = f"unknown name {error.name!r}. {suggest(str(error.name), self.values)}"
             except (ValueError, TypeError) as error:
@@ -90,7 +91,12 @@ class Variant:
             line = text.count("\n", 0, blank.start()) + 1
             raise ValueError(f"line {line}: {blank[0]}: {cause}")
 
-        return _BLANK.sub(filled, text)
+        return BLANK.sub(filled, text) if self.values else text
+
+
+def shown(value: Any, form: str | None) -> str:
+    plain = isinstance(value, float) and ".12g"  # 0.1 + 0.2 is shown as 0.3.
+    return format(value, form or plain or "")
 
 
 def split_variant(source: str) -> str | None:
@@ -108,13 +114,29 @@ def draw_variant(notebook: Notebook, lesson_id: str, learner: str | None) -> Var
                 if variant:
                     raise ValueError("a lesson has one %%variant cell. Join the two.")
                 variant = Variant.draw(text, lesson_id, learner)
-    return variant
+    return _with_pools(variant, notebook, _seed(lesson_id, learner))
+
+
+def _with_pools(variant: Variant | None, notebook: Notebook, seed: str) -> Variant | None:
+    own = variant or Variant({}, _hash(seed)[:16])
+    questions = []
+    for position, cell in enumerate(notebook["cells"], 1):
+        if "pool" in cell["source"] and (question := split_question(cell["source"])):
+            with _in_cell(position):
+                questions.append((question[0], own.fill(question[1])))
+    if not (in_pools := pooled(questions)):
+        return variant
+    left = undrawn(in_pools, lambda name: _hash(seed, "question", name))
+    return Variant(own.values, _hash(own.stamp, *sorted(in_pools.keys() - left))[:16], left)
 
 
 def vary(
-    notebook: Notebook, lesson_id: str, learner: str | None
+    notebook: Notebook, lesson_id: str, learner: str | None, *, is_dealt: bool
 ) -> tuple[Notebook, Variant | None]:
-    """Return the notebook with the learner's variant filled in, and that variant."""
+    """Return the notebook with the learner's variant filled in, and that variant.
+
+    Unless it `is_dealt`, it keeps every question of its pools, as its author needs it.
+    """
     if (variant := draw_variant(notebook, lesson_id, learner)) is None:
         return notebook, None
     cells = []
@@ -125,7 +147,9 @@ def vary(
             with _in_cell(position):
                 cell = cell | {"source": variant.fill(cell["source"])}
         cells.append(cell)
-    return notebook | {"cells": cells}, variant
+    notebook = notebook | {"cells": cells}
+    is_cut = is_dealt and variant.undrawn
+    return without_questions(notebook, variant.undrawn) if is_cut else notebook, variant
 
 
 @contextmanager
@@ -149,6 +173,10 @@ def _pick(name: Any, choices: Any, seed: str) -> Any:
         return Span.model_validate(choices).pick(random_number)
     except ValidationError as error:
         raise ValueError(f"{name}: {first_mistake(error)[1]}") from error
+
+
+def _seed(lesson_id: str, learner: str | None) -> str:
+    return f"{lesson_id}\n{(learner or '').strip().casefold()}"
 
 
 def _hash(*parts: str) -> str:

@@ -51,6 +51,8 @@ class TypedNumber:
     """The other reading of `1.250`, whose point some countries use for thousands."""
     fraction: Fraction | None = None
     """The exact value, if it was typed as a fraction."""
+    digits: str = ""
+    """What was typed before any exponent, with a point for its decimal mark: `0.0250`."""
 
     @property
     def exact(self) -> Fraction:
@@ -68,13 +70,15 @@ def read_number(text: str, mark: DecimalMark | None = None) -> TypedNumber:
     if match is None or (match["sign"] and match["inner_sign"]):
         raise UnreadableNumber(f"{brief(text)} is not one number. Type it like 12.5.")
     value, grouped = _read_digits(match["digits"], mark)
+    digits = f"{value:f}"
     factor = UNROUNDED.power(10, int(match["exponent"] or 0))
     if "-" in (match["sign"], match["inner_sign"]):
         factor = factor.copy_negate()
     value = UNROUNDED.multiply(value, factor)
     unit = f"{match['before']} {match['after']}".strip()
     if not match["divisor"]:
-        return TypedNumber(value, unit, grouped and UNROUNDED.multiply(grouped, factor))
+        grouped = grouped and UNROUNDED.multiply(grouped, factor)
+        return TypedNumber(value, unit, grouped, digits=digits)
     divisor, other_divisor = _read_digits(match["divisor"], mark)
     if not divisor:
         raise UnreadableNumber(f"{brief(text)} divides by zero.")

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import contextlib
-import io
 import json
 import linecache
 import traceback
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, Literal, NoReturn, Protocol
+from typing import Any, Literal, Protocol
 
 from . import fork
 from .deadline import TimeUp, time_limit
 from .files import Backup
+from .keyboard import unattended
 from .plots import describe_plot, new_figures
 from .snapshot import restoring_data, restoring_names
 from .values import describe
@@ -44,6 +43,10 @@ class Case(Protocol):
     def keep(self) -> bool: ...
     @property
     def timeout(self) -> float: ...
+    @property
+    def input(self) -> Sequence[str] | None: ...
+    @property
+    def is_program(self) -> bool: ...
 
 
 def observe(
@@ -126,8 +129,8 @@ def _each(cases: Sequence[Case], namespace: Namespace) -> Iterator[Report]:
 
 def _report(case: Case, namespace: Namespace) -> Report:
     try:
-        with time_limit(case.timeout), new_figures() as figures, _unattended() as printed:
-            value = _evaluate(case.run, namespace)
+        with time_limit(case.timeout), new_figures() as figures, unattended(case.input) as printed:
+            value = (_run_program if case.is_program else _evaluate)(case.run, namespace)
             return {"outcome": "value", **_describe(case, value, printed.getvalue(), figures)}
     except TimeUp as error:
         return {**timed_out(case.timeout), "lines": _own_lines(error, namespace)}
@@ -152,6 +155,17 @@ def _describe(case: Case, value: Any, printed: str, figures: Any) -> Report:
     return {"shown": _text(repr, value), "value": describe(value), "printed": instead}
 
 
+def _run_program(source: str, namespace: Namespace) -> Any:
+    """Run a cell, which may end as a script does."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    python = TransformerManager().transform_cell(source)
+    try:
+        return _evaluate(python, namespace) if ast.parse(python).body else None
+    except SystemExit:
+        return None
+
+
 def _evaluate(source: str, namespace: Namespace) -> Any:
     """Run statements, and give the value of the last if it is an expression."""
     tree = ast.parse(source)
@@ -162,25 +176,6 @@ def _evaluate(source: str, namespace: Namespace) -> Any:
     if isinstance(last, ast.Expr):
         return eval(compile(ast.Expression(last.value), _CASE_FILE, "eval"), namespace)
     return None
-
-
-@contextlib.contextmanager
-def _unattended() -> Iterator[io.StringIO]:
-    """Collect what is printed, and refuse `input()`, also where a learner could type."""
-
-    def refuse(prompt: object = "") -> NoReturn:
-        raise EOFError("input() cannot be used while the code is checked. Use the parameters")
-
-    printed, before = io.StringIO(), builtins.input
-    # A lesson may have put its own script in the place of `input`.
-    if str(getattr(before, "__module__", "")).startswith(("ipykernel", "builtins")):
-        builtins.input = refuse
-    try:
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
-            yield printed
-    finally:
-        if builtins.input is refuse:
-            builtins.input = before
 
 
 def _own_lines(error: BaseException, namespace: Namespace) -> list[str]:

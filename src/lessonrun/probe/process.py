@@ -1,4 +1,4 @@
-"""End a kernel quickly, and log the files that it reads."""
+"""End a kernel quickly, and log the files that it reads and the commands that fail."""
 
 import _io
 import atexit
@@ -26,6 +26,28 @@ def flush_and_exit() -> None:
                 file.flush()
     finally:
         os._exit(0)
+
+
+def log_failed_commands(log: str) -> None:
+    """Append to `log` each `!` command that fails, which IPython passes over without a word."""
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    system = shell.system
+
+    def logged(command: str) -> None:
+        # IPython fills in `$name` from the frame that called it, which would now be this one.
+        filled = shell.var_expand(command, depth=1)
+        shell.var_expand = lambda text, *args, **kwargs: text
+        try:
+            system(filled)
+        finally:
+            del shell.var_expand
+        if status := shell.user_ns.get("_exit_code"):
+            with open(log, "a", encoding="utf-8") as file:  # noqa: PTH123
+                print(f"`{' '.join(command.split())}` ended with status {status}", file=file)
+
+    shell.system = logged
 
 
 def log_reads(log: str, course: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from pydantic import ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.solutions import bare_code, is_untouched, strip_solutions, written_lines
@@ -18,13 +19,20 @@ class CellAnswer(Spec):
     cell: Text | None
     starter: str | None = None
     """The cell as the learner gets it. It is taken from the cell."""
+    uses_files: SkipJsonSchema[bool] = False
+    """The lesson has `submit` files, in which the answer may be."""
+    has_solution: SkipJsonSchema[bool] = True
+    """Whether the cell has a solution of its own."""
 
     @model_validator(mode="before")
     @classmethod
     def _take_starter(cls, data: Any, info: ValidationInfo) -> Any:
         if isinstance(data, Mapping) and isinstance(info.context, Resolver):
-            stripped = strip_solutions(info.context.cells.get(str(data.get("cell")), ""))
-            if stripped.removed:
+            source = info.context.cells.get(str(data.get("cell")))
+            stripped = strip_solutions(source or "")
+            if source is not None and info.context.has_files:
+                data = {"uses_files": True, "has_solution": bool(stripped.removed), **data}
+            if stripped.removed or data.get("uses_files"):
                 return {"starter": stripped.source, **data}
         return data
 
@@ -36,12 +44,16 @@ class CellAnswer(Spec):
     def answer_cell(self) -> str | None:
         return self.cell
 
+    @property
+    def runs_untouched(self) -> bool:
+        return self.uses_files and not self.has_solution
+
     def is_blank(self, value: Any) -> bool:
-        if self.cell and isinstance(value, str) and self._is_starter(value):
-            return True
+        if self.cell and isinstance(value, str) and self.is_starter(value):
+            return not self.runs_untouched
         return super().is_blank(value)
 
-    def _is_starter(self, source: str) -> bool:
+    def is_starter(self, source: str) -> bool:
         return is_untouched(source, self.starter or "", comments_count=self.marked_by_hand)
 
 

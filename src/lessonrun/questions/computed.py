@@ -127,6 +127,8 @@ class Resolver:
     """The learner's name, which seeds the shuffling of options."""
     imposed_scorer: ScorerSettings | None = None
     """Judges all prose, whatever the lesson or the question names."""
+    has_files: bool = False
+    """Whether learners write files beside the notebook."""
     found: dict[int, Any] = field(default_factory=dict)
     """The value of each `{from: ...}` mapping, keyed by the mapping's `id()`."""
     sources: list[str] = field(default_factory=list)

@@ -10,6 +10,7 @@ from simpleeval import EvalWithCompoundTypes, InvalidExpression
 
 from lessonrun import syntax
 from lessonrun.errors import suggest
+from lessonrun.numbers.figures import round_figures, round_half_up
 from lessonrun.questions.marks import Broken, Evidence, Mark
 
 _BUILTINS: dict[str, Callable[..., Any]] = {
@@ -17,8 +18,14 @@ _BUILTINS: dict[str, Callable[..., Any]] = {
     for function in (abs, all, any, bool, len, max, min, round, sorted, sum)
 }
 _MATHS: dict[str, Callable[..., Any]] = {"int": int} | {
-    name: getattr(math, name) for name in ("ceil", "cos", "exp", "floor", "log", "sin", "sqrt")
+    name: getattr(math, name)
+    for name in (
+        *("ceil", "floor", "exp", "log", "log10", "sqrt"),
+        *("sin", "cos", "tan", "asin", "acos", "atan", "radians", "degrees"),
+    )
 }
+_MATHS |= {"round_half_up": round_half_up, "round_figures": round_figures}
+_CONSTANTS = {"pi": math.pi}
 _PATH_FUNCTIONS = ("passed", "which", "titles")
 _FUNCTIONS = (*_BUILTINS, *_PATH_FUNCTIONS, "ran")
 
@@ -112,13 +119,13 @@ class Expression:
             raise ValueError(f"{self.source!r} is not an expression: {error.msg}.") from None
 
 
-def calculate(source: str, values: Mapping[str, Any]) -> Any:
+def calculate(source: str, values: Mapping[str, Any], **replacing: Callable[..., Any]) -> Any:
     """Evaluate an expression over plain values. Raises NameError or ValueError."""
-    functions = _BUILTINS | _MATHS
-    for name in sorted(Expression(source).names() - values.keys() - functions.keys()):
+    functions, names = _BUILTINS | _MATHS | dict(replacing), _CONSTANTS | dict(values)
+    for name in sorted(Expression(source).names() - names.keys() - functions.keys()):
         raise NameError(name=name)
     try:
-        return Expression(source).value(values, functions)
+        return Expression(source).value(names, functions)
     except (InvalidExpression, ArithmeticError, LookupError, TypeError) as error:
         raise ValueError(f"{error}, with {dict(values)}") from error
 

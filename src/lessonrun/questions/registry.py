@@ -15,6 +15,8 @@ ENTRY_POINT_GROUP = "lessonrun.kinds"
 
 _BUILT_IN = {
     "number": "lessonrun.questions.kinds.number:Number",
+    "expression": "lessonrun.questions.kinds.expression.kind:Algebra",
+    "text": "lessonrun.questions.kinds.text:ShortText",
     "choice": "lessonrun.questions.kinds.choice:Choice",
     "match": "lessonrun.questions.kinds.match:Match",
     "budget": "lessonrun.questions.kinds.budget:Budget",
@@ -27,6 +29,8 @@ _BUILT_IN = {
     "form": "lessonrun.questions.kinds.form:Form",
     "rows": "lessonrun.questions.kinds.form:Rows",
 }
+_SINCE_0_2 = ("expression", "text")
+"""A package's kind of such a name came first, and keeps it."""
 
 
 @cache
@@ -42,7 +46,8 @@ def kind_names() -> list[str]:
 def kind_class(name: Any) -> type[Spec]:
     if name is None:
         raise ValueError(f"the key 'kind' is missing. {suggest('', kind_names())}")
-    target = isinstance(name, str) and (_BUILT_IN.get(name) or _installed().get(name))
+    own = _installed().get(name) if name in _SINCE_0_2 else None
+    target = own or (isinstance(name, str) and (_BUILT_IN.get(name) or _installed().get(name)))
     if not target:
         raise ValueError(f"unknown kind {brief(name)}. {suggest(str(name), kind_names())}")
     module, _, attribute = target.partition(":")

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from itertools import filterfalse
 
 PLACEHOLDER = "...  # Your code here"
 YOUR_ANSWER = "*Your answer here*"
@@ -13,6 +14,7 @@ _MARKER = re.compile(r"([ \t]*)#+[ \t]*(BEGIN|END)[ \t]+(SOLUTION|HIDDEN TESTS)\
 _STUB = re.compile(r"\.\.\.(?: *#.*)?|raise NotImplementedError(?:\(\))?")
 _STUB_LINES = {PLACEHOLDER, "# YOUR CODE HERE"}
 _CHECKPOINT = re.compile(r"[ \t]*#[ \t]*checkpoint:")
+_STARTER = re.compile(r"([ \t]*)### STARTER:(?: (.*))?")
 _NO_PROMPT = re.compile(r"\bNO PROMPT\b", re.IGNORECASE)
 
 
@@ -23,9 +25,10 @@ class Stripped:
 
 
 def strip_solutions(source: str, placeholder: str = PLACEHOLDER) -> Stripped:
-    """Replace each solution by the placeholder, and drop hidden tests."""
+    """Replace each solution by its `### STARTER:` lines or the placeholder. Drop hidden tests."""
     kept: list[str] = []
     removed: list[str] = []
+    stub: list[str] = []
     inside: list[str] | None = None
     for number, line in enumerate(source.split("\n"), 1):
         marker = _MARKER.fullmatch(line)
@@ -34,15 +37,34 @@ def strip_solutions(source: str, placeholder: str = PLACEHOLDER) -> Stripped:
         elif (marker[2].upper() == "BEGIN") != (inside is None):
             raise ValueError(f"line {number}: {line.strip()} has no partner. Pair BEGIN with END.")
         elif inside is None:
-            inside = []
-            if marker[3].upper() == "SOLUTION" and not _NO_PROMPT.search(line):
-                kept.append(marker[1] + placeholder)
+            inside, is_prompted = (
+                [],
+                marker[3].upper() == "SOLUTION" and not _NO_PROMPT.search(line),
+            )
+            stub = [marker[1] + placeholder] * is_prompted
         else:
-            removed.append(textwrap.dedent("\n".join(inside)))
+            starter = [found for found in map(_STARTER.fullmatch, inside) if found]
+            kept += [(found[1] + found[2]) if found[2] else "" for found in starter] or stub
+            removed.append(textwrap.dedent("\n".join(filterfalse(_STARTER.fullmatch, inside))))
             inside = None
     if inside is not None:
         raise ValueError("a BEGIN SOLUTION or BEGIN HIDDEN TESTS has no END.")
     return Stripped("\n".join(kept), tuple(removed))
+
+
+def without_markers(source: str) -> str:
+    """The cell as it is worked: with its solutions, and without their markers or hidden tests."""
+    kept, is_hidden = [], False
+    for line in source.split("\n"):
+        if marker := _MARKER.fullmatch(line):
+            is_hidden = marker[2].upper() == "BEGIN" and marker[3].upper() != "SOLUTION"
+        elif not (is_hidden or _STARTER.fullmatch(line)):
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def is_marker(line: str) -> bool:
+    return bool(_MARKER.fullmatch(line))
 
 
 def is_untouched(source: str, starter: str, *, comments_count: bool = False) -> bool:

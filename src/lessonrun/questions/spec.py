@@ -1,5 +1,6 @@
 """`Spec`, the base class of every kind of question."""
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -11,7 +12,7 @@ from lessonrun.questions.expressions import Expression, Named
 from lessonrun.questions.marks import Evidence, Example, Mark, is_blank, note
 from lessonrun.questions.suite import CaseSuite
 from lessonrun.records.result import VERDICT_KEYS
-from lessonrun.settings import Settings, Text, Texts
+from lessonrun.settings import Settings, Text, Texts, shorthand
 
 
 class Samples(Settings):
@@ -19,6 +20,14 @@ class Samples(Settings):
 
     right: tuple[Any, ...] = ()
     wrong: tuple[Any, ...] = ()
+
+
+class Pool(Settings):
+    """Questions of which each learner gets only some."""
+
+    name: Text
+    draw: int | None = Field(None, ge=1)
+    """How many each learner gets, if not one. One of the pool's questions says so."""
 
 
 def _derivation(value: Any, info: ValidationInfo) -> Any:
@@ -47,6 +56,9 @@ class Spec(Settings):
     """A short name, which heads the feedback."""
     points: float = Field(1, ge=0)
     """What a question is worth; for a part, its weight in the form."""
+    extra_credit: bool = False
+    """Its points are earned on top of those that the lesson is out of."""
+    pool: Annotated[Pool, shorthand("name", Text | Pool)] | None = None
     hints: Texts = ()
     attempts: int | None = Field(None, ge=1)
     requires: Texts = ()
@@ -83,7 +95,39 @@ class Spec(Settings):
     def view(self) -> dict[str, Any]:
         """Return what the form needs, as JSON. A learner sees it, so it must not reveal the key."""
         shared = self.model_dump(include={"kind", "prompt", "title", "points"})
-        return shared | {"field": self.answer_field}
+        extra = {"extraCredit": True} if self.is_extra_credit else {}
+        return shared | extra | {"field": self.answer_field}
+
+    @classmethod
+    def require_readable(cls, view: Mapping[str, Any], value: Any) -> None:
+        """Raise `Unreadable` for a value that is not blank, and is malformed whatever the key.
+
+        So a learner whose verdict is deferred finds out now, and not when the work is graded.
+        """
+
+    @classmethod
+    def as_maths(cls, view: Mapping[str, Any], value: Any) -> str | None:
+        """Return a value as LaTeX, if the kind's answers are maths. May raise `Unreadable`."""
+        return None
+
+    def idle_settings(self) -> Iterator[str]:
+        """Describe each setting that has no effect as the question stands, for `check`."""
+        yield from ()
+
+    @classmethod
+    def shares(cls, setting: str) -> bool:
+        """Whether a setting is the one that all kinds take. An added kind may have its own."""
+        declaring = (one for one in cls.__mro__ if setting in inspect.get_annotations(one))
+        return next(declaring) is Spec
+
+    @property
+    def is_extra_credit(self) -> bool:
+        return self.shares("extra_credit") and self.extra_credit
+
+    @property
+    def points_possible(self) -> float:
+        """What it adds to the points that the lesson is out of."""
+        return 0 if self.is_extra_credit else self.points
 
     def prepare(self) -> None:
         """Load what judging needs, so that the first verdict is as quick as the rest."""
@@ -129,6 +173,11 @@ class Spec(Settings):
     def case_suite(self) -> CaseSuite | None:
         """The cases to run before an answer can be judged, if there are any."""
         return None
+
+    @property
+    def runs_untouched(self) -> bool:
+        """Whether it is judged even if its answer cell is as it came."""
+        return False
 
     @property
     def withholds_verdict(self) -> bool:

@@ -1,10 +1,11 @@
 """Build a cell's record from the messages that its kernel publishes."""
 
 import base64
+import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from lessonrun import limits
 from lessonrun.records.cell import CellRecord, CellStatus, timestamp
@@ -21,12 +22,22 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 _MOST_ERROR_BYTES = 10_000
 
 
+class Output(NamedTuple):
+    """One thing that a cell showed, in its richest form."""
+
+    kind: str
+    """`text`, `markdown`, `html`, or a picture's suffix."""
+    data: str | bytes
+
+
 @dataclass(frozen=True)
 class Captured:
     """A record, and the content of the image files that it names."""
 
     record: CellRecord
     images: Mapping[str, bytes] = field(default_factory=dict)
+    outputs: tuple[Output, ...] = ()
+    """What it showed, in order."""
 
 
 @dataclass
@@ -35,7 +46,15 @@ class _Display:
     is_result: bool
     text: str | None = None
     html: str | None = None
+    markdown: str | None = None
     image: tuple[str, bytes] | None = None
+    printed_before: tuple[int, int] = (0, 0)
+    """How many lines of stdout and of stderr came before it."""
+
+    def richest(self) -> Output | None:
+        ways = (self.html and ("html", self.html), self.markdown and ("markdown", self.markdown))
+        found = next(filter(None, (*ways, self.image, self.text and ("text", self.text))), None)
+        return Output(*found) if found else None
 
 
 class Capture:
@@ -99,17 +118,31 @@ class Capture:
                 if display.text and not (display.is_result or display.image)
             ),
             html=tuple(display.html for display in self._displays if display.html),
+            markdown=tuple(display.markdown for display in self._displays if display.markdown),
             traceback=self._traceback,
             error_expected=error_expected,
             truncated=self._truncated or self._stdout.truncated or self._stderr.truncated,
             run_id=self._run_id,
         )
-        return Captured(record, images)
+        return Captured(record, images, tuple(self._in_order(record)))
+
+    def _in_order(self, record: CellRecord) -> Iterator[Output]:
+        streams, done = [text.split("\n") for text in (record.stdout, record.stderr)], [0, 0]
+        for display in (*self._displays, None):
+            for at, lines in enumerate(streams):
+                end = display.printed_before[at] if display else len(lines)
+                if (text := "\n".join(lines[done[at] : end])).strip():
+                    yield Output("text", text)
+                done[at] = end
+            yield from filter(None, [display and display.richest()])
+        if record.error_expected and record.error:
+            yield Output("text", record.error)
 
     def _clear(self) -> None:
         self._stdout = BoundedText(self._most_bytes)
         self._stderr = BoundedText(self._most_bytes)
         self._displays: list[_Display] = []
+        self._lines = {"stdout": 0, "stderr": 0}
         self._display_room = self._most_bytes
         self._saved_images = self._unsaved_images = 0
         self._truncated = self._clear_pending = False
@@ -117,10 +150,14 @@ class Capture:
     def _add(self, msg_type: str, content: Mapping[str, Any]) -> None:
         if msg_type == "stream":
             (self._stderr if content["name"] == "stderr" else self._stdout).write(content["text"])
+            self._lines[content["name"]] = self._lines.get(content["name"], 0) + content[
+                "text"
+            ].count("\n")
         elif msg_type == "error":
             self._traceback = self._bounded("\n".join(content["traceback"]), self._most_bytes)
         else:
             display = _Display(_display_id(content), is_result=msg_type == "execute_result")
+            display.printed_before = self._lines["stdout"], self._lines["stderr"]
             self._fill(display, content["data"])
             if self._has_room_for(display):
                 self._displays.append(display)
@@ -134,6 +171,8 @@ class Capture:
         display.text = self._bounded(text, self._most_bytes) if isinstance(text, str) else None
         display.html = html if isinstance(html, str) else None
         display.image = _image(data)
+        markdown = None if display.html else _markdown(data)
+        display.markdown = markdown and self._bounded(markdown, self._most_bytes)
         if display.html and len(display.html) > self._most_bytes:  # Half a table is not HTML.
             display.html, self._truncated = None, True
 
@@ -144,6 +183,7 @@ class Capture:
             self._unsaved_images += not room
             return room
         self._display_room -= 1 + len(display.text or "") + len(display.html or "")
+        self._display_room -= len(display.markdown or "")
         return display.is_result or self._display_room >= 0
 
     def _bounded(self, text: str, most_bytes: int) -> str:
@@ -160,6 +200,17 @@ def error_text(name: str, value: str | None) -> str:
 def _display_id(content: Mapping[str, Any]) -> str | None:
     display_id: str | None = (content.get("transient") or {}).get("display_id")
     return display_id
+
+
+def _markdown(data: Mapping[str, Any]) -> str | None:
+    """Return a bundle's Markdown, LaTeX or JSON, as Markdown."""
+    if isinstance(markdown := data.get("text/markdown"), str):
+        return markdown
+    if isinstance(latex := data.get("text/latex"), str):
+        return latex
+    if "application/json" in data:
+        return f"```json\n{json.dumps(data['application/json'], indent=2, default=str)}\n```"
+    return None
 
 
 def _image(data: Mapping[str, Any]) -> tuple[str, bytes] | None:

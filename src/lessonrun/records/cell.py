@@ -34,6 +34,8 @@ class CellRecord(Document):
     """The plain text of what the cell passed to display(), images and widgets aside."""
     html: tuple[str, ...] = ()
     """HTML outputs, such as tables."""
+    markdown: tuple[str, ...] = ()
+    """Markdown, LaTeX and JSON outputs. Release 0.1's records lack this key."""
     traceback: str | None = None
     error_expected: bool = False
     """The cell raised an exception, and is tagged raises-exception."""

@@ -26,6 +26,8 @@ class Grade(Document):
     """Why an instructor should look at it, where the result's feedback does not say."""
     details: tuple[str, ...] = ()
     """Each failed case, in full. For the instructor alone, since these may quote hidden cases."""
+    authored: tuple[str, ...] = ()
+    """In a learner's own variant, the author's Markdown that its feedback and answer may hold."""
     learned_from: int = 0
     """The id of the last override that the scorer had learned from."""
     fingerprint: str = ""

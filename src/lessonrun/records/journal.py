@@ -33,10 +33,10 @@ class Entry(Document):
     format_version: int = JOURNAL_VERSION
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     at: str = Field(default_factory=timestamp)
-    type: Literal["draft", "attempt", "hint", "ran", "hand-in"]
+    type: Literal["draft", "attempt", "hint", "ran", "hand-in", "file"]
     checkpoint_id: str | None = None
     answer: dict[str, Any] | None = None
-    """For a draft or an attempt; for `ran`, the cell's `code`."""
+    """For a draft or an attempt; for `ran`, the cell's `code`; for `file`, its content."""
     result: dict[str, Any] | None = None
     """What the learner was told. Grading does not believe it."""
     version: str | None = None

@@ -1,6 +1,7 @@
 """What a kernel is asked about a learner's code, and what it answers."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import Field
@@ -18,6 +19,19 @@ class Request:
     check: Literal["value", "prints", "plot", "test"]
     keep: bool
     timeout: float
+    input: tuple[str, ...] | None = None
+    """The lines that `input()` gets."""
+    is_program: bool = False
+    """`run` is the answer cell itself, once `with_program` has put that in."""
+
+
+def with_program(requests: Iterable[Request], cell: str) -> tuple[Request, ...]:
+    return tuple(replace(one, run=cell) if one.is_program else one for one in requests)
+
+
+def input_for_cell(requests: Iterable[Request]) -> tuple[str, ...] | None:
+    """What an answer cell that asks for input is given as a cell, where nobody is there to type."""
+    return next((one.input for one in requests if one.is_program), None)
 
 
 class Observation(Document):

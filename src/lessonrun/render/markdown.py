@@ -1,75 +1,155 @@
-"""Render Markdown and maths as HTML that needs no script, and a question as static text."""
+"""Render an author's Markdown, with its maths, code and pictures, as HTML that needs no script."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
-from html import escape
-from typing import Any
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from html import escape, unescape
 
 from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from markdown_it.rules_inline import StateInline
+from markupsafe import Markup
 
-from lessonrun.numbers.units import with_unit
+from lessonrun.render.maths import find_maths, typeset
+from lessonrun.render.pictures import Pictures, is_on_the_web
+
+_HELD = re.compile("\ue000(\\d+)\ue001")
+"""Stands in for a formula while the Markdown around it is read."""
+_VERBATIM_OR_HELD = re.compile(rf"<code\b.*?</code>|<[^>]*>|{_HELD.pattern}", re.DOTALL)
+_SOURCE = re.compile(
+    r"""(<img\s(?:[^>]*?\s)?src\s*=\s*)(?:"([^"]*)"|'([^']*)'|([^\s>]+))([^>]*>)"""
+)
+_LITERAL = re.compile(r"(?<=[0-9A-Za-zα-ω)\]])\*{1,2}(?=[0-9A-Za-zα-ω(\[]|-\w)|__[a-z_]+__")
+_ALLOWED_TAG = re.compile(r"<img\s[^<>]*\bsrc\b[^<>]*>|<(su[bp])>([^<>]{1,40})</\1>")
+_ATTRIBUTE = re.compile(r"""\b(src|alt|width|height)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_MAY_BE_MARKUP = re.compile(r"[$*_`\\\[<~|\n]")
 
 
-def _mathml(latex: str, options: Mapping[str, Any]) -> str:
-    from latex2mathml.converter import convert
+@dataclass(frozen=True)
+class RichText:
+    """The one renderer, for forms, pages and review."""
+
+    pictures: Pictures = field(default_factory=Pictures)
+    html: bool = False
+    """Whether raw HTML is let through, as in a text cell. In a question it is text."""
+    loads_from_the_web: bool = False
+    """A form can show a picture from the web. A page, which stands alone, links to it."""
+
+    def block(self, text: str) -> Markup:
+        """Render paragraphs, such as a prompt."""
+        return self._with_pictures(_render(text, self.html, "block"))
+
+    def label(self, text: str) -> Markup:
+        """Render an option, a row or a remark. On one line, `1.` and `>` start no list or quote."""
+        shape = "lines" if "\n" in text.strip() else "inline"
+        return self._with_pictures(_render(text, self.html, shape))
+
+    def mixed(self, text: str, authored: Iterable[str]) -> Markup:
+        """Render the `authored` stretches of a text. The rest may be a learner's, and is text."""
+        found = sorted({one.strip() for one in authored if one.strip() in text} - {""}, key=len)
+        if not found:
+            return Markup.escape(text)
+        pieces = re.split(f"({'|'.join(map(re.escape, reversed(found)))})", text)
+        rendered = (self.label(one) if at % 2 else one for at, one in enumerate(pieces))
+        return Markup().join(rendered)
+
+    def _with_pictures(self, html: str) -> Markup:
+        def embedded(tag: re.Match[str]) -> str:
+            name = unescape(tag[2] or tag[3] or tag[4] or "")
+            if uri := self.pictures.uri(name):
+                return f'{tag[1]}"{escape(uri)}"{tag[5]}'
+            if name.startswith("data:") or (is_on_the_web(name) and self.loads_from_the_web):
+                return tag[0]
+            if is_on_the_web(name):
+                return f'<a href="{escape(name)}" rel="noreferrer">[A picture on the web]</a>'
+            return f"<em>[The picture {escape(name)} is missing]</em>"
+
+        return Markup(_SOURCE.sub(embedded, html))
+
+
+def may_have_markup(text: str) -> bool:
+    return bool(_MAY_BE_MARKUP.search(text.strip()))
+
+
+def has_markup(text: str) -> bool:
+    """Whether a label looks any different once it is rendered."""
+    if not may_have_markup(text):
+        return False
+    return str(RichText().label(text)).replace("&quot;", '"') != escape(text.strip(), quote=False)
+
+
+def highlighted(code: str, language: str) -> Markup:
+    """Mark up code with Pygments' classes, or only escape it if its language is unknown."""
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
 
     try:
-        return convert(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # Its errors share no base class. The source is still readable.
-        return f"<code>{escape(latex)}</code>"
+        lexer = get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return Markup.escape(code)
+    return Markup(highlight(code, lexer, HtmlFormatter(nowrap=True)))
+
+
+@lru_cache(maxsize=2048)
+def _render(text: str, html: bool, shape: str) -> str:
+    """Maths is set aside first, as Jupyter does, since its `_`, `*` and `|` are not Markdown."""
+    text = re.sub("[\ue000\ue001]", "", text)
+    formulas, bare = list(find_maths(text)), text
+    for number, formula in reversed(list(enumerate(formulas))):
+        bare = f"{bare[: formula.start]}\ue000{number}\ue001{bare[formula.end :]}"
+
+    def as_typed(held: re.Match[str]) -> str:
+        return escape(text[slice(*formulas[int(held[1])][:2])])
+
+    def restored(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return _HELD.sub(as_typed, found[0])
+        formula = formulas[int(found[1])]
+        return typeset(formula.latex, is_block=formula.is_block)
+
+    parser = _parser(html, breaks=shape == "lines")
+    rendered = parser.renderInline(bare.strip()) if shape == "inline" else parser.render(bare)
+    if shape == "lines":  # A remark keeps its white space, and so would break each line twice.
+        rendered = re.sub(r"(<br />|</(?:p|pre|li|[uo]l)>|<[uo]l>)\n", r"\1", rendered)
+    return _VERBATIM_OR_HELD.sub(restored, rendered) if formulas else str(rendered)
 
 
 @cache
-def markdown(*, html: bool = False) -> MarkdownIt:
-    """Return the Markdown parser, which renders maths as MathML. `html` lets raw HTML through."""
-    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
-    # So that "$5 and $10" stays money.
-    return parser.use(dollarmath_plugin, allow_space=False, double_inline=True, renderer=_mathml)
+def _parser(html: bool, *, breaks: bool) -> MarkdownIt:
+    def highlight(code: str, language: str, attributes: str) -> str:
+        return str(highlighted(code, language))
+
+    parser = MarkdownIt("commonmark", {"html": html, "breaks": breaks, "highlight": highlight})
+    parser.inline.ruler.before("emphasis", "literal", _literal)
+    if not html:
+        parser.inline.ruler.before("autolink", "allowed_tag", _allowed_tag)
+    return parser.enable(["table", "strikethrough"])
 
 
-def static_form(name: str, view: Mapping[str, Any], *, live: bool = True) -> str:
-    """Write a question as Markdown, for wherever its form cannot run."""
-    # The form hides the output that holds this marker.
-    marker = '<span class="lr-static"></span>' if live else ""
-    points = f"{view['points']:g} point{'' if view['points'] == 1 else 's'}"
-    lines = [
-        f"{marker}**Question** ({points})",
-        "",
-        view["prompt"].strip(),
-        "",
-        *_details(view, ""),
-    ]
-    if live:
-        fields = [view["field"]] if view["field"] else [part["name"] for part in view["parts"]]
-        given = "" if view["kind"] == "code" else "".join(f", {field}=..." for field in fields)
-        how = f'*Choose Run All for the form, or answer with* `lessonrun.answer("{name}"{given})`'
-        lines += ["", how]
-    return "\n".join(lines)
+def _literal(state: StateInline, silent: bool) -> bool:
+    """Keep the stars of `2*3*4`, unless they close emphasis, and the underscores of `__init__`."""
+    if not (found := _LITERAL.match(state.src, state.pos)):
+        return False
+    runs = [one for one in state.delimiters if one.marker == ord("*") and one.open != one.close]
+    if found[0][0] == "*" and sum(1 if one.open else -1 for one in runs) == len(found[0]):
+        return False
+    state.pending += "" if silent else found[0]
+    state.pos = found.end()
+    return True
 
 
-def _details(view: Mapping[str, Any], indent: str) -> Iterator[str]:
-    def item(text: str) -> str:
-        return f"{indent}- {' '.join(text.split())}"
-
-    if "persona" in view:
-        yield item(f"**{view['persona']['name']}:** {view['opening']}")
-    if "budget" in view:
-        yield item(f"Budget: {with_unit(format(view['budget'], 'g'), view['unit'])}")
-        for one in view["items"]:
-            cost = with_unit(format(one["cost"], "g"), view["unit"])
-            yield item(f"{one['name']} (`{one['id']}`), {cost}. {one['description'] or ''}")
-    elif view.get("unit"):
-        yield item(f"In {view['unit']}")
-    yield from (item(option["text"]) for option in view.get("options", ()))
-    yield from (item(row) for row in view.get("rows", ()))
-    yield from (item(risk["text"]) for risk in view.get("risks", ()))
-    for column in view.get("columns", ()):
-        yield item(f"*{column['title']}* (`{column['name']}`): {', '.join(column['options'])}")
-    if "bands" in view:
-        yield item(
-            f"`likelihood`: {', '.join(view['likelihood'])}; `impact`: {', '.join(view['impact'])}"
-        )
-    for part in view.get("parts", ()):
-        yield item(f"**{part['title'] or part['name']}** (`{part['name']}`) {part['prompt']}")
-        yield from _details(part, indent + "  ")
+def _allowed_tag(state: StateInline, silent: bool) -> bool:
+    """Read the HTML that Markdown has no spelling for: a picture's size, `sub` and `sup`."""
+    if not (found := _ALLOWED_TAG.match(state.src, state.pos)):
+        return False
+    if found[1]:
+        html = f"<{found[1]}>{escape(found[2])}</{found[1]}>"
+    else:
+        given = ((name, "".join(value)) for name, *value in _ATTRIBUTE.findall(found[0]))
+        html = "<img" + "".join(f' {name}="{escape(value)}"' for name, value in given) + ">"
+    if not silent:
+        state.push("html_inline", "", 0).content = html
+    state.pos = found.end()
+    return True

@@ -4,10 +4,8 @@ from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from lessonrun.files import storable
-from lessonrun.render.markdown import markdown
 
 
 def render(package: str, template: str, /, **values: Any) -> str:
@@ -20,7 +18,6 @@ def _environment(package: str) -> Environment:
     loader = ChoiceLoader([PackageLoader(package), PackageLoader(__package__)])
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters |= {
-        "markdown": lambda text: Markup(markdown().render(text)),
         "number": lambda value: "–" if value is None else f"{round(value, 2):g}",
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
     }

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from lessonrun.probe.cases import Isolate, observe_json
 from lessonrun.probe.cells import resume_last_cell
 from lessonrun.probe.deadline import MOST_STRETCH
+from lessonrun.probe.keyboard import type_into_next_cell
 from lessonrun.records.observation import Observation, Request
 from lessonrun.runner.kernels.kernel import Ending, Kernel
 
@@ -34,6 +35,12 @@ async def run_cases(
     except (ValueError, RecursionError):
         return ending
     return found if 0 < len(found) <= len(requests) else ending
+
+
+def script_input(kernel: Kernel, lines: Sequence[str] | None) -> None:
+    """Have the next cell's `input()` read these lines, if there are any."""
+    if lines is not None:
+        kernel.call(type_into_next_cell, json.dumps(lines))
 
 
 async def resume_cell(kernel: Kernel, seconds: float) -> tuple[Ending, tuple[str, ...]]:

@@ -11,7 +11,7 @@ from lessonrun.probe.cases import CRASHED, timed_out
 from lessonrun.questions.marks import Broken
 from lessonrun.records.capture import Capture
 from lessonrun.records.observation import Observation
-from lessonrun.runner.cases import resume_cell, run_cases
+from lessonrun.runner.cases import resume_cell, run_cases, script_input
 from lessonrun.runner.kernels.kernel import (
     Ending,
     Kernel,
@@ -33,7 +33,8 @@ from lessonrun.runner.plan import (
 from lessonrun.runner.turns import Turns
 from lessonrun.runner.workspace import Workspace
 
-_VOLATILE = {"duration_ms": 0, "ran_at": "", "html": (), "images": (), "traceback": None}
+_VOLATILE: dict[str, object] = {"duration_ms": 0, "ran_at": "", "traceback": None}
+_VOLATILE |= dict.fromkeys(("html", "markdown", "images"), ())
 
 _NO_HISTORY = ("--HistoryManager.enabled=False",)
 """IPython's database of past cells takes a tenth of a warm kernel's start."""
@@ -51,7 +52,8 @@ def execute(plan: Plan, workspace: Workspace, stop: threading.Event | None = Non
     prove_sandbox(workspace)
     stop = stop or threading.Event()
     try:
-        return run_to_end(_Execution(plan, workspace, stop).observations(), stop)
+        with workspace.holding(plan.files) as own:
+            return run_to_end(_Execution(plan, own, stop).observations(), stop)
     except KernelStartError as error:
         raise Broken(f"The kernel did not start: {error}.") from error
 
@@ -123,6 +125,7 @@ class _Execution:
         if at in self._fatal:
             return True
         capture = Capture(step.name or "cell", step.source)
+        script_input(kernel, step.input)
         ending = await kernel.execute(step.source, capture, self._cell_seconds)
         obstacles: tuple[str, ...] = ()
         has_begun = not str(ending.error).startswith(("SyntaxError", "IndentationError"))

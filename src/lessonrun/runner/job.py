@@ -1,25 +1,30 @@
 """Run one lesson from its first cell to its last, and record its checkpoints."""
 
 import asyncio
+import re
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonrun import limits
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
-from lessonrun.records.capture import Capture, Captured
+from lessonrun.probe.process import log_failed_commands
+from lessonrun.records.capture import Capture, Captured, Output
 from lessonrun.records.cell import CellRecord
-from lessonrun.records.observation import Observation, Request
+from lessonrun.records.observation import Observation, Request, with_program
 from lessonrun.records.store import RecordFolder
-from lessonrun.runner.cases import run_cases
+from lessonrun.runner.cases import run_cases, script_input
 from lessonrun.runner.kernels.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
 from lessonrun.runner.kernels.launch import Launch
-from lessonrun.runner.outcome import LessonRun, RunOptions
+from lessonrun.runner.outcome import LessonRun, Mishap, RunOptions
 from lessonrun.runner.reads import files_read, watch_reads
+
+_COMMANDS = "commands.log"
+_RUNS_A_COMMAND = re.compile(r"(?m)^\s*[!%]|= *!|\.system\(")
 
 
 @dataclass
@@ -33,6 +38,8 @@ class LessonJob:
     _records: dict[str, CellRecord] = field(default_factory=dict, init=False)
     _failures: list[CellRecord] = field(default_factory=list, init=False)
     _observed: dict[str, list[Observation]] = field(default_factory=dict, init=False)
+    _mishaps: list[Mishap] = field(default_factory=list, init=False)
+    _outputs: dict[str, tuple[Output, ...]] = field(default_factory=dict, init=False)
     _run_id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
 
     def __post_init__(self) -> None:
@@ -72,7 +79,15 @@ class LessonJob:
             self._skip(cell, problem or self._reason_for_stopping())
         failures, seconds = tuple(self._failures), time.monotonic() - started
         return LessonRun(
-            self.lesson, self._records, failures, seconds, problem, reads, self._observed
+            self.lesson,
+            self._records,
+            failures,
+            seconds,
+            problem,
+            reads,
+            self._observed,
+            tuple(self._mishaps),
+            self._outputs,
         )
 
     async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
@@ -80,6 +95,8 @@ class LessonJob:
         async with running_kernel(self.launch, stop) as kernel:
             if self.options.watch_reads:
                 watch_reads(kernel, self.lesson.course)
+            if _RUNS_A_COMMAND.search(self.lesson.code):
+                kernel.call(log_failed_commands, str(kernel.scratch / _COMMANDS))
             while pending and kernel.usable and not stop.is_set():
                 await self._run_cell(kernel, pending.pop(0))
                 if self._failures and not self.options.keep_going:
@@ -96,11 +113,13 @@ class LessonJob:
             self._skip(cell, "the cell is tagged skip-execution")
             return
         capture = Capture(cell.name, cell.source, self._run_id)
+        script_input(kernel, self.lesson.input_for(cell.name))
         ending = await kernel.execute(cell.source, capture, self._timeout)
         expected = ending.status == "error" and kernel.usable and "raises-exception" in cell.tags
         captured = capture.finish(ending.status, ending.error, error_expected=expected)
         if not captured.record.ran:
             self._failures.append(captured.record)
+        self._mishaps += _mishaps(cell, captured.record, kernel.scratch / _COMMANDS)
         self._save_record(cell, captured)
 
     def _skip(self, cell: Cell, reason: str) -> None:
@@ -111,6 +130,8 @@ class LessonJob:
     def _save_record(self, cell: Cell, captured: Captured) -> None:
         if self._is_recorded(cell):
             self._records[cell.name] = captured.record
+            if self.options.keep_outputs:
+                self._outputs[cell.name] = captured.outputs
             if self._folder:
                 self._folder.write(captured)
 
@@ -128,4 +149,21 @@ class LessonJob:
         """The cases of a question cell that later cells may rely on, if they are to be run."""
         question = self.lesson.questions.get(cell.name) if self.options.kept_cases else None
         suite = question.spec.case_suite if question else None
-        return [request for request in suite.requests if request.keep] if suite else []
+        if not (question and suite):
+            return []
+        (solution,) = (c.source for c in self.lesson.cells if c.name == question.spec.answer_cell)
+        return [request for request in with_program(suite.requests, solution) if request.keep]
+
+
+def _mishaps(cell: Cell, record: CellRecord, commands: Path) -> Iterator[Mishap]:
+    is_expected = "raises-exception" in cell.tags
+    failed = commands.read_text(encoding="utf-8").splitlines() if commands.exists() else []
+    commands.unlink(missing_ok=True)
+    if record.status != "ok":
+        return
+    if is_expected and not (failed or record.traceback):
+        yield Mishap(cell.name, "no-exception")
+    elif not is_expected:
+        yield from (Mishap(cell.name, "command", line) for line in failed)
+        if record.traceback:  # A figure is drawn, and a value shown, after the code has ended.
+            yield Mishap(cell.name, "traceback", record.traceback)

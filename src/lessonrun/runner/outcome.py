@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from lessonrun.lesson.model import Lesson
+from lessonrun.records.capture import Output
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.observation import Observation
 
@@ -20,6 +22,17 @@ class RunOptions:
     watch_reads: bool = False
     kept_cases: bool = False
     """Also run the cases that say `keep`, on reaching their question."""
+    keep_outputs: bool = False
+    """Keep what each recorded cell showed, in order, for a page."""
+
+
+@dataclass(frozen=True)
+class Mishap:
+    """Something that went wrong in a cell which ran to its end all the same."""
+
+    cell: str
+    kind: Literal["traceback", "command", "no-exception"]
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,8 @@ class LessonRun:
     files_read: frozenset[Path] = frozenset()
     observed: dict[str, list[Observation]] = field(default_factory=dict)
     """By code question, what its kept cases gave."""
+    mishaps: tuple[Mishap, ...] = ()
+    outputs: dict[str, tuple[Output, ...]] = field(default_factory=dict, repr=False)
 
     @property
     def ok(self) -> bool:

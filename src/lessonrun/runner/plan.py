@@ -21,6 +21,8 @@ class CellStep:
     is_learners: bool = False
     """The learner wrote it, so it is resumed if it stops for want of something of theirs."""
     recorded: bool = False
+    input: tuple[str, ...] | None = None
+    """The lines that its `input()` gets."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,25 @@ class Plan:
     steps: tuple[Step, ...]
     repeat: int = 0
     """Tells apart runs of the same steps, where the point is to see whether they agree."""
+    files: tuple[tuple[str, bytes], ...] | None = None
+    """What stands in place of the lesson's `submit` files, by path from the notebook's folder."""
 
     @property
     def code(self) -> str:
-        return "\n".join(step.source for step in self.steps)
+        """Its Python, in which a module is as the cell that would write it."""
+        modules = (
+            f"%%writefile {name}\n{data.decode(errors='replace')}"
+            for name, data in self.files or ()
+            if name.endswith(".py")
+        )
+        return "\n".join([*(step.source for step in self.steps), *modules])
 
     def keys(self, setting: str) -> list[str]:
         """For each step, a digest of it, the `setting`, and all before it that leaves a trace."""
-        keys, before = [], digest(setting, self.repeat)
+        keys, before = [], digest(setting, self.repeat, self.files)
         for step in self.steps:
             if isinstance(step, CellStep):
-                before = digest(before, step.source, step.is_learners)
+                before = digest(before, step.source, step.is_learners, step.input)
                 keys.append(digest(before, step.recorded and step.name))
             else:
                 keys.append(digest(before, step.question, step.requests))

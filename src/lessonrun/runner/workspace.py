@@ -1,9 +1,10 @@
 """Where a lesson's code runs: with which files, in which kernel, and within which limits."""
 
 import logging
+import posixpath
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,6 +42,8 @@ class Workspace:
     second_tries: bool = True
     """Whether a step that times out or kills the kernel is tried again, alone."""
     hash_seed: str | None = None
+    submitted: frozenset[str] = frozenset()
+    """The places of the instructor's own `submit` files, which no learner's code may meet."""
 
     @classmethod
     def of(
@@ -68,7 +71,23 @@ class Workspace:
             libraries=None if reason else cold_start.libraries(lesson.code),
             cell_seconds=timeout or lesson.settings.timeout or limits.cell_seconds(),
             most=SandboxLimits.from_environment(),
+            submitted=frozenset(_place(lesson.folder_in_copy, name) for name in lesson.submitted()),
         )
+
+    @contextmanager
+    def holding(self, files: Iterable[tuple[str, bytes]] | None) -> Iterator[Self]:
+        """The same workspace with a learner's files, if given, in place of the instructor's."""
+        if files is None:
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
+            held = {
+                place: file for place, file in self.files.items() if place not in self.submitted
+            }
+            for number, (name, data) in enumerate(files):
+                held[_place(self.folder, name)] = file = Path(scratch, str(number))
+                file.write_bytes(data)
+            yield replace(self, files=held)
 
     def digest(self) -> str:
         """A digest of all that can change a step's outcome, besides the steps."""
@@ -129,3 +148,7 @@ class Workspace:
                 cause = f"{error.filename}: cannot be copied: {error.strerror}."
                 raise LessonrunError(cause) from error
             yield self.launch(code, root)
+
+
+def _place(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))

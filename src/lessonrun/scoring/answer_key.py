@@ -10,7 +10,8 @@ from typing import Any
 
 from lessonrun.digests import code_digest, digest
 from lessonrun.errors import LessonrunError
-from lessonrun.lesson.load import variant_of
+from lessonrun.lesson.files import starter_of
+from lessonrun.lesson.load import dealt, variant_of
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.variants import draw_variant
 from lessonrun.questions.marks import Broken
@@ -62,6 +63,13 @@ class AnswerKey:
     @cached_property
     def files(self) -> dict[str, str]:
         return self._common.files if self._common else self.lesson.file_digests()
+
+    @cached_property
+    def starters(self) -> dict[str, bytes]:
+        """The `submit` files as learners got them."""
+        if self._common:
+            return self._common.starters
+        return {name: starter_of(file) for name, file in self.lesson.submitted().items()}
 
     def solutions(self, *again: Observations) -> dict[str, Solution]:
         """By question that has cases. They are executed once, and held against any runs `again`."""
@@ -121,13 +129,14 @@ class AnswerKeys:
 
     def __init__(self, lesson: Lesson, execute: Execute) -> None:
         self.common = common = AnswerKey(lesson, execute)
+        self._dealt = AnswerKey(dealt(lesson), execute, common) if lesson.undrawn else common
         self._personal: Callable[[str], AnswerKey] = lru_cache(maxsize=16)(
             lambda learner: AnswerKey(variant_with_keys(lesson, learner, execute), execute, common)
         )
 
     def of(self, learner: str | None) -> AnswerKey:
         if learner is None or self.common.lesson.variant is None:
-            return self.common
+            return self._dealt
         try:
             return self._personal(learner)
         except LessonrunError as error:

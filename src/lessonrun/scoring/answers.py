@@ -3,23 +3,26 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 
 from lessonrun.errors import brief
-from lessonrun.lesson.question_yaml import read_question
+from lessonrun.lesson.question_yaml.read import read_question
 from lessonrun.questions.asking import has_other_unit, is_other_starter, is_reworded, wording_of
 from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
 from lessonrun.questions.respelling import Respelling, labels_of
+from lessonrun.questions.solutions import PLACEHOLDER
 from lessonrun.questions.suite import CaseSuite
 from lessonrun.records.result import JUDGED
 from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.submission.attempts import SUBMITTED, Attempt, History
-from lessonrun.submission.candidates import code_of, find_candidates
+from lessonrun.submission.candidates import Candidates, code_of, find_candidates
 from lessonrun.submission.cells.align import Alignment
 from lessonrun.submission.corrections import GIVEN_BACK
 from lessonrun.submission.model import Action, Submission
+from lessonrun.submission.own_files import Work
 
 _MOST_NAMED = 5
 _DRAFTS = {
@@ -46,12 +49,17 @@ class Answers:
             )
             for name, one in key.lesson.questions.items()
         }
-        self.newest_code = {
-            str(one.spec.answer_cell): attempts[-1]
+        self.work = Work.of(submission, key.lesson, key.starters)
+        for name, one in key.lesson.questions.items():
+            if isinstance(one.spec, CellAnswer) and one.spec.cell:
+                self.candidates[name] = self._with_work_elsewhere(one.spec, self.candidates[name])
+        newest = [
+            (str(one.spec.answer_cell), attempts[-1])
             for name, one in key.lesson.questions.items()
             if one.spec.case_suite
             and (attempts := [a for a in self.candidates[name].attempts if code_of(one.spec, a)])
-        }
+        ]
+        self.newest_code = dict(sorted(newest, key=lambda pair: not pair[1].is_untouched))
         """By answer cell, the attempt that the cell is taken to hold."""
         self._in_copy = {c.marker: c.source for c in submission.cells or () if c.kind == "question"}
         self._wordings = {c.marker: c.wording for c in submission.cells or () if c.wording}
@@ -61,6 +69,19 @@ class Answers:
             for name, own in self.history.questions.items()
             if name not in key.lesson.questions and (own.attempts or not is_blank(own.answer))
         ]
+
+    def _with_work_elsewhere(self, spec: CellAnswer, found: Candidates) -> Candidates:
+        """Put their files with the answer, and let an untouched cell count if the spec says to."""
+        files = self.work.written if spec.uses_files else {}
+        attempts, in_cells = found.attempts, self.submission.cells is not None
+        is_worth_running = (files or self.work.missing) if spec.uses_files else in_cells
+        if not attempts and spec.runs_untouched and is_worth_running:
+            starter = spec.answer_from(spec.starter or PLACEHOLDER)
+            attempts = [Attempt(starter, in_notebook=True, is_untouched=True)]
+        if files and attempts:
+            last = replace(attempts[-1], answer=attempts[-1].answer | {"files": files})
+            attempts = [*attempts[:-1], last]
+        return replace(found, attempts=attempts)
 
     def guessed_spelling(self, question: Question, attempt: Attempt) -> str | None:
         """What an attempt's option was taken for, if that is more than a corrected slip."""
@@ -137,7 +158,9 @@ class Answers:
 
     def lost_answer(self, question: Question) -> str | None:
         """Why the file may have held an answer to this question that could not be used."""
-        name = question.id
+        name, spec = question.id, question.spec
+        if isinstance(spec, CellAnswer) and spec.uses_files and self.work.missing:
+            return self.work.missing
         is_in_notebook = any(one.in_notebook for one in self.candidates[name].attempts)
         for action in self._damaged:
             is_anyones = not (action.question in self.lesson.questions or is_in_notebook)
@@ -151,7 +174,7 @@ class Answers:
 
     def notes(self) -> Iterator[str]:
         """What an instructor should know about how the answers were found."""
-        yield from (*self.submission.notes, *self.alignment.notes)
+        yield from (*self.submission.notes, *self.alignment.notes, *self.work.notes())
         problems = list(dict.fromkeys(str(action.problem) for action in self._damaged))
         yield from problems[:_MOST_NAMED]
         if len(self._damaged) > min(len(problems), _MOST_NAMED):

@@ -62,7 +62,9 @@ class Doubts:
             least, most = suite.credit_in_copy(observed, copy)
         told = max([*checks, *last], key=lambda one: one.told_credit or 0)
         if (told.told_credit or 0) <= most + _ROUNDING:
-            if not (checks and (checks[-1].told_credit or 0) < least == 1):
+            # They may have mended a file since, which is no surprise unless attempts are limited.
+            may_be_mended = "files" in self.attempt.answer and not self.question.spec.attempts
+            if may_be_mended or not (checks and (checks[-1].told_credit or 0) < least == 1):
                 return None
             told = checks[-1]
         credit = told.told_credit
@@ -115,8 +117,9 @@ class Doubts:
         """The presses of Submit that were for this very code."""
         spec = self.question.spec
         versions = [code_of(spec, self.attempt)]
-        if self.attempt.in_notebook:
-            written = self.answers.alignment.written[self.question.id]
+        if self.attempt.in_notebook and (
+            written := self.answers.alignment.written.get(self.question.id)
+        ):
             versions += [written.alone, *written.cells]
         return [
             one

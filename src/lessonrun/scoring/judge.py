@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lessonrun.digests import digest
+from lessonrun.questions.authored import authored_texts
 from lessonrun.questions.judging import Question, judge_answer
 from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.marks import Evidence, note
 from lessonrun.questions.suite import Observed
 from lessonrun.records.grade import Grade
 from lessonrun.records.result import JUDGED, Result
+from lessonrun.render.markdown import may_have_markup
 from lessonrun.runner.plan import Observations
 from lessonrun.scoring import doubts
 from lessonrun.scoring.answer_key import AnswerKey, Solution, judging_code
@@ -163,6 +165,7 @@ class Judge:
             hints=self._hints(question),
             doubts=tuple(reasons),
             details=tuple(details),
+            authored=self._authored(question),
             learned_from=self._options.examples.latest(name, spec),
             fingerprint=self._fingerprint(question),
         )
@@ -323,6 +326,10 @@ class Judge:
             self._options.examples.latest(name, question.spec),
             [self._answers.is_left_behind(question), self._answers.lost_answer(question)],
         )
+
+    def _authored(self, question: Question) -> tuple[str, ...]:
+        texts = authored_texts(question.spec) if self._key.lesson.settings.learner else ()
+        return tuple(filter(may_have_markup, texts))
 
     def _hints(self, question: Question) -> int:
         return min(self._answers.history.questions[question.id].hints, len(question.spec.hints))

@@ -42,7 +42,7 @@ class LocalExecutor:
         copy = Workspace.of(lesson, sandbox=self._sandbox, timeout=self._timeout, cold=self._cold)
         if warning := copy.kernel_warning():
             _log.warning(warning)
-        if self._sandbox or lesson.settings.released:
+        if self._sandbox or lesson.settings.released or lesson.settings.submit:
             return copy
         plan = Plan(solution_steps(lesson, lesson.sources if lesson.settings.learner else ()))
         solved = LocalWorkers(copy).execute(plan)

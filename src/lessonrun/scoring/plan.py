@@ -113,7 +113,10 @@ class _Planner:
             outline = [replace(one, source=one.solved) for one in outline]
         recorded = [str(name) for name in self._cells] if self._options.all_answer_cells else ()
         layout = self._replaced(layout, instead)
-        return Plan(submission_steps(self._key.lesson, outline, layout, filled, asked, recorded))
+        steps = submission_steps(self._key.lesson, outline, layout, filled, asked, recorded)
+        return Plan(
+            steps, files=self._answers.work.files if self._key.lesson.settings.submit else None
+        )
 
     def _with_edits(self, asked: Collection[str]) -> Plan:
         edits = self._answers.alignment.edits

@@ -13,6 +13,7 @@ from lessonrun.runner.plan import Execute
 from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.scoring.options import ScoringOptions
 from lessonrun.scoring.score import score_submission
+from lessonrun.submission.own_files import packed
 from lessonrun.submission.read import from_answers
 
 Expected = Literal["right", "wrong", "blank"]
@@ -22,6 +23,7 @@ JudgeCode = Callable[[Question, dict[str, Any], Evidence], Result]
 
 _Sample = tuple[str, Expected, Any]
 _SOLUTION = "the solution"
+_ADDED_LINE = "\npass  # As it came."
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,14 @@ def try_samples(
     sources = {cell.name: cell.source for cell in lesson.checkpoints}
     evidence = Evidence(frozenset(sources), frozenset(lesson.questions))
 
+    solved_files = {name: file.read_bytes() for name, file in lesson.submitted().items()}
+
     def judge_code(question: Question, answer: dict[str, Any], evidence: Evidence) -> Result:
         sample = from_answers([{"checkpointId": question.id, **answer}], lesson.questions)
+        is_starter = str(answer.get(str(question.spec.answer_field))).endswith(_ADDED_LINE)
+        files = key.starters if is_starter else solved_files
+        work = {name: packed(data) for name, data in files.items()} | sample.work
+        sample = sample.model_copy(update={"work": work})
         options = ScoringOptions(lend_solutions=True, evidence=evidence)
         return score_submission(key, sample, execute, options).grades[question.id].result
 
@@ -111,7 +119,8 @@ def _samples(question: Question, sources: Mapping[str, str]) -> Iterator[_Sample
         if spec.case_suite and isinstance(spec, CellAnswer):
             yield _SOLUTION, "right", sources.get(str(spec.cell))
             # With a line added, so that it is run and not just recognised as untouched.
-            yield "the starter code", "wrong", f"{spec.starter}\npass"
+            if spec.uses_files or not spec.runs_untouched:  # Else they may test other cells.
+                yield "the starter code", "wrong", f"{spec.starter}{_ADDED_LINE}"
         for number, value in enumerate(spec.samples.wrong, 1):
             yield f"wrong sample {number}", "wrong", value
     yield "a blank", "blank", None

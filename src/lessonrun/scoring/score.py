@@ -31,6 +31,7 @@ class Scored:
     results: tuple[Result, ...]
     """With `every_attempt`, one for each attempt and each unusable entry, in order."""
     from_the_top: Observations | None
+    lesson: Lesson
 
 
 def score_submission(
@@ -43,7 +44,7 @@ def score_submission(
     top = executed.readings.get(FROM_THE_TOP)
     notes = dict.fromkeys([*answers.notes(), *(_on_cells(top) if top else ())])
     results = _every_result(judge, answers) if options.every_attempt else ()
-    return Scored(judge.grades, tuple(notes), tuple(results), top)
+    return Scored(judge.grades, tuple(notes), tuple(results), top, key.lesson)
 
 
 def _execute(plans: Mapping[Reading, Plan], key: AnswerKey, execute: Execute) -> Executed:

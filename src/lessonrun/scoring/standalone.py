@@ -7,6 +7,7 @@ from typing import Any
 
 from lessonrun.errors import LessonrunError
 from lessonrun.files import read_bytes
+from lessonrun.lesson.load import dealt
 from lessonrun.lesson.model import Lesson
 from lessonrun.records.journal import JOURNAL, work_folder
 from lessonrun.scoring.answer_key import AnswerKey, variant_with_keys
@@ -15,6 +16,7 @@ from lessonrun.scoring.options import ScoringOptions
 from lessonrun.scoring.score import Scored, score_submission
 from lessonrun.submission.carried import HAND_IN_SUFFIX
 from lessonrun.submission.model import Submission
+from lessonrun.submission.own_files import files_in, with_files
 from lessonrun.submission.read import from_answers, read_submission, with_journal
 
 _log = logging.getLogger(__name__)
@@ -30,6 +32,10 @@ def score_file(lesson: Lesson, path: Path, *, sandbox: bool) -> Scored:
     beside = work_folder(path.parent, lesson.id) / JOURNAL
     if beside.is_file() and not path.stem.endswith(HAND_IN_SUFFIX):
         submission = with_journal(submission, read_bytes(beside), beside)
+    if beside.is_file() or not submission.work:  # Else the folder may be anyone's.
+        own = () if lesson.settings.released else lesson.submitted().values()
+        files = files_in(path.parent, lesson.submit_globs).items()
+        submission = with_files(submission, {n: read_bytes(f) for n, f in files if f not in own})
     in_cells = any(q.spec.answer_cell or q.spec.marked_by_hand for q in lesson.questions.values())
     if submission.actions is None and not in_cells:
         raise LessonrunError(
@@ -40,7 +46,7 @@ def score_file(lesson: Lesson, path: Path, *, sandbox: bool) -> Scored:
     if lesson.variant and not lesson.settings.learner and submission.released_to:
         execute = LocalExecutor(lesson, sandbox=False)
         lesson = variant_with_keys(lesson, submission.released_to, execute)
-    return _score(lesson, submission, sandbox)
+    return _score(dealt(lesson) if submission.stamp else lesson, submission, sandbox)
 
 
 def _score(lesson: Lesson, submission: Submission, sandbox: bool) -> Scored:

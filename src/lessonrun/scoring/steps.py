@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
+from lessonrun.records.observation import with_program
 from lessonrun.runner.plan import CaseStep, CellStep, Step
 from lessonrun.scoring.order import Ordered, in_working_order
 from lessonrun.submission.cells.align import Layout
@@ -20,9 +22,10 @@ def solution_steps(
     steps: list[Step] = []
     for cell in lesson.cells:
         if cell.is_question:
-            steps += _cases(lesson, cell.name, visible_only=visible_only)
+            steps += _cases(lesson, cell.name, steps, visible_only=visible_only)
         elif "skip-execution" not in cell.tags and cell.source.strip() not in ("", SET_UP, HAND_IN):
-            steps.append(CellStep(cell.source, cell.name, recorded=cell.name in recorded))
+            typed = lesson.input_for(cell.name)
+            steps.append(CellStep(cell.source, cell.name, False, cell.name in recorded, typed))
     if variant := lesson.variant:  # If no code uses its values, one run serves every learner.
         others = [step for step in steps if step.source != variant.source]
         words = re.findall(r"\w+", " ".join(step.source for step in others))
@@ -46,20 +49,22 @@ def submission_steps(
     for given in outline:
         theirs = layout.get(given.position, ())
         name = given.name if given.role == "answer" else None
+        typed = lesson.input_for(name)
         if given.role == "question":
-            cases = _cases(lesson, str(given.name))
+            cases = _cases(lesson, str(given.name), [o.step for o in steps if o.role != "helper"])
             steps += [
                 Ordered(s, "answer") for s in cases if s.question in asked or s.leaves_a_trace
             ]
         elif "skip-execution" in given.tags and given.role != "answer":
             theirs = [one for one in theirs if one.is_helper]
         elif given.role != "text" and given.position not in filled:
-            steps.append(Ordered(CellStep(given.source), "given"))
+            steps.append(Ordered(CellStep(given.source, name, input=typed), "given"))
         for one in theirs:
             if one.is_helper:
                 steps.append(Ordered(_learners(one.source, name), "helper"))
             elif name:
-                steps.append(Ordered(_learners(one.source, name, name in recorded), "answer"))
+                step = replace(_learners(one.source, name, name in recorded), input=typed)
+                steps.append(Ordered(step, "answer"))
             elif one.source == given.source:
                 steps.append(Ordered(CellStep(one.source), "given"))
             else:
@@ -73,11 +78,15 @@ def _learners(source: str, name: str | None = None, recorded: bool = False) -> C
     return CellStep(source, name, is_learners=True, recorded=recorded)
 
 
-def _cases(lesson: Lesson, name: str, *, visible_only: bool = False) -> list[CaseStep]:
+def _cases(
+    lesson: Lesson, name: str, above: Sequence[Step], *, visible_only: bool = False
+) -> list[CaseStep]:
     question = lesson.questions[name]
     suite = None if question.fault else question.spec.case_suite
     requests = (suite.visible() if visible_only else suite).requests if suite else ()
-    return [CaseStep(name, requests)] if requests else []
+    cells = (one for one in above if isinstance(one, CellStep))
+    program = "\n".join(one.source for one in cells if one.name == question.spec.answer_cell)
+    return [CaseStep(name, with_program(requests, program))] if requests else []
 
 
 def _without_unobserved_steps(steps: Sequence[Step]) -> tuple[Step, ...]:

@@ -40,6 +40,8 @@ class Attempt:
     """It is what the notebook's cells hold."""
     told_a_guess: bool = False
     """They were told that the prose scorer could not tell."""
+    is_untouched: bool = False
+    """It is the cell as it came, which is judged for the sake of work that is elsewhere."""
 
     @property
     def was_spent(self) -> bool:

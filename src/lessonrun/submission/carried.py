@@ -8,6 +8,7 @@ from lessonrun.lesson.ids import HAND_IN, SET_UP, split_question
 from lessonrun.lesson.notebook import Notebook, as_mapping
 from lessonrun.questions.marks import is_blank
 from lessonrun.records.journal import ANSWER_PREFIX, Entry, Journal
+from lessonrun.submission.own_files import latest_files
 
 HAND_IN_SUFFIX = "-hand-in"
 """It ends the name of a hand-in that is a separate file, as one made without our extension is."""
@@ -16,19 +17,21 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def carried_entries(journal: Journal) -> list[dict[str, Any]]:
-    """The journal as a notebook holds it, without the drafts that a later one replaced.
+    """The journal as a notebook holds it, without the drafts and files that a later one replaced.
 
     The first entry always stays, since it tells this journal from another learner's.
     """
     entries = journal.read()
-    latest = _latest_answers(entries)
+    latest = {
+        one.id for one in (*_latest_answers(entries).values(), *latest_files(entries).values())
+    }
     kept = [
         one
         for one in entries
-        if one.type != "draft"
+        if one.type not in ("draft", "file")
         or one.result  # It is an update's.
         or one is entries[0]
-        or one is latest[one.checkpoint_id]
+        or one.id in latest
     ]
     return [one.to_json() for one in kept] + [one.to_json() for one in journal.damaged]
 

@@ -1,5 +1,6 @@
 """What is taken from a learner's file: its cells and its answers, and none of its verdicts."""
 
+from base64 import b64decode
 from typing import Any, Literal
 
 from pydantic import Field
@@ -39,6 +40,17 @@ class Action(Document):
     entry: Entry | None = Field(default=None, exclude=True, repr=False)
 
 
+class OwnFile(Document):
+    """A file that the learner wrote: its text, or else its bytes."""
+
+    text: str | None = None
+    base64: str | None = None
+
+    @property
+    def data(self) -> bytes:
+        return b64decode(self.base64 or "") if self.text is None else self.text.encode()
+
+
 class Submission(Document):
     cells: tuple[SubmittedCell, ...] | None = None
     """None for a file of answers."""
@@ -56,19 +68,21 @@ class Submission(Document):
     """The answer cells as they were released, by checkpoint."""
     files: dict[str, str] = Field(default_factory=dict)
     """The digest of each file that was released with it."""
+    work: dict[str, OwnFile] = Field(default_factory=dict)
+    """The files that they wrote, by path from the notebook's folder."""
     notes: tuple[str, ...] = ()
 
     def digest(self) -> str:
         """Equal for two submissions of the same work.
 
-        Gradebooks store these, so it covers only what format 1 first held.
+        Gradebooks store these, so it covers only what format 1 first held, and any `work`.
         """
         newer: Any = {
             **dict.fromkeys(("only_in_session", "starters", "files"), True),
             "actions": {"__all__": {"told_credit", "problem"}},
             "cells": {"__all__": {"labels", "wording"}},
         }
-        data = self.model_dump(exclude=newer)
+        data = self.model_dump(exclude=newer | ({} if self.work else {"work": True}))
         for cell in data["cells"] or ():
             cell["source"] = "" if cell["kind"] == "question" else cell["source"]
         return digest(data)

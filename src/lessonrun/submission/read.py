@@ -16,7 +16,7 @@ from lessonrun.lesson import text_notebook
 from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_at_markers, split_question
 from lessonrun.lesson.notebook import Notebook, as_mapping, parse_notebook
 from lessonrun.lesson.original import released_files, released_starters
-from lessonrun.lesson.question_yaml import load, spec_from
+from lessonrun.lesson.question_yaml.read import load, spec_from
 from lessonrun.lesson.variants import STAMP
 from lessonrun.questions.asking import wording_of
 from lessonrun.questions.computed import Resolver
@@ -28,6 +28,7 @@ from lessonrun.submission.answers_file import Garbled, parse_answers
 from lessonrun.submission.attempts import UNSURE
 from lessonrun.submission.carried import live_forms
 from lessonrun.submission.model import Action, Submission, SubmittedCell
+from lessonrun.submission.own_files import carried_files, packed
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a document or an archive", b"<": "a web page"}
 _NOTEBOOK_KEY = re.compile(r'(?<!\\)"(?:cell_type|nbformat)"\s*:')
@@ -68,8 +69,15 @@ def read_submission(
 
 def from_answers(entries: Iterable[Any], questions: Container[str]) -> Submission:
     """A submission of answers and cell records, as JSON has them."""
-    actions = (_answer(entry, questions) for entry in entries)
-    return Submission(actions=tuple(filter(None, actions)))
+    actions = tuple(filter(None, (_answer(entry, questions) for entry in entries)))
+    work = {
+        str(name): packed(text.encode(errors="replace"))
+        for action in actions
+        if "code" in action.answer
+        for name, text in as_mapping(action.answer.get("files")).items()
+        if isinstance(text, str)
+    }
+    return Submission(actions=actions, work=work)
 
 
 def from_notebook(notebook: Notebook, path: PurePath) -> Submission:
@@ -116,7 +124,8 @@ def journal_actions(entries: Sequence[Entry | Damaged]) -> Iterator[Action]:
             yield _damaged("An entry of the journal is damaged.", entry.text)
             continue
         result = entry.result or {}
-        if entry.checkpoint_id and (entry.type != "ran" or result.get("ran")):
+        is_action = entry.type != "ran" or result.get("ran")
+        if entry.checkpoint_id and entry.type != "file" and is_action:
             yield Action(
                 type="draft" if entry.type == "attempt" and entry.id in voided else entry.type,
                 question=entry.checkpoint_id,
@@ -142,6 +151,7 @@ def _with_entries(submission: Submission, found: Iterable[Entry | Damaged]) -> S
     return submission.model_copy(
         update={
             "actions": tuple(journal_actions(entries)),
+            "work": carried_files(whole),
             "handed_in": max((one.at for one in whole), default=""),
             "only_in_session": tuple(map(str, named)) if isinstance(named, list) else (),
         }

@@ -24,6 +24,7 @@ class Standing(Document):
     name: str
     title: str
     max_points: float
+    is_extra: bool = False
     status: str = "unanswered"
     """A verdict's, or `unsure`, `submitted`, `unchecked`, `changed` or `locked`."""
     points: float | None = None
@@ -51,14 +52,15 @@ def standings(
             own["answer"] = _in_words(question, own.get("answer"))
         known = {key: value for key, value in own.items() if value != ""}
         title, most = question.title, question.spec.points
-        found.append(Standing(name=name, title=title, max_points=most, **known))
+        is_extra = question.spec.is_extra_credit
+        found.append(Standing(name=name, title=title, max_points=most, is_extra=is_extra, **known))
     return found
 
 
 def summary(rows: Sequence[Standing]) -> str:
     answered = sum(row.status not in ("unanswered", "locked", "incomplete") for row in rows)
     earned = round(sum(row.points or 0 for row in rows), 2)
-    possible = round(sum(row.max_points for row in rows), 2)
+    possible = round(sum(row.max_points for row in rows if not row.is_extra), 2)
     provisional = " (provisional)" if any(row.provisional for row in rows) else ""
     others = {
         SUBMITTED: "awaiting marking",

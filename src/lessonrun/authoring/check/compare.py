@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import SequenceMatcher
+from typing import Self
 
+from lessonrun.authoring.check.displayed import as_read
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.records.cell import CellRecord
 from lessonrun.settings import Tolerance
@@ -28,6 +30,11 @@ _MOST_WIDTH = 200
 class _Rules:
     masks: tuple[str, ...]
     tolerance: Tolerance | None
+
+    @classmethod
+    def of(cls, lesson: Lesson, cell: Cell) -> Self:
+        masks = (*cell.comparison.masks, *lesson.settings.masks, _ADDRESS)
+        return cls(masks, cell.comparison.tolerance or lesson.settings.tolerance)
 
     def masked(self, text: str) -> list[str]:
         text = _FIRST_RUN_NOISE.sub("", text)
@@ -56,15 +63,46 @@ def differences(lesson: Lesson, cell: Cell, reference: CellRecord, record: CellR
         return lines
     if record.image_count != reference.image_count:
         lines.append(f"images: there were {reference.image_count}, now {record.image_count}")
-    rules = _Rules(
-        masks=(*cell.comparison.masks, *lesson.settings.masks, _ADDRESS),
-        tolerance=cell.comparison.tolerance or lesson.settings.tolerance,
-    )
-    for name, then in _texts(reference).items():
-        lines += _diff(name, rules.masked(then), rules.masked(_texts(record)[name]), rules)
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES:] = [f"... and {len(lines) - _MOST_LINES} more lines"]
-    return lines
+    rules = _Rules.of(lesson, cell)
+    lines += _differences(_texts(reference), _texts(record), rules)
+    if not (lines or is_from_0_1(reference)):  # A table's text has mostly said it already.
+        lines += _differences(_displayed(reference), _displayed(record), rules)
+    return _shortened(lines)
+
+
+def unchecked_differences(
+    lesson: Lesson, cell: Cell, reference: CellRecord, record: CellRecord
+) -> list[str]:
+    """How the HTML departs from that in a reference of release 0.1, which never compared it."""
+    if cell.tags & VOLATILE_TAGS or not is_from_0_1(reference):
+        return []
+    then, now = ({"html": _displayed(one)["html"]} for one in (reference, record))
+    return _shortened(_differences(then, now, _Rules.of(lesson, cell)))
+
+
+def idle_masks(cell: Cell, record: CellRecord) -> list[str]:
+    """The cell's own masks that match nothing in its output."""
+    text = "\n".join([*_texts(record).values(), *_displayed(record).values()])
+    masks = cell.comparison.masks
+    return [one for one in masks if not re.search(NAMED_MASKS.get(one, one), text, re.MULTILINE)]
+
+
+def is_from_0_1(reference: CellRecord) -> bool:
+    return "markdown" not in reference.model_fields_set
+
+
+def _differences(then: dict[str, str], now: dict[str, str], rules: _Rules) -> list[str]:
+    masked = ((name, rules.masked(then[name]), rules.masked(now[name])) for name in then)
+    return [line for name, old, new in masked for line in _diff(name, old, new, rules)]
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LINES
+    return [*lines[:_MOST_LINES], f"... and {more} more lines"] if more > 0 else lines
+
+
+def _displayed(record: CellRecord) -> dict[str, str]:
+    return {"html": "\n".join(map(as_read, record.html)), "markdown": "\n".join(record.markdown)}
 
 
 def _texts(record: CellRecord) -> dict[str, str]:

@@ -28,6 +28,10 @@ def write_junit(reports: Sequence[Report], path: Path) -> None:
                 ElementTree.SubElement(
                     element, tag, message=detail.partition("\n")[0]
                 ).text = detail
+            if case.warnings:
+                ElementTree.SubElement(element, "system-err").text = _clean(
+                    "\n".join(case.warnings)
+                )
     ElementTree.indent(root)
     write_atomic(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
 

@@ -30,11 +30,11 @@ def check_questions(
     for name, trials in try_samples(key, execute, sampled).items():
         flaws = solutions[name].flaws if name in solutions else ()
         problems = [flaw.text for flaw in flaws if flaw.effect != "warning"]
+        fault, spec = lesson.questions[name].fault, lesson.questions[name].spec
+        warnings = tuple(flaw.text for flaw in flaws if flaw.effect == "warning")
         if not any(flaw.effect == "broken" for flaw in flaws):
             problems += filter(None, (trial.problem for trial in trials))
-        fault = lesson.questions[name].fault
-        warnings = tuple(flaw.text for flaw in flaws if flaw.effect == "warning")
-        warnings += tuple(rubric_warnings(lesson.questions[name].spec))
+        warnings += tuple(rubric_warnings(spec))
         yield replace(Case.of(name, [fault] if fault else problems), warnings=warnings)
 
 

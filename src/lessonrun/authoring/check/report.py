@@ -1,9 +1,11 @@
 """The outcome of checking a lesson, which the terminal, JUnit XML and pytest all show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from lessonrun.authoring.check.pictures import ChangedPicture
+from lessonrun.authoring.check.source import source_warnings
 from lessonrun.lesson.model import Lesson
 from lessonrun.records.cell import CellRecord
 
@@ -11,6 +13,7 @@ from lessonrun.records.cell import CellRecord
 RUNS = "(runs)"
 FILES = "(files)"
 VARIANTS = "(variants)"
+SOURCE = "(source)"
 LOADS = "(loads)"
 
 
@@ -24,6 +27,14 @@ class Case:
     seconds: float = 0
     updated: bool = False
     warnings: tuple[str, ...] = ()
+    pictures: tuple[ChangedPicture, ...] = ()
+
+    def strictly(self) -> Self:
+        """The case as `--strict` has it, failed by any warning."""
+        if not self.warnings:
+            return self
+        detail = "\n".join(filter(None, [self.detail, *self.warnings]))
+        return replace(self, outcome="failed", detail=detail, updated=False, warnings=())
 
     @classmethod
     def of(cls, name: str, problems: Sequence[str], seconds: float = 0) -> Self:
@@ -48,6 +59,7 @@ class Report:
 def case_names(lesson: Lesson) -> list[str]:
     """The cases that checking `lesson` will give."""
     names = [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
+    names += [SOURCE] if source_warnings(lesson) else []
     return [*names, VARIANTS] if lesson.variant else names
 
 

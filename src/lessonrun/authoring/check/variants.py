@@ -27,7 +27,8 @@ def variant_problems(common: Lesson, options: RunOptions) -> Iterator[str]:
             yield f"With --learner {learner}: {error}"
             return
         if problems and lesson.variant:
-            yield f"With --learner {learner}, who draws {lesson.variant.values}:"
+            left = f", without {', '.join(sorted(lesson.undrawn))}" if lesson.undrawn else ""
+            yield f"With --learner {learner}, who draws {lesson.variant.values}{left}:"
             yield from problems
             return
 
@@ -40,9 +41,8 @@ def _problems(lesson: Lesson, common: Lesson, options: RunOptions) -> Iterator[s
         yield first_failure(run)
         return
     lesson = variant_of(lesson, lesson.settings.learner, run.records)
-    varied = {
-        cell.name for cell, usual in zip(lesson.cells, common.cells, strict=True) if cell != usual
-    }
+    usual = {cell.name: cell.source for cell in common.cells}
+    varied = {cell.name for cell in lesson.cells if cell.source != usual.get(cell.name)}
     # A code sample takes a kernel, so it is tried again only if its own question has changed.
     execute = LocalExecutor(lesson, sandbox=False, timeout=options.timeout, cold=options.cold)
     for case in check_questions(lesson, execute, sampled=varied):

@@ -40,7 +40,8 @@ def _state(paths: Sequence[Path]) -> _State:
 
 def _hash_listed_files(notebook: Path) -> dict[Path, bytes]:
     with suppress(LessonrunError, OSError):
-        _, *files = _lesson(notebook, _hash_file(notebook)).layout()
+        lesson = _lesson(notebook, _hash_file(notebook))
+        _, *files = *lesson.layout(), *lesson.grading_files()
         return {file: _hash_file(file) for file in files}
     return {}
 

@@ -9,7 +9,7 @@ from lessonrun.authoring.importing import otter_tests
 from lessonrun.authoring.importing.draft import Draft
 from lessonrun.lesson.names import compiles
 from lessonrun.lesson.notebook import Notebook, as_mapping, new_cell
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.parse import parse
 from lessonrun.questions.solutions import strip_solutions
 
 _BOUNDARY = re.compile(
@@ -96,7 +96,7 @@ def _boundary(cell: dict[str, Any]) -> str | None:
 
 
 def _settings(cell: dict[str, Any]) -> dict[str, Any]:
-    return as_mapping(load(cell["source"]))
+    return as_mapping(parse(cell["source"]))
 
 
 def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:

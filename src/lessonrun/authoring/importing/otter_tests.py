@@ -7,7 +7,7 @@ from typing import Any
 
 from lessonrun import syntax
 from lessonrun.authoring.importing.draft import Draft, as_python
-from lessonrun.lesson.question_yaml import load
+from lessonrun.lesson.question_yaml.parse import parse
 
 _CONFIG = re.compile(
     r"(?is)\A[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*"
@@ -23,7 +23,7 @@ def convert(
     for cell in cells:
         source = cell["source"]
         config = _CONFIG.match(source)
-        settings = (config and load(config[1])) or {}
+        settings = (config and parse(config[1])) or {}
         python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
         case = (
             _function_case(python)

@@ -13,7 +13,7 @@ from typing import Any
 
 from lessonrun.authoring.wheel import own_wheel, zipped
 from lessonrun.errors import LessonrunError
-from lessonrun.files import PRIVATE, file_names, read_text, write_atomic
+from lessonrun.files import PRIVATE, file_names, read_text, require_no_input, write_atomic
 from lessonrun.grading.grade import GradeOptions, grade, load_gradable
 from lessonrun.grading.gradebook.policy import PolicyChanges
 from lessonrun.grading.gradebook.store import open_gradebook
@@ -27,9 +27,11 @@ _SETTINGS = "autograder.json"
 def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
     """Write the autograder's zip: the lesson and its files, a lessonrun wheel and the scripts."""
     lesson = load_gradable(lesson_path)
+    require_no_input(out, lesson.inputs(), notebooks_too=True)
     layout = lesson.layout()
     source = lesson.path.resolve()
     members = {f"course/{place.as_posix()}": file.read_bytes() for file, place in layout.items()}
+    members |= {f"course/{place}": file.read_bytes() for place, file in lesson.materials().items()}
     course = Path("course", layout[source]).parents[
         len(source.relative_to(lesson.course).parts) - 1
     ]
@@ -121,7 +123,7 @@ def _test(question_grade: QuestionGrade) -> dict[str, Any]:
     return {
         "name": question_grade.question.id,
         "score": question_grade.points,
-        "max_score": spec.points,
+        "max_score": spec.points_possible,
         "output": "\n".join(said),
         "visibility": "after_published" if is_secret else "visible",
     }

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError, suggest
+from lessonrun.files import require_no_input
 from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.relearn import settled_grades
-from lessonrun.grading.reports.spreadsheets import write_canvas, write_moodle
+from lessonrun.grading.reports.spreadsheets import GRADES, NOTES, write_canvas, write_moodle
 
 _FILES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "gradescope": "autograder.zip"}
 _NO_SANDBOX = (
@@ -25,10 +26,14 @@ def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tup
     out = out or (source / _FILES[system] if source.is_dir() else Path(_FILES[system]))
     if system != "gradescope":
         with settled_grades(source) as grades:
+            own = (source / name for name in ("gradebook.sqlite", GRADES, NOTES))
+            roster = map(Path, filter(None, [grades.policy.roster]))
+            require_no_input(out, [*own, *roster, *grades.lesson.inputs()], notebooks_too=True)
             return out, (write_canvas if system == "canvas" else write_moodle)(grades, out)
     from lessonrun.grading.export.gradescope import write_bundle
 
     if source.is_dir():
+        require_no_input(out, [source / "gradebook.sqlite"])
         with open_gradebook(source) as book:
             source = ClassGrades(book).lesson.path
     write_bundle(source, out, sandbox=sandbox)

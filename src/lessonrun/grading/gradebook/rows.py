@@ -7,9 +7,11 @@ from typing import Literal, Self
 from lessonrun.course.roster import Learner
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook
+from lessonrun.lesson.notebook import PICTURES, Notebook
+from lessonrun.questions.authored import authored_texts
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import Document
+from lessonrun.render.pictures import pictures_named
 
 Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "broken"]
 
@@ -41,6 +43,8 @@ class Receipt(Document):
     timed_by: Literal["file", "timestamp", "canvas", "canvas-late"] | None = None
     replaced: tuple[str, ...] = ()
     """Digests of their work from other folders or zips, which this has replaced."""
+    undrawn: tuple[str, ...] | None = None
+    """The questions in pools that they did not get, once they have been graded."""
 
 
 class StoredLesson(Document):
@@ -54,9 +58,12 @@ class StoredLesson(Document):
     @classmethod
     def of(cls, lesson: Lesson) -> Self:
         records = {name: one for name in sorted(lesson.sources) if (one := lesson.record(name))}
+        texts = (text for one in lesson.questions.values() for text in authored_texts(one.spec))
+        pictures = lesson.pictures.uris(name for text in texts for name in pictures_named(text))
+        held = {PICTURES: {**lesson.pictures.held, **pictures}} if pictures else {}
         return cls(
             path=lesson.path.resolve(),
-            notebook=lesson.original,
+            notebook=lesson.original | {"metadata": lesson.original["metadata"] | held},
             records=records,
             scorer=lesson.scorer,
         )

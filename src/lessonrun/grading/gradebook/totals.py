@@ -10,6 +10,7 @@ from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook.rows import Policy, Problem, Receipt, StoredLesson
 from lessonrun.grading.gradebook.store import Gradebook
+from lessonrun.lesson.variants import draw_variant
 from lessonrun.questions.judging import Question
 from lessonrun.records.grade import Grade, Override
 from lessonrun.scoring.examples import standing_overrides
@@ -85,7 +86,7 @@ class LearnerGrades:
     @property
     def max_points(self) -> float:
         lines = self.lines.values()
-        return round(sum(one.question.spec.points for one in lines if not one.excused), 4)
+        return round(sum(one.question.spec.points_possible for one in lines if not one.excused), 4)
 
     @property
     def earned(self) -> float | None:
@@ -106,10 +107,13 @@ class LearnerGrades:
     @property
     def scaled_points(self) -> float | None:
         """Out of the whole lesson's points, also for one who is excused from part of it."""
-        whole = sum(line.question.spec.points for line in self.lines.values())
+        whole = sum(line.question.spec.points_possible for line in self.lines.values())
         if self.points is None or not self.max_points:
             return self.points
-        return self.points * whole / self.max_points
+        lines = self.lines.values()
+        extra = sum(one.points or 0 for one in lines if one.question.spec.is_extra_credit)
+        extra *= self.points / (self.earned or 1)  # It is not scaled up, but lateness costs it too.
+        return (self.points - extra) * whole / self.max_points + extra
 
     @property
     def is_whole(self) -> bool:
@@ -189,6 +193,10 @@ class ClassGrades:
             return None
         learner, grades = receipt.learner, self.book.grades(key)
         overrides = standing_overrides(self.book.overrides(key))
+        undrawn = receipt.undrawn
+        if undrawn is None and self.lesson.undrawn:
+            variant = draw_variant(self.lesson.original, self.lesson.id, key)
+            undrawn = tuple(variant.undrawn if variant else ())
         lines = {
             name: QuestionGrade(
                 question,
@@ -197,5 +205,6 @@ class ClassGrades:
                 learner.excused or name in learner.excused_from,
             )
             for name, question in self.lesson.questions.items()
+            if name not in (undrawn or ())
         }
         return LearnerGrades(receipt, lines, self.policy)

@@ -11,6 +11,7 @@ from lessonrun.course.lateness import read_time
 from lessonrun.errors import LessonrunError
 from lessonrun.files import decode
 from lessonrun.grading.gradebook.rows import Problem, Receipt
+from lessonrun.grading.intake.beside import with_uploaded_files
 from lessonrun.grading.intake.collect import LearnerFiles
 from lessonrun.grading.intake.lms_names import CANVAS
 from lessonrun.grading.intake.uploads import Upload
@@ -68,9 +69,10 @@ def choose(
         causes = tuple(one.cause for one in tried[:_MOST_NAMED])
         return blank.model_copy(update=named | {"problem": best.problem, "notes": causes}), None
     notes = {"notes": tuple(_describe_ungraded_files(best, tried))}
-    return blank.model_copy(
-        update=named | notes | _submission_time(best.upload, uploaded)
-    ), best.submission
+    receipt = blank.model_copy(update=named | notes | _submission_time(best.upload, uploaded))
+    return receipt, best.submission and with_uploaded_files(
+        best.submission, best.upload, uploaded, key
+    )
 
 
 def _rank(uploaded: LearnerFiles, one: _Candidate) -> tuple[object, ...]:

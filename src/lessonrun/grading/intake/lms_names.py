@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lessonrun.course.roster import Learner, Roster
 
@@ -23,6 +23,8 @@ class LmsName:
     number: str
     is_late: bool = False
     attachment: int = 0
+    file: str = field(default="", compare=False)
+    """What the learner called it."""
 
     def on(self, roster: Roster) -> Learner | None:
         """Find the learner on the roster whom this name refers to."""
@@ -41,7 +43,7 @@ def read(names: Collection[str], roster: Roster) -> dict[str, LmsName]:
         if found := _MOODLE.fullmatch(name):
             moodle[name] = LmsName(MOODLE, found[1], found[2])
         elif found := _CANVAS.fullmatch(name):
-            parsed = LmsName(CANVAS, found[1], found[3], bool(found[2]), int(found[4]))
+            parsed = LmsName(CANVAS, found[1], found[3], bool(found[2]), int(found[4]), found[5])
             if parsed.on(roster) or not roster.named_in(found[5])[0]:
                 canvas[name] = parsed
     # `lab_3_2027_ash` fits Canvas's pattern too. But Canvas gives each file a number of its own,

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from lessonrun.lesson.ids import without_marker
+from lessonrun.lesson.notebook import as_mapping
 from lessonrun.numbers.parse import UnreadableNumber, read_number, show
 from lessonrun.questions.cell_answer import essentials
 from lessonrun.questions.marks import is_blank
@@ -13,6 +14,7 @@ from lessonrun.questions.spec import Spec
 from lessonrun.records.result import VERDICT_KEYS
 
 _LONGEST = 25_000
+_CASE_MATTERS = ("expression", "text")
 
 
 def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
@@ -20,7 +22,8 @@ def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     value = given.get(spec.answer_field, given) if spec.answer_field else given
     if spec.answer_cell and isinstance(value, str):
-        value = without_marker(value)
+        files = as_mapping(given.get("files")).items()
+        value = without_marker(value) + "".join(f"\n\n── {n} ──\n{text}" for n, text in files)
     text = "\n".join(_lines(value, spec.view())).rstrip()
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}\n[cut short]"
 
@@ -33,6 +36,8 @@ def likeness(spec: Spec, text: str) -> str:
         with suppress(UnreadableNumber):
             typed = read_number(text, spec.view()["decimal"])
             return f"{show(typed.value)} {typed.unit} {typed.grouped}"
+    if any(one["kind"] in _CASE_MATTERS for one in _views(spec.view())):
+        return " ".join(text.split())
     return " ".join(text.casefold().split()).rstrip(".!")
 
 
@@ -43,6 +48,12 @@ def highlighted(text: str, quotes: Iterable[str]) -> list[tuple[str, bool]]:
         if (start := text.find(quote)) >= 0:
             marked[start : start + len(quote)] = b"\1" * len(quote)
     return [(text[slice(*run.span())], bool(run[0][0])) for run in re.finditer(b"\0+|\1+", marked)]
+
+
+def _views(view: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    yield view
+    for part in view.get("parts", ()):
+        yield from _views(part)
 
 
 def _lines(value: Any, view: Mapping[str, Any]) -> Iterator[str]:

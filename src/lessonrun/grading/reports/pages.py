@@ -2,6 +2,7 @@
 
 import statistics
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from lessonrun.files import file_names, write_atomic
 from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.reports import plots
 from lessonrun.grading.reports.answer_text import answer_text
+from lessonrun.grading.reports.rich_grade import RichGrade
 from lessonrun.grading.reports.statistics import analyse, mean
 from lessonrun.render.pages import render
 
@@ -30,6 +32,7 @@ def write_feedback(grades: ClassGrades) -> list[Path]:
             title=grades.lesson.title,
             learner_grades=learner_grades,
             text=answer_text,
+            rich=partial(RichGrade, grades.lesson),
         )
         pages.append(folder / f"{names[learner_grades.key]}.html")
         write_atomic(pages[-1], page.encode())
@@ -65,6 +68,7 @@ def write_report(grades: ClassGrades) -> Path:
         mean=mean(points),
         median=statistics.median(points) if points else None,
         items=items,
+        rich=partial(RichGrade, grades.lesson),
         plots=points
         and {
             "distribution": plots.distribution(points, max_points),

@@ -42,7 +42,8 @@ def write_grades(grades: ClassGrades) -> None:
                 [learner_grades.key, learner_grades.status, learner_grades.receipt.file, n]
                 for n in learner_grades.notes()
             )
-            points = [question_grade.points for question_grade in learner_grades.lines.values()]
+            lines = learner_grades.lines
+            points = [lines[n].points if n in lines else None for n in grades.lesson.questions]
             yield [
                 learner_grades.key,
                 learner_grades.status,
@@ -123,6 +124,8 @@ def write_moodle(grades: ClassGrades, path: Path) -> list[str]:
     if field == "key":
         field = "email" if all("@" in str(row[0]) for row in rows) else "login"
         warnings.append(f"No roster gives their {_MOODLE_COLUMNS[field]}, so their names are used.")
+    if any(isinstance(row[1], float) and row[1] > grades.lesson.max_points for row in rows):
+        warnings.append("Some have extra credit, which Moodle takes only with unlimited grades on.")
     write_csv(path, [[_MOODLE_COLUMNS[field], grades.lesson.title], *rows])
     return warnings
 

@@ -86,7 +86,7 @@ def analyse(questions: Iterable[Question], class_grades: Iterable[LearnerGrades]
     """Gather the class's statistics for each question."""
     items = [Item(question) for question in questions]
     for learner_grades in class_grades:
-        for item in items:
+        for item in (item for item in items if item.question.id in learner_grades.lines):
             item.add(learner_grades.lines[item.question.id], learner_grades)
     return items
 

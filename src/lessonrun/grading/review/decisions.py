@@ -45,7 +45,7 @@ def record(grades: ClassGrades, decision: Decision, who: str) -> None:
     with grades.book.transaction():
         for learner in decision.learners:
             learner_grades = grades.of(learner)
-            question_grade = learner_grades and learner_grades.lines[decision.question]
+            question_grade = learner_grades and learner_grades.lines.get(decision.question)
             if (
                 not (learner_grades and question_grade)
                 or answer_key(learner_grades, question_grade) != decision.answer_key

@@ -7,12 +7,14 @@ from typing import Any
 from lessonrun.digests import digest
 from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, QuestionGrade
 from lessonrun.grading.reports.answer_text import answer_text, highlighted, likeness
+from lessonrun.grading.reports.rich_grade import RichGrade
+from lessonrun.lesson.model import Lesson
 from lessonrun.prose.scorers.marked import most_telling
 from lessonrun.questions.judging import Question
 from lessonrun.questions.kinds.criteria import prose_parts
 from lessonrun.questions.kinds.manual import Manual
 from lessonrun.questions.kinds.written import Written
-from lessonrun.render.markdown import markdown
+from lessonrun.render.markdown import RichText
 from lessonrun.submission.model import Submission
 
 _MOST_COMMENTS = 30
@@ -42,16 +44,19 @@ def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
     for learner_grades, question_grade in _question_grades(grades, question.id):
         key = group_key(learner_grades, question_grade)
         if key not in groups:
-            groups[key] = {"key": key, "learners": [], **_card(learner_grades, question_grade)}
+            card = _card(grades.lesson, learner_grades, question_grade)
+            groups[key] = {"key": key, "learners": [], **card}
         learner = learner_grades.receipt.learner
         groups[key]["learners"].append({"key": learner.key, "name": learner.name or learner.key})
     if prose_parts(spec):
         _rank_by_teaching(list(groups.values()))
     used = Counter(one.comment for one in grades.book.overrides() if one.question == question.id)
     criteria = spec.criteria if isinstance(spec, Written) else ()
+    rich, guide = RichText(grades.lesson.pictures), spec.guide if isinstance(spec, Manual) else None
     return {
-        "promptHtml": markdown().render(spec.prompt),
-        "guide": spec.guide if isinstance(spec, Manual) else None,
+        "promptHtml": rich.block(spec.prompt),
+        "guide": guide,
+        "guideHtml": guide and rich.label(guide),
         "maxPoints": spec.points,
         "isCode": bool(spec.answer_cell),
         "weights": {one.id: -one.weight if one.absent else one.weight for one in criteria},
@@ -64,7 +69,9 @@ def queue(grades: ClassGrades, question: Question) -> dict[str, Any]:
 def notebook(submission: Submission | None) -> list[dict[str, Any]]:
     """Return a submission's cells. Question cells are left empty, since their text is sealed."""
     cells = (submission and submission.cells) or ()
-    return [one.model_dump() | ({"source": ""} if one.kind == "question" else {}) for one in cells]
+    shown = [one.model_dump() | ({"source": ""} if one.kind == "question" else {}) for one in cells]
+    files = submission.work.items() if submission else ()
+    return shown + [{"kind": "code", "source": f"── {n} ──\n{one.text or ''}"} for n, one in files]
 
 
 def group_key(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> str:
@@ -99,11 +106,13 @@ def _question_grades(
     return (
         (learner_grades, question_grade)
         for learner_grades in grades
-        if not (question_grade := learner_grades.lines[name]).excused
+        if (question_grade := learner_grades.lines.get(name)) and not question_grade.excused
     )
 
 
-def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[str, Any]:
+def _card(
+    lesson: Lesson, learner_grades: LearnerGrades, question_grade: QuestionGrade
+) -> dict[str, Any]:
     """Describe one answer and its current mark, as the review page shows them."""
     spec = question_grade.question.spec
     grade, override = question_grade.grade, question_grade.override
@@ -120,18 +129,20 @@ def _card(learner_grades: LearnerGrades, question_grade: QuestionGrade) -> dict[
     # Where the scorer could not tell, the first remark only says so to the learner.
     told = result.ai_feedback[result.could_not_tell :]
     quotes = [one.evidence for one in result.criteria if one.evidence]
+    rich, text = RichGrade(lesson, spec, grade), answer_text(spec, grade.answer)
+    remarks = [*grade.doubts, *(grade.details or [f"{r.title}: {r.text}" for r in told])]
     return card | {
         "status": "unmarked"
         if result.points is None and result.status != "broken"
         else result.status,
         "automatic": result.points,
-        "ownPromptHtml": result.prompt != spec.prompt and markdown().render(result.prompt or ""),
-        "text": highlighted(answer_text(spec, grade.answer), quotes),
+        "ownPromptHtml": result.prompt != spec.prompt and rich.prompt,
+        "text": (stretches := highlighted(text, quotes)),
+        "textHtml": [rich.answer(stretch) for stretch, _ in stretches],
+        "mathsHtml": rich.maths,
         "criteria": [one.model_dump() for one in result.criteria],
-        "remarks": [
-            *grade.doubts,
-            *(grade.details or [f"{r.title}: {r.text}" for r in told]),
-        ],
+        "remarks": remarks,
+        "remarksHtml": list(map(rich.text, remarks)),
     }
 
 

@@ -135,6 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
         is_page = isinstance(content, str)
         body = (content if isinstance(content, str) else json.dumps(content)).encode()
         policy = f"script-src 'nonce-{self._nonce}'; style-src 'unsafe-inline'; connect-src 'self'"
+        policy += "; img-src data:"
         self.send_response(status)
         for name, value in {
             "Content-Type": "text/html; charset=utf-8" if is_page else "application/json",

@@ -10,6 +10,7 @@ from lessonrun.errors import LessonrunError
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.kernel.session import Session
 from lessonrun.learner.notebook import OpenNotebook
+from lessonrun.learner.own_files import on_disk
 from lessonrun.lesson.names import names_in, star_imports
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Broken
@@ -82,6 +83,12 @@ class CodeCells(AnswerCells):
         if not self.holds(question, run.source):
             raise LessonrunError(
                 f"Your cell ({checkpoint}) has changed since it last ran. Run it, then submit."
+            )
+        self._session.forget_edited_modules(self._opened().path.parent, on_disk(self._opened()))
+        if self._opened().settings.submit and self._session.is_outdated(run):
+            raise LessonrunError(
+                f"Your files have changed since the cell {checkpoint} ran. Run the cells that "
+                "import them, and that one, and then submit."
             )
         return run.source
 

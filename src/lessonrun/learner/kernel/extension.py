@@ -23,13 +23,14 @@ from lessonrun.learner.kernel.preview import preview
 from lessonrun.learner.kernel.recorder import Recorder
 from lessonrun.learner.notebook import OpenNotebook, locate, read_saved, relocate
 from lessonrun.learner.overview import overview
+from lessonrun.learner.own_files import on_disk
 from lessonrun.learner.requests import Request, reply_to
 from lessonrun.learner.views import view_of
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.ids import checkpoint_id
 from lessonrun.lesson.seal import SEALED
 from lessonrun.lesson.variants import Variant
-from lessonrun.render.markdown import static_form
+from lessonrun.render.static_form import static_form
 
 if TYPE_CHECKING:
     from lessonrun.learner.kernel.widgets import Panel
@@ -41,7 +42,7 @@ class Extension:
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
         self._folder = Path(shell.starting_dir)
-        self._recorder = Recorder(shell, lambda: self.book, self._tell)
+        self._recorder = Recorder(shell, lambda: self.book, self._tell, self._look_at_files)
         self._book: Workbook[CodeCells] | None = None
         self._variant: Variant | None = None
         self._panels: list[Panel] = []
@@ -78,7 +79,8 @@ class Extension:
         if question.spec.case_suite:
             book.cells.reached(question)
         if not (self._attached and book.opened.is_authors):
-            display({"text/markdown": static_form(name, question.spec.view())}, raw=True)
+            form = static_form(name, question.spec.view(), book.opened.pictures)
+            display({"text/markdown": form}, raw=True)
         if not self._attached:
             self._show("question", view=view_of(book, question))
             question.spec.prepare()
@@ -156,10 +158,16 @@ class Extension:
     def _from_editor(self, path: Path, notebook: dict[str, Any]) -> OpenNotebook:
         opened = OpenNotebook.from_editor(path, notebook)
         self._recorder.session.work_with(opened.materials)
+        self._look_at_files(opened)
         return opened
+
+    def _look_at_files(self, opened: OpenNotebook | None = None) -> None:
+        if opened := opened or (self._book.opened if self._book else None):
+            self._recorder.session.forget_edited_modules(opened.path.parent, on_disk(opened))
 
     def _open(self, opened: OpenNotebook) -> Workbook[CodeCells]:
         self._book = Workbook(opened, partial(CodeCells, self._recorder.session))
+        self._look_at_files()
         return self._book
 
     def _named(self) -> str | None:

@@ -22,12 +22,13 @@ class Recorder:
         shell: InteractiveShell,
         book: Callable[[], Workbook[CodeCells]],
         tell: Callable[[str, bool], None],
+        before_cell: Callable[[], None],
     ) -> None:
         """`tell` gets what became of a cell, and whether that is good news."""
         self.session = Session(shell)
         self.source = ""
         """That of the running cell."""
-        self._book, self._tell = book, tell
+        self._book, self._tell, self._before_cell = book, tell, before_cell
         self._kernel: Any = getattr(shell, "kernel", None)
         self._tap = Tap(self._kernel.session) if self._kernel else None
         self._depth, self._is_following = 0, False
@@ -54,6 +55,7 @@ class Recorder:
         if split_question(source):
             return
         self._is_following = True
+        self._before_cell()
         self.session.begin(source, name)
         if name:
             self._capturing = Capture(name, source), tags

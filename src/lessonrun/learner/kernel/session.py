@@ -5,10 +5,15 @@ spoilt, or the function renamed. Grading would not find it, so the cases must no
 """
 
 import ast
+import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import invalidate_caches
+from importlib.util import cache_from_source
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
@@ -18,7 +23,7 @@ from lessonrun.probe.cases import observe
 from lessonrun.probe.cells import split_at_failure
 from lessonrun.questions.suite import CaseSuite, Observed
 from lessonrun.records.capture import error_text
-from lessonrun.records.observation import Observation, Request
+from lessonrun.records.observation import Observation, Request, input_for_cell, with_program
 
 _UNDEFINED = object()
 _NOT_RUN = Observation(outcome="not-run", shown="an earlier one did not finish")
@@ -58,6 +63,7 @@ class Session:
         self._before: dict[str, Any] = {}
         self._source, self._started = "", 0.0
         self._materials: str | None = None
+        self._files: Mapping[str, bytes] | None = None
         self._updated = 0.0
 
     def work_with(self, materials: str) -> None:
@@ -65,6 +71,29 @@ class Session:
         if self._materials not in (None, materials):
             self._updated = time.time()
         self._materials = materials
+
+    def forget_edited_modules(self, folder: Path, files: Mapping[str, bytes]) -> None:
+        """If the learner's files have changed, have every cell run again, and import them anew."""
+        before, self._files = self._files, files
+        if not files or before == files:
+            return
+        paths = {(folder / name).resolve() for name in {*files, *(before or ())}}
+        for name, module in list(sys.modules.items()):
+            file = module.__dict__.get("__file__") if type(module) is ModuleType else None
+            if (
+                file
+                and Path(file).name in {p.name for p in paths}
+                and Path(file).resolve() in paths
+            ):
+                del sys.modules[name]
+        for path in paths:  # Python would trust it after an edit within one second.
+            Path(cache_from_source(str(path))).unlink(missing_ok=True)
+        invalidate_caches()
+        self._updated = self._updated if before is None else time.time()
+
+    def is_outdated(self, run: CellRun) -> bool:
+        """Whether the lesson's files, or the learner's, have changed since a run."""
+        return run.started < self._updated
 
     def begin(self, source: str, checkpoint: str | None) -> None:
         self.running = checkpoint
@@ -101,7 +130,7 @@ class Session:
     def has_run(self, cell_id: str, source: str) -> bool:
         """Whether a cell last ran with this code, to its end, and since the lesson's update."""
         run = self._latest.get(cell_id)
-        if run is None or run.error or run.started < self._updated:
+        if run is None or run.error or self.is_outdated(run):
             return False
         return run.source.strip() == source.strip()
 
@@ -126,7 +155,8 @@ class Session:
         `split` are the checkpoints that several cells share, whose runs do not replace each other.
         """
         with self._without_leftovers(split) as leftovers:
-            cases = self._observe(suite.requests, trial=trial)
+            requests = with_program(suite.requests, self.last_run[checkpoint].source)
+            cases = self._observe(requests, trial=trial)
         # An author's own cell is the solution. A learner's copy has its values sealed in.
         return Observed(cases, cases, self.last_run[checkpoint].error, leftovers=leftovers)
 
@@ -137,8 +167,9 @@ class Session:
 
     def _try(self, suite: CaseSuite, code: str) -> tuple[str | None, list[Observation]]:
         seconds = max(request.timeout for request in suite.requests)
-        cell = Request(f"{self._shell.transform_cell(code)}\npass", "test", True, seconds)
-        ran, *cases = self._observe([cell, *suite.requests], trial=True)
+        python, typed = f"{self._shell.transform_cell(code)}\npass", input_for_cell(suite.requests)
+        cell = Request(python, "test", True, seconds, typed)
+        ran, *cases = self._observe([cell, *with_program(suite.requests, code)], trial=True)
         return None if ran.outcome == "value" else ran.shown, cases
 
     def _observe(self, requests: Sequence[Request], *, trial: bool) -> list[Observation]:

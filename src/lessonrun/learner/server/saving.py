@@ -17,11 +17,13 @@ def carry_answers(model: dict[str, Any], path: str, contents_manager: Any, **_: 
     if "lessonrun" not in notebook.get("metadata", {}):
         return
     from lessonrun.learner.notebook import OpenNotebook
+    from lessonrun.learner.own_files import keep_files
     from lessonrun.records.journal import journal_for
     from lessonrun.submission.carried import with_answers
 
     opened = OpenNotebook.from_editor(os_path(contents_manager, path), notebook)
     if not opened.is_authors:
         journal = journal_for(opened.path, opened.lesson_id, opened.settings.journal)
+        keep_files(opened, journal)
         if journal.read():
             model["content"] = with_answers(opened.notebook, journal)

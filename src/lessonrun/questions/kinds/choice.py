@@ -82,6 +82,12 @@ class Choice(Spec):
             "offer": self.offer and self.offer.model_dump(),
         }
 
+    @classmethod
+    def require_readable(cls, view: Mapping[str, Any], value: Any) -> None:
+        labels = [(one[key], one) for one in view["options"] for key in ("name", "text")]
+        for given in as_list(value):
+            pick(given, labels, "options")
+
     def _shuffle_key(self, option: Option) -> bytes:
         return hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
 

@@ -15,6 +15,7 @@ from lessonrun.records.result import Feedback, Tone
 from lessonrun.settings import Settings, Share, Text
 
 _QUESTION_ONLY = {"attempts", "requires", "feedback", "field", "samples", "hints"}
+_FOR_THE_LESSON = ("extra_credit", "pool")
 
 
 class Rule(Settings):
@@ -43,7 +44,8 @@ class _Fields(Spec):
         for name, part in self.parts.items():
             if not part.can_be_part:
                 raise ValueError(f"parts.{name}: a {part.kind} must be a question of its own.")
-            for key in sorted(part.model_fields_set & _QUESTION_ONLY):
+            misplaced = {*_QUESTION_ONLY, *filter(part.shares, _FOR_THE_LESSON)}
+            for key in sorted(part.model_fields_set & misplaced):
                 raise ValueError(f"parts.{name}: {key!r} belongs on the question, not on a part.")
         if not any(part.points for part in self.parts.values()):
             raise ValueError("parts: at least one must be worth points.")
@@ -57,6 +59,10 @@ class _Fields(Spec):
     def view(self) -> dict[str, Any]:
         parts = [part.view() | {"name": name} for name, part in self.parts.items()]
         return super().view() | {"parts": parts}
+
+    def idle_settings(self) -> Iterator[str]:
+        for name, part in self.parts.items():
+            yield from (f"parts.{name}: {idle}" for idle in part.idle_settings())
 
     def prepare(self) -> None:
         for part in self.parts.values():

@@ -1,5 +1,6 @@
 """The `manual` kind."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar, Literal
 
 from lessonrun.questions.cell_answer import CellAnswer
@@ -28,6 +29,12 @@ class Manual(CellAnswer):
     def view(self) -> dict[str, Any]:
         box = {"kind": "written", "words": {"min": 0, "max": None}}
         return super().view() | ({"kind": "code", "cell": self.cell} if self.cell else box)
+
+    def idle_settings(self) -> Iterator[str]:
+        if self.explanation:
+            yield "explanation is never shown, since a person marks the answer. Use guide."
+        if self.samples.right or self.samples.wrong:
+            yield "samples prove nothing, since a person marks the answer."
 
     def is_blank(self, value: Any) -> bool:
         return not self.task and super().is_blank(value)

@@ -10,7 +10,6 @@ from typing import Literal
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.names import names_in
-from lessonrun.lesson.variants import vary
 from lessonrun.questions.solutions import YOUR_ANSWER, bare_code, strip_solutions
 
 Role = Literal["text", "question", "read-only", "editable", "answer"]
@@ -79,8 +78,7 @@ def _with_tested_names(cells: Sequence[GivenCell], lesson: Lesson) -> Iterator[G
 def _given_cells(lesson: Lesson) -> Iterator[GivenCell]:
     code_cells = iter(lesson.cells)
     answer_cells = {question.spec.answer_cell for question in lesson.questions.values()} - {None}
-    notebook, _ = vary(lesson.original, lesson.id, lesson.settings.learner)
-    for position, raw in enumerate(notebook["cells"]):
+    for position, raw in enumerate(lesson.varied(lesson.original)["cells"]):
         if raw["cell_type"] != "code":
             text = strip_solutions(raw["source"], YOUR_ANSWER).source
             yield GivenCell(position, "text", None, text)

@@ -30,6 +30,9 @@ function fill(element, ...children) {
   return element;
 }
 
+/** The server renders the author's Markdown with raw HTML off, and escapes all other text. */
+const rendered = (tag, innerHTML) => h(tag, { innerHTML });
+
 async function api(path, body) {
   const request = { headers: { Authorization: `Bearer ${token}` } };
   if (body) Object.assign(request, { method: "POST", body: JSON.stringify(body) });
@@ -185,9 +188,8 @@ function draw() {
   const tab = (one) => [one.title, one.waiting && h("span", { className: "waiting", title: "To review" }, String(one.waiting))];
   fill($("questions"), questions.map((one) => button({ ariaCurrent: one.id === questionId }, () => openQuestion(one.id), tab(one))));
   const { title, waiting } = questions.find((one) => one.id === questionId);
-  // The prompt is the author's Markdown, rendered with raw HTML switched off.
-  const prompt = h("div", { innerHTML: group?.ownPromptHtml || queue.promptHtml });
-  fill($("prompt"), h("h2", {}, title), prompt, queue.guide && h("p", { className: "comment muted" }, `Guide: ${queue.guide}`));
+  const prompt = rendered("div", group?.ownPromptHtml || queue.promptHtml);
+  fill($("prompt"), h("h2", {}, title), prompt, queue.guide && h("div", { className: "comment muted" }, "Guide: ", rendered("span", queue.guideHtml)));
   const at = queue.groups.indexOf(group);
   fill($("progress"), `Answer ${at + 1} of ${queue.groups.length} · ${waiting || "none"} left to review`);
   const first = Math.max(0, at - MOST_LISTED / 2);
@@ -252,7 +254,7 @@ function card() {
   const names = learners.slice(0, MOST_NAMED).map(({ name }) => name).join(", ") + (learners.length > MOST_NAMED ? ", …" : "");
   const who = `${learners.length} learner${learners.length > 1 ? "s" : ""}${$("hide-names").checked ? "" : `: ${names}`}`;
   const verdict = group.automatic == null ? group.status : `${group.status}, ${number(group.automatic)} by the scorer`;
-  const text = group.text.map(([stretch, isEvidence]) => (isEvidence ? h("mark", {}, stretch) : stretch));
+  const text = group.text.map(([, isEvidence], at) => rendered(isEvidence ? "mark" : "span", group.textHtml[at]));
   const criterion = (one) => {
     const isDoubtful = one.verdict === "doubtful" && !(one.id in flipped);
     const className = isDoubtful ? "doubtful" : isMet(one) ? "met" : "not-met";
@@ -260,10 +262,10 @@ function card() {
   };
   return [
     h("div", { className: "spread" }, h("b", { id: "who" }, who), h("span", { className: group.waiting ? "doubtful" : group.status }, group.waiting && (group.teachingRank == null ? "To review · " : "To review, and teaches most · "), verdict)),
-    h("div", { className: `answer ${queue.isCode ? "code" : ""}` }, text.length ? text : h("i", { className: "muted" }, "No answer")),
+    h("div", { className: `answer ${queue.isCode ? "code" : ""}` }, text.length ? [text, group.mathsHtml && rendered("div", group.mathsHtml)] : h("i", { className: "muted" }, "No answer")),
     h("div", { className: "controls" }, group.criteria.map(criterion)),
     h("ul", { className: "remarks muted", id: "rubric" }, group.criteria.map((one) => queue.points[one.id] && h("li", {}, `${named(one)} — ${queue.points[one.id]}`))),
-    h("ul", { className: `remarks muted ${queue.isCode ? "code" : ""}` }, (group.remarks ?? []).map((remark) => h("li", {}, remark))),
+    h("ul", { className: `remarks muted ${queue.isCode ? "code" : ""}` }, (group.remarksHtml ?? []).map((remark) => rendered("li", remark))),
     override && h("p", { className: "comment", id: "override" }, `${number(override.points)} from ${override.who}, ${new Date(override.at).toLocaleString()}: ${override.why}`),
     group.outdated && h("p", { className: "doubtful" }, group.outdated),
   ];

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from lessonrun import syntax
 from lessonrun.records.observation import Observation, Request
-from lessonrun.settings import Settings, Text, Tolerance
+from lessonrun.settings import Settings, Text, Texts, Tolerance
 
 Facet = Literal["title", "xlabel", "ylabel", "legend", "bars", "lines", "points"]
 
@@ -27,6 +27,10 @@ class Case(Settings):
     """Each a value; `true` for anything but empty; or null for the same as the solution's."""
     test: Text | None = Field(default=None, alias="assert")
     """Statements that must not raise, or an expression that must be true."""
+    input: Texts | None = None
+    """The lines that `input()` gets. With no `run` or `assert`, the case runs the answer cell."""
+    out_of: float | None = Field(default=None, gt=0)
+    """If an `assert` ends with a number, that is its mark, out of this."""
     tolerance: Tolerance | None = None
     hidden: bool = False
     weight: float = Field(default=1, ge=0)
@@ -39,12 +43,15 @@ class Case(Settings):
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
-        if (self.run is None) == (self.test is None) or len(self.model_fields_set & _CHECKS) > 1:
+        has_code = (self.run is None) != (self.test is None) or self.is_program
+        if not has_code or len(self.model_fields_set & _CHECKS) > 1:
             raise ValueError(
                 "give `assert`, or `run` with at most one of expect, raises, prints and plot."
             )
+        if self.out_of and not self.test:
+            raise ValueError("out_of goes with `assert`, whose last line gives the mark.")
         try:
-            if not syntax.parse(self.source).body:
+            if not (self.is_program or syntax.parse(self.source).body):
                 raise ValueError("the case has no code.")
         except SyntaxError as error:
             raise ValueError(f"{self.source!r} is not Python: {error.msg}.") from None
@@ -55,8 +62,22 @@ class Case(Settings):
         return (self.run or self.test or "").strip()
 
     @property
+    def is_program(self) -> bool:
+        return self.input is not None and self.run is None and self.test is None
+
+    @property
+    def title(self) -> str:
+        """What the feedback calls it."""
+        typed = "" if self.input is None else f"with the input {', '.join(self.input) or '(none)'}"
+        return (
+            f"Your cell, {typed}"
+            if self.is_program
+            else ", ".join(filter(None, [self.source, typed]))
+        )
+
+    @property
     def check(self) -> str | None:
-        return next(iter(self.model_fields_set & _CHECKS), None)
+        return next(iter(self.model_fields_set & _CHECKS), "prints" if self.is_program else None)
 
     @property
     def needs_solution(self) -> bool:
@@ -65,14 +86,15 @@ class Case(Settings):
         return self.check is None or None in self.plot.values()
 
     def request(self, timeout: float) -> Request:
-        if self.test:
-            return Request(_as_assertion(self.source), "test", self.keep, timeout)
+        source = self.source
         check: Any = self.check if self.check in ("plot", "prints") else "value"
-        return Request(self.source, check, self.keep, timeout)
+        if self.test and not self.out_of:
+            source, check = _as_assertion(source), "test"
+        return Request(source, check, self.keep, timeout, self.input, self.is_program)
 
     def asks_the_same(self, other: Self) -> bool:
         """Whether the two run the same code and want the same of it, the solution's value aside."""
-        asked = ("source", "check", "expect", "raises", "prints", "plot", "tolerance")
+        asked = ("title", "check", "expect", "raises", "prints", "plot", "out_of", "tolerance")
         return all(repr(getattr(self, name)) == repr(getattr(other, name)) for name in asked)
 
 

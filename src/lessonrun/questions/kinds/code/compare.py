@@ -19,6 +19,8 @@ class Difference:
     text: str
     unsure: bool = False
     """The values could not be shown to agree or to differ, so a person must look."""
+    credit: float = 0
+    """The share of its case that is earned all the same."""
 
 
 def compare(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -32,6 +33,8 @@ class Code(CellAnswer):
     """How far a number may be from the one expected. By default, rounding error."""
     timeout: float = Field(default=10.0, gt=0)
     """Seconds for each case."""
+    run_untouched: bool = False
+    """Run the cases even if the cell is as it came, since they test other cells too."""
 
     @model_validator(mode="after")
     def _check_weights(self) -> Self:
@@ -46,6 +49,19 @@ class Code(CellAnswer):
     def view(self) -> dict[str, Any]:
         return super().view() | {"cell": self.cell}
 
+    @property
+    def runs_untouched(self) -> bool:
+        return self.run_untouched or self.uses_files
+
+    def idle_settings(self) -> Iterator[str]:
+        for number, case in enumerate(self.cases, 1):
+            if case.hidden and case.feedback:
+                yield f"the feedback of case {number} is never shown, since the case is hidden."
+            if case.tolerance and case.check in ("prints", "raises", "test"):
+                yield f"the tolerance of case {number} applies only to a value or a plot."
+        if self.all_or_nothing and any("weight" in case.model_fields_set for case in self.cases):
+            yield "a case's weight counts for nothing with all_or_nothing."
+
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         code, observed = require_text(value), evidence.observed
         if observed is None:
@@ -57,8 +73,13 @@ class Code(CellAnswer):
         remarks = (*_on_cells(failed, observed), *_on_cases(failed, observed.secrets))
         if all(why.unsure for _, why in failed):
             return Mark("incomplete", feedback=remarks, value=code, doubtful=True, unmarked=True)
-        credit = self.case_suite.credit([result.case for result, _ in failed])
+        credit = self.case_suite.credit([(result.case, why) for result, why in failed])
         doubtful = any(why.unsure or result.got.outcome == "not-run" for result, why in failed)
+        is_unwritten = self.is_starter(code) and self.has_solution
+        if is_unwritten and self.run_untouched and not (credit or doubtful or self.uses_files):
+            return replace(self.mark(None, evidence), value=code)
+        # Their files may have earned it, or it may be what the starter code earns by luck.
+        doubtful |= is_unwritten and credit > 0 and not self.run_untouched
         return Mark(status_of(False, credit), credit, remarks, code, doubtful=doubtful)
 
 
@@ -87,10 +108,10 @@ def _on_cases(failed: Sequence[Failure], secrets: str) -> Iterator[Feedback]:
     for result, why in visible:
         case = result.case
         if why.unsure:
-            yield note("warning", case.source, _FOR_A_PERSON)
+            yield note("warning", case.title, _FOR_A_PERSON)
         elif result.got.outcome != "not-run":
             reason = result.discreet_objection(secrets) if secrets else why.text
-            yield note("error", case.source, case.feedback, reason)
+            yield note("error", case.title, case.feedback, reason)
     if untried:
         cause = "" if secrets else f": {untried[0].shown}"
         yield note("warning", "Not tried", f"{len(untried)} of the cases did not run{cause}.")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from lessonrun.probe.values import describe
 from lessonrun.questions.kinds.code.case import Case, Facet
 from lessonrun.questions.kinds.code.compare import Difference, compare
+from lessonrun.questions.kinds.code.from_text import NUMPY_SCALAR
 from lessonrun.records.observation import Observation
 from lessonrun.settings import Tolerance
 
@@ -35,7 +36,7 @@ class CaseResult:
             advice = ". Look for a loop that never ends" * (got.outcome == "timeout")
             return self._with_lines(f"It gave {got.shown}{advice}")
         if case.test:
-            return None
+            return self._mark_objection(case.out_of) if case.out_of else None
         if case.plot:
             found = [one for facet in case.plot if (one := self._plot_objection(facet))]
             return min(found, key=lambda one: one.unsure, default=None)
@@ -69,6 +70,16 @@ class CaseResult:
 
     def _with_lines(self, sentence: str) -> Difference:
         return Difference("\n".join([f"{sentence.rstrip('.')}.", *self.got.lines]))
+
+    def _mark_objection(self, out_of: float) -> Difference | None:
+        """A test that ends with something other than a number has passed, like any other."""
+        if not re.fullmatch(r"-?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)", shown := _plain(self.got.shown)):
+            return None
+        mark = round(float(shown), 9)
+        if not 0 <= mark <= out_of:
+            return Difference(f"It gave the mark {shown}, which is not from 0 to {out_of:g}.", True)
+        said = f"It earned {mark:g} of {out_of:g}."
+        return None if mark == round(out_of, 9) else Difference(said, credit=mark / out_of)
 
     def _print_objection(self) -> Difference | None:
         expected = self.solved.value if self.solved else self.case.prints
@@ -109,4 +120,9 @@ def _sentence(text: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.strip("\n").splitlines()]
+    return [line.rstrip() for line in _plain(text).strip("\n").splitlines()]
+
+
+def _plain(text: str) -> str:
+    """Show NumPy's scalars as Python's own: `np.True_` as `True`."""
+    return NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)

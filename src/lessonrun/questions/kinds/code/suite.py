@@ -34,7 +34,8 @@ class Suite:
 
     @property
     def hidden(self) -> tuple[str, ...]:
-        return tuple(case.source for case in self.cases if case.hidden)
+        texts = (text for case in self.cases if case.hidden for text in (case.source, case.title))
+        return tuple(dict.fromkeys(filter(None, texts)))
 
     @property
     def needs_solution(self) -> bool:
@@ -58,20 +59,22 @@ class Suite:
             results.append(CaseResult(case, got, solved, case.tolerance or self.tolerance))
         return results
 
-    def credit(self, failed: Collection[Case]) -> float:
+    def credit(self, failed: Collection[tuple[Case, Difference]]) -> float:
         whole = sum(case.weight for case in self.cases)
         if self.all_or_nothing or not whole:
-            return float(not failed)
-        return max(0, 1 - sum(case.weight for case in failed) / whole)
+            return min((why.credit for _, why in failed), default=1.0)
+        return max(0, 1 - sum(case.weight * (1 - why.credit) for case, why in failed) / whole)
 
     def failures(self, observed: Observed) -> list[str]:
         errors = [f"Their cell failed\n{observed.cell_error}"] if observed.cell_error else []
-        return errors + [f"{one.case.source}\n{why.text}" for one, why in self.failed(observed)]
+        return errors + [f"{one.case.title}\n{why.text}" for one, why in self.failed(observed)]
 
     def credit_in_copy(self, observed: Observed, copy: Any) -> tuple[float, float]:
         visible = [result for result in self._results(observed) if not result.case.hidden]
         if not isinstance(copy, Suite):
-            credit = self.visible().credit([one.case for one in visible if one.objection()])
+            credit = self.visible().credit(
+                [(o.case, why) for o in visible if (why := o.objection())]
+            )
             return credit, credit
         if (copy.tolerance, copy.timeout) != (self.tolerance, self.timeout):
             return 0, 1
@@ -79,9 +82,9 @@ class Suite:
         for case in copy.cases:
             same = next((one for one in visible if _is_unchanged(case, one)), None)
             if same is None:
-                changed.append(case)
-            elif same.objection():
-                failed.append(case)
+                changed.append((case, Difference("changed")))
+            elif why := same.objection():
+                failed.append((case, why))
         return copy.credit(failed + changed), copy.credit(failed)
 
     def flaws(self, runs: Sequence[Sequence[Observation]], error: str | None) -> Iterator[Flaw]:
@@ -94,10 +97,10 @@ class Suite:
                 for case, got in zip(self.cases, solution, strict=True)
                 if case.needs_solution and got.outcome != "value"
             )
-            yield _does_not_run(error or f"{case.source} gave {got.shown}")
+            yield _does_not_run(error or f"{case.title} gave {got.shown}")
             return
         if failed:
-            first = f"{failed[0][0].case.source}: {failed[0][1].text}"
+            first = f"{failed[0][0].case.title}: {failed[0][1].text}"
             if error or any(_crashed(result) for result, _ in failed):
                 yield _does_not_run(error or first)
             else:
@@ -126,7 +129,7 @@ class Suite:
         for at, case in enumerate(self.visible().cases):
             if case.needs_solution and not case.solved:
                 if solution[at].outcome != "value":
-                    raise Broken(f"For the solution, {case.source} gave {solution[at].shown}.")
+                    raise Broken(f"For the solution, {case.title} gave {solution[at].shown}.")
                 cases[at]["solved"] = solution[at].model_dump(include={"value", "shown"})
         return {**settings, "cases": cases, "provisional": bool(self.hidden)}
 
@@ -137,7 +140,7 @@ class Suite:
         for run in again:
             for result, why in self.failed(Observed(run, solution)):
                 if not why.unsure:
-                    return f"{result.case.source}: {why.text.splitlines()[0]}"
+                    return f"{result.case.title}: {why.text.splitlines()[0]}"
         return None
 
 

@@ -1,0 +1,1 @@
+"""The `expression` kind: algebra, judged by what it comes to."""
