@@ -78,6 +78,12 @@ def _decode(data: bytes) -> str | None:
     return None
 
 
+def as_text_cell(text: str) -> str:
+    """Write text for a CSV, so that no spreadsheet runs it as a formula."""
+    is_live = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if is_live else text
+
+
 def file_names(names: Iterable[str]) -> dict[str, str]:
     """For each name, a file name that is safe on every system, and that no other name gets."""
     plain = {name: re.sub(r"[^\w@+.-]+", "_", name).strip("._-")[:60] for name in names}

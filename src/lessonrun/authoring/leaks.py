@@ -44,7 +44,9 @@ def refuse(
 ) -> None:
     """Raise `LessonrunError` for any of the leaks that is not allowed."""
     found: dict[str, str] = {}
-    for leak in (leak for leak in leaks if leak.name not in allow):
+    for leak in (
+        leak for leak in leaks if leak.name not in allow and leak.name not in lesson.settings.allow
+    ):
         found.setdefault(leak.name, leak.text)
     if found:
         causes = "\nAlso, ".join(found.values())
@@ -86,6 +88,18 @@ def leaks_in_copy(lesson: Lesson, notebook: Notebook) -> Iterator[Leak]:
             cause = "which holds solutions or keys. If learners write it, list it under `submit`."
             yield Leak(f"file:{file.name}", f"its files include {file}, {cause}")
     yield from _in_places(lesson, places, "Change one of the two.")
+
+
+def repeated_secrets(lesson: Lesson) -> Iterator[Leak]:
+    """Solutions and hidden cases that a lesson's own cells, prompts and visible cases repeat."""
+    places = {}
+    for position, cell in enumerate(lesson.original["cells"], 1):
+        texts = [strip_solutions(cell["source"]).source]
+        if question := lesson.questions.get(str(name_of(cell))):
+            suite = question.spec.case_suite
+            texts = [question.spec.prompt, *(suite.visible().sources if suite else ())]
+        places[f"cell {position}"] = "\n".join(texts)
+    return _in_places(lesson, places, "")
 
 
 def leaks_in_work(lesson: Lesson, update: Update) -> Iterator[Leak]:
@@ -163,7 +177,9 @@ def _in_places(lesson: Lesson, places: Mapping[str, str], advice: str) -> Iterat
         squeezed = _remove_whitespace(text)
         for name, what, secret in secrets:
             if _remove_whitespace(secret) in squeezed:
-                yield Leak(name, f"{what}, {brief(secret)}, can be read in {place}. {advice}")
+                yield Leak(
+                    name, f"{what}, {brief(secret)}, can be read in {place}. {advice}".strip()
+                )
 
 
 def _secrets(lesson: Lesson) -> Iterator[tuple[str, str, str]]:

@@ -105,7 +105,7 @@ def learner_copy(lesson: Lesson) -> Notebook:
         "released": True,
     }
     whose = {"learner": lesson.settings.learner, "variant": lesson.variant and lesson.variant.stamp}
-    own.pop("grading_files", None)
+    own = {key: value for key, value in own.items() if key not in ("grading_files", "allow")}
     if not any(
         prose_parts(q.spec) for q in lesson.questions.values() if not q.spec.withholds_verdict
     ):

@@ -39,21 +39,44 @@ def new(
 
 @app.command("import")
 def import_(
-    notebook: Annotated[
-        Path, typer.Argument(metavar="NOTEBOOK", help="nbgrader's source, or otter's master.")
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="nbgrader's source, otter's master, or a course's folder."
+        ),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The lesson to write.")],
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="The lesson to write, or the course's new folder.")
+    ],
+    run: Annotated[bool, typer.Option(help="Try the solutions in the sandbox.")] = True,
 ) -> None:
-    """Convert an nbgrader or otter assignment into a lesson."""
-    from lessonrun.authoring.importing.convert import import_notebook
-    from lessonrun.cli.terminal import count, say
+    """Convert an nbgrader or otter assignment into a lesson, or a whole course."""
+    from lessonrun.authoring.importing.convert import Imported, NoAssignment, import_notebook
+    from lessonrun.authoring.importing.course import COURSE, import_course
+    from lessonrun.cli.import_view import show_differences, show_imported
+    from lessonrun.cli.terminal import complain, say
 
-    lesson, losses = import_notebook(notebook, out)
-    say(f"Wrote {out}: {count(len(lesson.questions), 'question')}, {lesson.max_points:g} points.")
-    say("Not carried over:" if losses else "Everything was carried over.")
-    for loss in losses:
-        say(f"  - {loss}")
-    say(f"Next: lessonrun check --update {shlex.quote(str(out))}")
+    tools, refused = set(), []
+
+    def on_done(path: Path, outcome: Imported | LessonrunError) -> None:
+        if isinstance(outcome, Imported):
+            show_imported(outcome)
+            tools.add(outcome.tool)
+        elif isinstance(outcome, NoAssignment):
+            say(f"Left aside, as it has nothing to grade: {path}")
+        else:
+            complain(outcome)
+            refused.append(path)
+
+    if source.is_dir():
+        import_course(source, out, on_done, run=run)
+        say(f"Wrote {out / COURSE}")
+    else:
+        on_done(source, import_notebook(source, out, run=run))
+    show_differences(tools)
+    lessons = out / "lessons" if source.is_dir() else out
+    say(f"Next: lessonrun check --update {shlex.quote(str(lessons))}")
+    raise typer.Exit(1 if refused else 0)
 
 
 @app.command()

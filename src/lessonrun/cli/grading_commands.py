@@ -54,6 +54,49 @@ def grade(
 
 
 @app.command()
+def compare(
+    lessons: Annotated[
+        Path, typer.Argument(metavar="LESSON", help="An imported lesson, or a folder of them.")
+    ],
+    submissions: Annotated[
+        Path, typer.Argument(metavar="SUBMISSIONS", help="Work that the old tool has graded.")
+    ],
+    marks: Annotated[
+        Path,
+        typer.Argument(
+            metavar="MARKS", help="nbgrader's gradebook.db, or otter's final_grades.csv."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report and gradebooks go.")],
+    jobs: Jobs = None,
+    sandbox: Annotated[bool, typer.Option(help="Isolate each submission's code.")] = True,
+) -> None:
+    """Grade old submissions, and compare each mark with nbgrader's or otter's."""
+    from lessonrun.cli.import_view import show_comparison
+    from lessonrun.cli.terminal import complain
+    from lessonrun.errors import LessonrunError
+    from lessonrun.files import require_no_input
+    from lessonrun.grading.comparison import COMPARISON, compare, write_comparison
+    from lessonrun.grading.grade import GradeOptions
+    from lessonrun.lesson.load import load_lessons
+
+    require_no_input(out / COMPARISON, [marks])
+    loaded, refused = load_lessons([lessons])
+    pairs, options = [], GradeOptions(sandbox=sandbox, jobs=jobs)
+    for lesson in loaded:
+        try:
+            pairs += compare(lesson, submissions, marks, out / lesson.id, options)
+        except LessonrunError as error:
+            refused[lesson.path] = error
+    if pairs:
+        write_comparison(out / COMPARISON, pairs)
+        show_comparison(pairs, out / COMPARISON)
+    for problem in refused.values():
+        complain(problem)
+    raise typer.Exit(2 if refused else 0 if all(one.agrees for one in pairs) else 1)
+
+
+@app.command()
 def review(
     folder: Gradebook,
     port: Annotated[int, typer.Option(metavar="N", help="By default, any free one.")] = 0,

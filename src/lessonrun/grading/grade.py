@@ -54,12 +54,16 @@ class GradeOptions:
     fresh: bool = False
     """Execute everything again."""
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    assignment: str | None = None
+    """Where each learner has a folder for each assignment, as in nbgrader, the one to grade."""
 
 
 def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> Summary:
     lesson = load_gradable(lesson_path)
     with ExitStack() as stack:
         uploads = stack.enter_context(open_uploads(source, skipped=[lesson_path, out]))
+        own = [one for one in uploads if options.assignment in one.parts[1:-1]]
+        uploads = own or uploads
         stack.enter_context(sole_writer(out))
         book = stack.enter_context(open_gradebook(out, create=True))
         _require_same_lesson(book, lesson)

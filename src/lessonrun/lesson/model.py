@@ -28,6 +28,9 @@ from lessonrun.records.store import RecordFolder
 from lessonrun.render.pictures import Pictures, pictures_named
 from lessonrun.settings import Settings, Share, Text, Texts, Tolerance
 
+IMPORTED_FROM = "lessonrun_imported_from"
+"""The key of the notebook's metadata that names its source in nbgrader or otter."""
+
 _LANGUAGE_OF_KERNEL = {"ir": "r", "julia": "julia", "bash": "bash", "octave": "octave"}
 
 
@@ -63,6 +66,8 @@ class LessonSettings(Comparison):
     """Globs for the files that learners write. Theirs are graded in place of these."""
     grading_files: Texts = ()
     """Globs for the files that only grading gets, such as the data of hidden cases."""
+    allow: Texts = ()
+    """Findings of the leak search that are let through, as with `--allow`."""
     other_tags: Texts = ()
     """Cell tags that are for other tools, about which `check` says nothing."""
     timeout: float | None = Field(None, gt=0)

@@ -56,6 +56,7 @@ class Blanks:
                 yield found.start(), f"{found[0]} is left as it is. To fill it in, write {spaced}."
         for blank in BLANK.finditer(source):
             expression, form = blank["expression"], blank["format"]
+            is_a_key = re.search(r"\b(?:answer|value): *\Z", source[: blank.start()])
             if self._declared is None:
                 if split_question(source) and "`" not in source and expression.isidentifier():
                     yield blank.start(), f"{blank[0]} is left as it is: there is no %%variant cell."
@@ -63,7 +64,7 @@ class Blanks:
                 isinstance(n, ast.BitXor) for n in ast.walk(syntax.parse_expression(expression))
             ):
                 yield blank.start(), f"in {blank[0]}, ^ is exclusive or. For a power, write **."
-            elif difference := self._rounded_otherwise(expression, form):
+            elif difference := self._rounded_otherwise(expression, form if is_a_key else None):
                 yield blank.start(), f"{blank[0]} rounds a half down: {difference}. {_AS_TAUGHT}"
 
     def _works(self, expression: str) -> bool:

@@ -1,18 +1,16 @@
 """The lesson that an import builds up, and the list of what could not be carried over."""
 
-import ast
 import io
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
-from lessonrun import syntax
-from lessonrun.lesson.ids import TAG_PREFIX, as_id
+from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_question
 from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import new_cell
+from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.solutions import strip_solutions
 
 _KEPT_TAGS = ("raises-exception", "skip-execution")
@@ -23,12 +21,20 @@ class Draft:
     cells: list[dict[str, Any]] = field(default_factory=list)
     losses: list[str] = field(default_factory=list)
     """A sentence for each thing that could not be carried over."""
+    remarks: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    """The files that the other tool's settings name."""
+    """The files that the other tool hands out."""
+    submitted: list[str] = field(default_factory=list)
+    """The files that it collects from learners."""
+    needed: set[str] = field(default_factory=set)
+    """The files that a trial run asked for."""
+    ids: dict[str, str] = field(default_factory=dict)
+    """By its name there, each question that has another id here."""
     private_files: list[str] = field(default_factory=list)
     """The files that the other tool keeps from learners."""
     answer_cells: dict[str, frozenset[str]] = field(default_factory=dict)
     """The checkpoints that hold a solution, and the names that each defines."""
+    _questions: list[dict[str, Any]] = field(default_factory=list)
     _ids: set[str] = field(default_factory=set)
 
     def unique_id(self, name: str) -> str:
@@ -41,9 +47,10 @@ class Draft:
         return found
 
     def question_id(self, name: str) -> str:
-        """Reserve a question's id, and note it as a loss if the name had to change."""
+        """Reserve a question's id, and note it if the name had to change."""
         if (found := self.unique_id(name)) != name:
-            self.losses.append(f"The name {name!r} cannot be an id here, and is now {found!r}.")
+            self.remarks.append(f"The name {name!r} cannot be an id here, and is now {found!r}.")
+            self.ids.setdefault(name, found)
         return found
 
     def add(self, cell: dict[str, Any], source: str | None = None, *tags: str) -> None:
@@ -55,47 +62,72 @@ class Draft:
         )
         self.cells.append(added | {key: cell[key] for key in cell.keys() & {"attachments"}})
 
-    def add_answer_cell(self, cell: dict[str, Any], source: str, checkpoint: str) -> None:
-        """Append a cell that the learner answers in. If it marks no solution, all of it is one."""
-        if not strip_solutions(source).removed:
-            source = f"### BEGIN SOLUTION\n{source.strip()}\n### END SOLUTION"
-        self.add(cell, source, f"{TAG_PREFIX}{checkpoint}")
-        self.answer_cells[checkpoint] = names_in(source).defined
+    def add_answer_cell(self, cell: dict[str, Any], source: str, name: str) -> str:
+        """Append a cell that has a solution, and return its checkpoint.
 
-    def cell_tested_by(self, cases: list[dict[str, Any]]) -> str | None:
-        """Guess which answer cell the cases test.
-
-        That is the last one to define a name that they use, or else the last of all.
+        It is `volatile`, since neither tool compares a cell's output with an earlier run's.
         """
-        code = " ".join(case.get("assert") or case["run"] for case in cases)
-        words = set(re.findall(r"\w+", code))
-        named = [cell for cell, names in self.answer_cells.items() if names & words]
-        return next(reversed(named or self.answer_cells), None)
+        checkpoint = self.unique_id(name)
+        self.add(cell, source, f"{TAG_PREFIX}{checkpoint}", "volatile")
+        self.answer_cells[checkpoint] = names_in(source).defined
+        return checkpoint
+
+    def add_code_question(
+        self,
+        name: str,
+        prompt: str,
+        cases: list[dict[str, Any]],
+        cell: str | None = None,
+        **more: Any,
+    ) -> None:
+        """Append tests. As before, they judge the whole notebook, whichever cell is theirs."""
+        if not self.answer_cells:
+            source = "# Any code that you need.\n### BEGIN SOLUTION NO PROMPT\n### END SOLUTION"
+            self.add_answer_cell(new_cell("code", ""), source, f"{name}-cell")
+        cell = cell or self._cell_tested_by(cases)
+        settings = {"kind": "code", "prompt": prompt, "cell": cell, "run_untouched": True}
+        self.add_question(self.question_id(name), **settings, **more, cases=cases)
 
     def add_question(self, name: str, **settings: Any) -> None:
-        yaml, text = YAML(), io.StringIO()
-        yaml.indent(mapping=2, sequence=4, offset=2)
-        yaml.width = 10_000
-        yaml.dump(_readable({k: v for k, v in settings.items() if v is not None and v != ""}), text)
-        self.cells.append(new_cell("code", f"%%question {name}\n{text.getvalue().rstrip()}"))
+        self.cells.append(new_cell("code", f"%%question {name}\n{as_yaml(settings).rstrip()}"))
+        self._questions.append(settings)
+
+    def whole_text(self) -> str:
+        return "\n".join([*self._sources(), *texts_in(self._questions)])
+
+    def shown_text(self) -> str:
+        """All that learners can read."""
+        cases = (case for one in self._questions for case in one.get("cases", ()))
+        asked = [
+            *(one["prompt"] for one in self._questions),
+            *(c for c in cases if "hidden" not in c),
+        ]
+        return "\n".join(
+            [*(strip_solutions(one).source for one in self._sources()), *texts_in(asked)]
+        )
+
+    def solution_text(self) -> str:
+        return "\n".join(text for one in self._sources() for text in strip_solutions(one).removed)
+
+    def _sources(self) -> list[str]:
+        return [cell["source"] for cell in self.cells if not split_question(cell["source"])]
+
+    def _cell_tested_by(self, cases: list[dict[str, Any]]) -> str:
+        """The last answer cell to define a name that the cases use, or else the last of all."""
+        names = names_in("\n".join(case.get("assert") or case["run"] for case in cases))
+        used = names.read.union(*names.read_by.values())
+        for wanted in (used - names.bound, used):
+            if named := [cell for cell, defined in self.answer_cells.items() if defined & wanted]:
+                return named[-1]
+        return next(reversed(self.answer_cells))
 
 
-def as_python(source: str) -> str:
-    """Turn a cell's magics into calls, since a case is plain Python. Raises SyntaxError."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    python: str = TransformerManager().transform_cell(source).strip()
-    syntax.parse(python)
-    return python
-
-
-def as_statements(python: str) -> str:
-    """Append `pass` to a lone expression, such as `assert_equal(a, b)`.
-
-    A case would otherwise require the expression to be true.
-    """
-    body = syntax.parse(python).body
-    return f"{python}\npass" if len(body) == 1 and isinstance(body[0], ast.Expr) else python
+def as_yaml(settings: dict[str, Any]) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 10_000
+    yaml.dump(_readable({k: v for k, v in settings.items() if v is not None and v != ""}), text)
+    return text.getvalue()
 
 
 def _readable(value: Any) -> Any:

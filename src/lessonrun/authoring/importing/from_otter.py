@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from lessonrun.authoring.importing import otter_tests
+from lessonrun.authoring.importing import otter_older, otter_tests
 from lessonrun.authoring.importing.draft import Draft
-from lessonrun.lesson.names import compiles
+from lessonrun.authoring.importing.otter_code import SEED, convert_markers
+from lessonrun.files import read_text
+from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import Notebook, as_mapping, new_cell
 from lessonrun.lesson.question_yaml.parse import parse
-from lessonrun.questions.solutions import strip_solutions
+from lessonrun.questions.solutions import bare_code, strip_solutions
+from lessonrun.render.pictures import Pictures, attached_to
+from lessonrun.render.static_form import with_attachments
+from lessonrun.settings import listed
 
 _BOUNDARY = re.compile(
     r"#\s+(?:(assignment\s+config)|(begin|end)\s+(question|prompt|solution|tests))\b.*",
@@ -21,12 +27,18 @@ _IGNORED_CELL = re.compile(r"\s*##\s*ignore\s*##", re.IGNORECASE)
 _IGNORED_LINES = re.compile(
     r"(?ms)^[ \t]*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE[ \t]*$\n?"
 )
-_PROMPT_BLOCK = re.compile(r"(?ms)^[^\n]*# BEGIN PROMPT[ \t]*\n(.*?)^[^\n]*# END PROMPT[ \t]*$\n?")
-_SOLUTION_LINE = re.compile(r"(\s*)(.*?) *# ?(?:SOLUTION|(SOLUTION NO PROMPT|SEED))\s*")
-_ASSIGNMENT = re.compile(r"(\w+) *=(?!=)(.*)")
-_SET_UP = re.compile(r"(?m)^(?:import otter|grader = otter\.Notebook\(.*|grader\.\w+\(.*)\n?")
-# Settings that say how otter packs and shows things, which have no bearing on a mark.
-_PACKAGING = {"name", "init_cell", "check_all_cell", "export_cell", "run_tests", "files"}
+_SET_UP = re.compile(
+    r"(?m)^(?:import otter *$|\w+ *= *otter\.Notebook\(.*|(?:grader|otter)\.\w+\(.*\) *$)\n?"
+)
+_TEST_SECONDS = 60
+_PACKAGING = {
+    *("name", "init_cell", "check_all_cell", "export_cell", "run_tests", "files", "tests", "seed"),
+    *("autograder_files", "generate", "solutions_pdf", "template_pdf", "requirements", "runs_on"),
+    *("environment", "overwrite_requirements", "python_version", "show_question_points"),
+    *("config_file", "test_files", "save_environment", "exclude_conda_defaults", "colab"),
+}
+"""Settings that are carried over, or that only say how otter packs and shows things."""
+_CHANGES_MARKS = {"seed", "score_threshold", "points_possible", "points", "threshold", "plugins"}
 
 
 @dataclass
@@ -42,7 +54,7 @@ def is_otters(notebook: Notebook) -> bool:
     return any(_boundary(cell) for cell in _read_cells(notebook))
 
 
-def convert(notebook: Notebook) -> Draft:
+def convert(notebook: Notebook, folder: Path) -> Draft:
     draft, block = Draft(), ""
     assignment: dict[str, Any] = {}
     question: _Question | None = None
@@ -50,6 +62,8 @@ def convert(notebook: Notebook) -> Draft:
         match _boundary(cell), question:
             case "assignment config", _:
                 assignment = _settings(cell)
+                if shared := assignment.get("config_file"):
+                    assignment = as_mapping(parse(read_text(folder / str(shared)))) | assignment
             case "begin question", None:
                 question = _Question(_settings(cell))
             case "end question", _Question():
@@ -68,10 +82,7 @@ def convert(notebook: Notebook) -> Draft:
                 _add_plain_cell(draft, cell)
     if question:
         raise ValueError(f"the question {question.settings.get('name')!r} has no END QUESTION.")
-    draft.files = [str(name) for name in assignment.get("files") or ()]
-    draft.private_files = [str(name) for name in assignment.get("autograder_files") or ()]
-    if ignored := sorted(map(str, assignment.keys() - _PACKAGING - {"tests", "autograder_files"})):
-        draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
+    _take_settings(draft, assignment)
     return draft
 
 
@@ -80,13 +91,14 @@ def _read_cells(notebook: Notebook) -> Iterator[dict[str, Any]]:
 
     Where an editor has no raw cells, otter's markers are fenced blocks in Markdown.
     """
-    for cell in notebook["cells"]:
+    cells = [one for one in notebook["cells"] if not _IGNORED_CELL.match(one["source"])]
+    for cell in otter_older.as_current(cells) if otter_older.is_older(cells) else cells:
         parts = _FENCED.split(cell["source"]) if cell["cell_type"] == "markdown" else []
         if len(parts) > 1:
             for at, text in enumerate(parts):
                 if text.strip():
                     yield new_cell("raw" if at % 2 else "markdown", text.strip())
-        elif not _IGNORED_CELL.match(cell["source"]):
+        else:
             yield cell | {"source": _IGNORED_LINES.sub("", cell["source"])}
 
 
@@ -99,106 +111,109 @@ def _settings(cell: dict[str, Any]) -> dict[str, Any]:
     return as_mapping(parse(cell["source"]))
 
 
+def _take_settings(draft: Draft, assignment: dict[str, Any]) -> None:
+    def names(value: Any) -> list[str]:
+        return [str(name) for name in listed(value or [])]
+
+    draft.files = names(assignment.get("files"))
+    draft.private_files = names(assignment.get("autograder_files"))
+    draft.submitted = names(as_mapping(assignment.get("export_cell")).get("files"))
+    generate = as_mapping(assignment.get("generate"))
+    draft.private_files += names(generate.get("files"))
+    ignored = [*(assignment.keys() - _PACKAGING), *(generate.keys() & _CHANGES_MARKS)]
+    if ignored := sorted(str(key) for key in ignored if assignment.get(key) or generate.get(key)):
+        draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
+    # Grading gives a seed variable the value that the master has, whatever learners' copies say.
+    if variable := as_mapping(assignment.get("seed")).get("variable"):
+        assigned = re.compile(rf"(?m)^{re.escape(str(variable))} *=")
+        for cell in (one for one in draft.cells if assigned.search(one["source"])):
+            if not cell["metadata"].get("tags"):
+                cell["metadata"]["tags"] = ["read-only"]
+        draft.remarks.append(f"Learners now have the value of {variable} that grading has.")
+
+
 def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
         draft.add(cell)
-    elif source := _convert_markers(draft, _SET_UP.sub("", cell["source"])).strip():
-        draft.add(
-            cell, source, *(["read-only"] if cell["metadata"].get("editable") is False else [])
-        )
+        return
+    source = _with_seed_above(draft, _SET_UP.sub("", cell["source"]))
+    if source != cell["source"] and not bare_code(source):
+        return
+    if strip_solutions(converted := convert_markers(source)).removed:
+        draft.add_answer_cell(cell, converted, "answer")
+        draft.losses.append("A solution outside any solution block, which otter shows, is hidden.")
+    elif source.strip():
+        is_locked = cell["metadata"].get("editable") is False
+        draft.add(cell, source.strip("\n"), *(["read-only"] if is_locked else []))
 
 
 def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
-        question.guide.append(cell["source"])
+        if "otter_include" in cell["metadata"].get("tags", ()):
+            draft.add(cell)
+        else:
+            question.guide.append(
+                with_attachments(cell["source"], Pictures(held=attached_to([cell])))
+            )
         return
-    source = _convert_markers(draft, cell["source"])
-    if not strip_solutions(source).removed:  # otter gives such a cell to the learner whole.
+    source = convert_markers(_with_seed_above(draft, cell["source"]))
+    if strip_solutions(source).removed:
+        name = f"{question.settings.get('name')}-cell"
+        question.solved_in.append(draft.add_answer_cell(cell, source, name))
+    elif source.strip():  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
-        return
-    question.solved_in.append(draft.unique_id(f"{question.settings.get('name')}-cell"))
-    draft.add_answer_cell(cell, source, question.solved_in[-1])
 
 
-def _convert_markers(draft: Draft, source: str) -> str:
-    """Rewrite otter's solution and prompt markers as lessonrun's.
-
-    A prompt becomes comments that the learner can start from, and the solution stays whole.
-    """
-    if _PROMPT_BLOCK.search(source):
-        draft.losses.append("A BEGIN PROMPT block is now a comment above the place for the code.")
-    source = _PROMPT_BLOCK.sub(
-        lambda found: re.sub(r"(?m)^([ \t]*)(?=\S)", r"\1# ", found[1]), source
-    )
-    if any(line.rstrip().endswith("# SEED") for line in source.split("\n")):
-        draft.losses.append("A line marked SEED now runs only in the solution.")
-    stubbed = _wrap_solution_lines(source, stubs=True)
-    # A line that looks like an assignment may be an argument in a call that spans lines.
-    return stubbed if compiles(stubbed) else _wrap_solution_lines(source, stubs=False)
-
-
-def _wrap_solution_lines(source: str, *, stubs: bool) -> str:
-    """Wrap each line that is marked as a solution in BEGIN SOLUTION and END SOLUTION."""
-    lines, inside = [], False
-    for line in source.split("\n"):
-        found = None if inside else _SOLUTION_LINE.fullmatch(line)
-        inside = "# BEGIN SOLUTION" in line or (inside and "# END SOLUTION" not in line)
-        if found is None:
-            lines.append(line)
-            continue
-        indent, code, unprompted = found.groups()
-        if stub := stubs and not unprompted and _stub(code):
-            lines.append(indent + stub)
-        quiet = " NO PROMPT" if unprompted or stub else ""
-        lines += [f"{indent}### BEGIN SOLUTION{quiet}", indent + code, f"{indent}### END SOLUTION"]
-    return "\n".join(lines)
-
-
-def _stub(code: str) -> str | None:
-    """Return `x = ...` for an assignment to `x`, to show the learner which name to define.
-
-    There is no stub for `x = x + 1`, which it would break.
-    """
-    found = _ASSIGNMENT.fullmatch(code)
-    return f"{found[1]} = ..." if found and not re.search(rf"\b{found[1]}\b", found[2]) else None
+def _with_seed_above(draft: Draft, source: str) -> str:
+    """Move the lines marked SEED to a locked cell of their own, if they can run there."""
+    seeds = [found["code"] for found in SEED.finditer(source)]
+    if not seeds or names_in("\n".join(seeds)).read & names_in(source).bound:
+        return source
+    draft.add(new_cell("code", "\n".join(seeds)), None, "read-only")
+    draft.remarks.append("A line marked SEED is now in a locked cell, which learners see and run.")
+    return SEED.sub("", source)
 
 
 def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
     settings = question.settings
     if "name" not in settings:
         raise ValueError("a question has no name.")
-    name = draft.question_id(str(settings["name"]))
-    if settings.get("manual") or not question.tests or not draft.answer_cells:
-        if question.tests:
-            draft.losses.append(f"The tests of {name!r}, which is now marked by hand alone.")
-        cell = question.solved_in[-1] if question.solved_in and not question.guide else None
-        points = settings.get("points")
-        draft.add_question(
-            name,
-            kind="manual",
-            prompt="Write your answer in the cell above." if cell else "Write your answer.",
-            points=points if isinstance(points, int | float) else 0,
-            cell=cell,
-            guide="\n\n".join(question.guide),
-        )
+    name, points = str(settings["name"]), settings.get("points")
+    if not question.tests:
+        if not isinstance(points, int | float):
+            points = 1 if settings.get("manual") else 0
+            draft.remarks += [f"{name!r} states no points, and is worth 1."] * points
+        _add_manual_question(draft, question, name, points)
         return
-    if not question.solved_in:
-        draft.losses.append(f"{name!r} marks no solution, so it is tied to an earlier answer cell.")
-    tests = assignment.get("tests")
-    as_functions = isinstance(tests, dict) and not tests.get("ok_format", True)
-    own_cell = question.solved_in[0] if len(question.solved_in) == 1 else None
+    as_functions = not as_mapping(assignment.get("tests")).get("ok_format", True)
     try:
-        points, cases = otter_tests.convert(
-            question.tests, settings.get("points"), as_functions, draft
-        )
+        points, cases = otter_tests.convert(question.tests, points, as_functions, draft)
     except (SyntaxError, ValueError) as error:
         raise ValueError(f"question {name!r}: {error}") from error
-    draft.add_question(
+    draft.add_code_question(
         name,
-        kind="code",
-        prompt="Run your cell, then submit it for checking.",
-        cell=own_cell or draft.cell_tested_by(cases),
+        "Run your cell, then submit it for checking.",
+        cases,
+        question.solved_in[0] if len(question.solved_in) == 1 else None,
         points=points,
         all_or_nothing=settings.get("all_or_nothing") or None,
-        cases=cases,
+        timeout=_TEST_SECONDS,
+    )
+    if settings.get("manual"):
+        _add_manual_question(draft, question, f"{name}-manual", 0)
+        draft.losses.append(
+            f"{name!r} has both tests and `manual`. Its points go to the tests: give {name}-manual "
+            "any that you award by hand."
+        )
+
+
+def _add_manual_question(draft: Draft, question: _Question, name: str, points: float) -> None:
+    cell = question.solved_in[-1] if question.solved_in and not question.guide else None
+    draft.add_question(
+        draft.question_id(name),
+        kind="manual",
+        prompt="Write your answer in the cell above." if cell else "Write your answer.",
+        points=points,
+        cell=cell,
+        guide="\n\n".join(question.guide),
     )

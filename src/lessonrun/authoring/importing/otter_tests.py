@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from lessonrun import syntax
-from lessonrun.authoring.importing.draft import Draft, as_python
+from lessonrun.authoring.importing.draft import Draft
+from lessonrun.authoring.importing.stretches import as_python
 from lessonrun.lesson.question_yaml.parse import parse
 
 _CONFIG = re.compile(
@@ -25,17 +26,17 @@ def convert(
         config = _CONFIG.match(source)
         settings = (config and parse(config[1])) or {}
         python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
-        case = (
-            _function_case(python)
-            if as_functions
-            else {"run": python, "prints": _output(cell), "keep": True}
+        if not syntax.parse(python).body:  # otter passes a test that has no code.
+            python = "pass"
+        case: dict[str, Any] = (
+            _function_case(python) if as_functions else {"run": python, "prints": _output(cell)}
         )
-        if settings.get("hidden", _HIDDEN.match(source)):
+        if settings.get("hidden", _HIDDEN.match(source.lstrip("\n"))):
             case["hidden"] = True
-        if settings.get("failure_message"):
+        if settings.get("failure_message") and "hidden" not in case:
             case["feedback"] = str(settings["failure_message"])
         if settings.get("success_message"):
-            draft.losses.append("The success_message of a test.")
+            draft.remarks.append("A test's success_message is not shown.")
         cases.append(case)
         stated.append(settings.get("points"))
     weights = _weights(points, stated)

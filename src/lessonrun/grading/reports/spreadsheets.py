@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import write_atomic
+from lessonrun.files import as_text_cell, write_atomic
 from lessonrun.grading.gradebook.totals import TOTAL, ClassGrades, LearnerGrades
 
 GRADES, NOTES, CHANGES = "grades.csv", "notes.csv", "changes.csv"
@@ -26,9 +26,7 @@ def write_csv(path: Path, rows: Iterable[Row]) -> None:
 def _cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
-    # A spreadsheet would run this as a formula.
-    is_live = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
-    return f"'{value}" if is_live else value
+    return as_text_cell(value)
 
 
 def write_grades(grades: ClassGrades) -> None:

@@ -1,0 +1,46 @@
+"""Convert the markers in one of otter's code cells, leaving learners the stubs that otter does."""
+
+import re
+from collections.abc import Iterator
+
+from lessonrun.authoring.importing.stretches import Stretch, indent_of, marked
+
+SEED = re.compile(r"(?m)^(?P<code>\S.*?) *# SEED *(?:\n|\Z)")
+
+_BEGIN = re.compile(r"\s*#+ *BEGIN SOLUTION\b( NO PROMPT)?", re.IGNORECASE)
+_END = re.compile(r"(.*?)\s*#+ *END SOLUTION\b.*", re.IGNORECASE)
+_PROMPT = re.compile(r"(.*)# *(BEGIN|END) PROMPT\s*")
+_LINE = re.compile(r"(?P<code>.*?) *#+ ?(?:SOLUTION(?P<quiet> NO PROMPT\s*$)?.*|(?P<seed>SEED)\s*)")
+_TARGET = r"[\w.]+(?:\[.*?\])*"
+_ASSIGNED = re.compile(rf"\s*{_TARGET}(?:, *{_TARGET})*,? *=(?!=)")
+
+
+def convert_markers(source: str) -> str:
+    return marked(_stretches(iter(source.split("\n"))))
+
+
+def _stretches(lines: Iterator[str]) -> Iterator[Stretch]:
+    in_quoted_prompt = False
+    for line in lines:
+        if begin := _BEGIN.match(line):
+            yield Stretch(list(_to_the_end(lines)), [] if begin[1] else [f"{indent_of(line)}..."])
+        elif prompt := _PROMPT.fullmatch(line):
+            # Its lines are for learners alone if the master keeps them in a string.
+            in_quoted_prompt = prompt[2] == "BEGIN" and bool(prompt[1].strip())
+        elif in_quoted_prompt:
+            yield Stretch([], [line])
+        elif found := _LINE.fullmatch(line):
+            assigned = _ASSIGNED.match(found["code"])
+            stub = f"{assigned[0]} ..." if assigned else f"{indent_of(line)}..."
+            yield Stretch([found["code"]], [] if found["quiet"] or found["seed"] else [stub])
+        else:
+            yield Stretch([line])
+
+
+def _to_the_end(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        if end := _END.fullmatch(line):
+            yield from filter(str.strip, [end[1]])
+            return
+        yield line
+    raise ValueError("a BEGIN SOLUTION has no END SOLUTION.")

@@ -1,0 +1,66 @@
+"""Try an imported lesson's solutions in the sandbox, to find what reading it could not."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lessonrun.files import files_under
+from lessonrun.lesson.files import relative
+from lessonrun.lesson.model import Lesson
+from lessonrun.records.cell import CellRecord
+from lessonrun.runner.outcome import RunOptions
+from lessonrun.runner.pool import run_lesson
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.local import LocalExecutor
+
+_LACKS_A_LIBRARY = ("ModuleNotFoundError", "ImportError")
+_NEEDS_THE_NETWORK = re.compile(r"URLError|ConnectionError|gaierror|ConnectError")
+_MISSING = re.compile(r"No such file.*?'(.+?)'|: '?(\S+?)'? not found|No module named '([\w.]+)'")
+
+
+class Trial:
+    """Raises `LessonrunError` where there is no sandbox."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        options = RunOptions(all_cells=True, keep_going=True, sandbox=True, kept_cases=True)
+        self._lesson, self._run = lesson, run_lesson(lesson, options)
+
+    def missing_files(self, folder: Path) -> set[str]:
+        """The files in `folder` that the code asked for in vain, by a path that it put together."""
+        errors = [str(one.error) for one in self._run.failures]
+        errors += [case.shown for cases in self._run.observed.values() for case in cases]
+        found = set()
+        for *paths, module in (match for error in errors for match in _MISSING.findall(error)):
+            stem = module.partition(".")[0]
+            for name in filter(None, (*paths, stem, stem and f"{stem}.py")):
+                if (path := folder / name).is_file() and path.parent != folder:
+                    found |= {relative(one, folder) for one in files_under(path.parent)}
+                found |= {name} if path.exists() else set()
+        return found
+
+    def raising_cells(self) -> list[CellRecord]:
+        """The cells that raise for a reason of their own, which the old tools pass over."""
+        if self._obstacle:
+            return []
+        return [record for record in self._run.failures if record.status == "error"]
+
+    def problems(self) -> Iterator[str]:
+        """Say what will keep the solutions from their full marks."""
+        if obstacle := self._obstacle:
+            yield f"Its marks were not tried, since it cannot run here: {obstacle}"
+            return
+        key = AnswerKey(self._lesson, LocalExecutor(self._lesson, sandbox=True))
+        for name, solution in key.solutions().items():
+            for flaw in solution.flaws:
+                said = " ".join(flaw.text.split())
+                said = said if len(said) < 400 else f"{said[:150]} … {said[-200:]}"
+                yield f"{name}: {said} `check` will say so, until that is mended."
+
+    @property
+    def _obstacle(self) -> str | None:
+        for record in self._run.failures:
+            error = str(record.error)
+            is_ours = error.startswith(_LACKS_A_LIBRARY) or _NEEDS_THE_NETWORK.search(error)
+            if is_ours or record.status != "error":
+                return error[:200]
+        return self._run.problem
