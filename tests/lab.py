@@ -266,7 +266,7 @@ class Tab:
 def enter(scope, view, value):
     """Put a value into a form, or a part of one, with the mouse and keyboard."""
     kind = view["kind"]
-    if kind in ("number", "written"):
+    if kind in ("number", "written", "text", "expression"):
         scope.get_by_role("textbox").first.fill(str(value))
     elif kind == "choice" and view["offer"]:
         scope.get_by_role("combobox").select_option(value)
@@ -284,7 +284,15 @@ def enter(scope, view, value):
             name, *cells = row.items()
             for column, option in cells:
                 label = f"{name[1]}: {titles.get(column, column.capitalize())}"
-                scope.get_by_label(label, exact=True).select_option(option)
+                picker = scope.get_by_label(label, exact=True)
+                if picker.get_attribute("role") == "radiogroup":
+                    next(
+                        box
+                        for box in picker.locator("input").all()
+                        if box.get_attribute("value") == option
+                    ).check()
+                else:
+                    picker.select_option(option)
     elif kind == "rows":
         for at, row in enumerate(value):
             enter(scope.locator("fieldset").nth(at), view | {"kind": "form"}, row)

@@ -22,6 +22,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(known.values())}."
 
 
+def in_one_line(text: str, width: int) -> str:
+    """Put a message on one line. If it is too long, its middle is left out."""
+    text, half = " ".join(text.split()), width // 2
+    return text if len(text) <= width else f"{text[: half - 3]} … {text[-half:]}"
+
+
 def brief(value: object, width: int = 60) -> str:
     """Quote a user's value in a message, at a readable length."""
     text = repr(value)

@@ -51,7 +51,9 @@ def test_from_opening_to_a_graded_hand_in(lab, name, tmp_path):
         tab.summary.get_by_role("button", name="Download").click()
     download.value.save_as(tmp_path / "ash.ipynb")
     cli("grade", lesson.path, tmp_path / "ash.ipynb", "--out", tmp_path / "grades")
-    assert float(grades_in(tmp_path / "grades")["ash"]["points"]) == lesson.max_points
+    row, specs = grades_in(tmp_path / "grades")["ash"], [q.spec for q in lesson.questions.values()]
+    assert float(row["points"]) == sum(spec.points for spec in specs)
+    assert float(row["max_points"]) == sum(spec.points for spec in specs if not spec.extra_credit)
     assert not list(tab.path.parent.glob("*hand-in*"))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lessonrun.cli.terminal import count, say, wrap
+from lessonrun.errors import in_one_line
 
 if TYPE_CHECKING:
     from lessonrun.authoring.importing.convert import Imported
@@ -21,7 +22,7 @@ _DIFFERS = {
 def show_imported(imported: "Imported") -> None:
     lesson = imported.lesson
     questions = count(len(lesson.questions), "question")
-    say((f"Wrote {lesson.path}", "bold"), f": {questions}, {lesson.max_points:g} points.")
+    say((f"Wrote {lesson.path}", "bold"), f": {questions}, {count(lesson.max_points, 'point')}.")
     say("Not carried over:" if imported.losses else "Everything was carried over.")
     for loss in imported.losses:
         say(f"  - {wrap(loss, 4)}")
@@ -49,10 +50,8 @@ def show_comparison(pairs: Sequence["Pair"], path: Path) -> None:
                 (f"{len(marks) - len(moved)} of {len(marks)}", "dim"),
             )
             for one in moved[:_MOST_SHOWN]:
-                change = (
-                    f"{one.learner}: {_points(one.theirs)} → {_points(one.ours)}. {one.why[:160]}"
-                )
-                say(" " * 11, wrap(change, 11))
+                change = f"{one.learner}: {_points(one.theirs)} → {_points(one.ours)}."
+                say(" " * 11, wrap(f"{change} {in_one_line(one.why, 160)}", 11))
     same = sum(one.agrees for one in pairs)
     say("\n", (f"{same} of {count(len(pairs), 'mark')} are the same.", "bold"), f" Wrote {path}")
 

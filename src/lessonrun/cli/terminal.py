@@ -58,9 +58,9 @@ def progress_bar() -> Progress:
     )
 
 
-def count(number: int, noun: str) -> str:
+def count(number: float, noun: str) -> str:
     """Write a number with its noun, singular or plural: `1 lesson`, `2 lessons`."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number:.12g} {noun}{'' if number == 1 else 's'}"
 
 
 def inert(text: str) -> str:

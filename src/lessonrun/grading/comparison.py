@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from lessonrun.errors import LessonrunError
+from lessonrun.errors import LessonrunError, in_one_line
 from lessonrun.grading.grade import GradeOptions, grade
 from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades
@@ -89,5 +89,4 @@ def _why(sheet: LearnerGrades, name: str, theirs: dict[str, float]) -> str:
     if (found := sheet.lines[name].grade) is None:
         return " ".join(sheet.notes())
     said = (*found.doubts, *found.details) or (found.result.ai_feedback[0].text,)
-    lines = [line for text in said for line in text.splitlines() if line.strip()]
-    return " ".join([*found.doubts[:1], *lines[len(found.doubts[:1]) :][-3:]])[:500]
+    return in_one_line(" ".join(said), 500)

@@ -22,6 +22,7 @@ JudgeCode = Callable[[Question, dict[str, Any], Evidence], Result]
 """Has an answer to a question with cases executed, and gives its result."""
 
 _Sample = tuple[str, Expected, Any]
+_Answers = Mapping[str, dict[str, Any]]
 _SOLUTION = "the solution"
 _ADDED_LINE = "\npass  # As it came."
 
@@ -36,6 +37,10 @@ class Trial:
     result: Result
 
     @property
+    def is_the_solution(self) -> bool:
+        return self.name == _SOLUTION
+
+    @property
     def problem(self) -> str | None:
         # A wrong sample that is merely unreadable would prove nothing about the key.
         fitting = {"right": ("correct",), "wrong": ("wrong", "partial"), "blank": ("unanswered",)}
@@ -48,10 +53,8 @@ class Trial:
             for remark in self.result.ai_feedback
             if self.result.passed or remark.type != "success"
         ]
-        return (
-            f"{self.name} should {wanted}, but is {self.result.status}: {brief(self.value, 100)}"
-            + "".join(remarks)
-        )
+        value = "." if self.is_the_solution else f": {brief(self.value, 100)}"
+        return f"{self.name} should {wanted}, but is {self.result.status}{value}{''.join(remarks)}"
 
 
 def try_samples(
@@ -67,14 +70,29 @@ def try_samples(
 
     solved_files = {name: file.read_bytes() for name, file in lesson.submitted().items()}
 
+    def score(answers: _Answers, files: Mapping[str, bytes], known: Evidence) -> dict[str, Result]:
+        listed = [{"checkpointId": name, **answer} for name, answer in answers.items()]
+        sample = from_answers(listed, lesson.questions)
+        work = {name: packed(data) for name, data in files.items()} | sample.work
+        options = ScoringOptions(lend_solutions=True, evidence=known)
+        scored = score_submission(key, sample.model_copy(update={"work": work}), execute, options)
+        return {name: scored.grades[name].result for name in answers}
+
+    # One run proves every solution, where a run for each would take the square of the time.
+    solutions = {
+        name: one.spec.answer_from(sources.get(str(one.spec.cell)))
+        for name, one in lesson.questions.items()
+        if one.spec.case_suite and isinstance(one.spec, CellAnswer) and not one.fault
+    }
+    together = score(solutions, solved_files, evidence) if len(solutions) > 1 else {}
+
     def judge_code(question: Question, answer: dict[str, Any], evidence: Evidence) -> Result:
-        sample = from_answers([{"checkpointId": question.id, **answer}], lesson.questions)
+        known = together.get(question.id) if answer == solutions.get(question.id) else None
+        if known and known.status in ("correct", "broken"):
+            return known
         is_starter = str(answer.get(str(question.spec.answer_field))).endswith(_ADDED_LINE)
         files = key.starters if is_starter else solved_files
-        work = {name: packed(data) for name, data in files.items()} | sample.work
-        sample = sample.model_copy(update={"work": work})
-        options = ScoringOptions(lend_solutions=True, evidence=evidence)
-        return score_submission(key, sample, execute, options).grades[question.id].result
+        return score({question.id: answer}, files, evidence)[question.id]
 
     trials = {}
     for name, question in lesson.questions.items():

@@ -95,12 +95,22 @@ class _Check:
         execute = LocalExecutor(
             lesson, sandbox=False, timeout=self.options.timeout, cold=self.options.cold
         )
-        cases += check_questions(lesson, execute)
+        cases += map(self._unless_unreached, check_questions(lesson, execute))
         if lesson.variant and all(case.outcome != "failed" for case in cases):
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:
             cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
         return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
+
+    def _unless_unreached(self, case: Case) -> Case:
+        """A code question below a cell that failed would only repeat that failure."""
+        names = [cell.name for cell in self.run.lesson.cells]
+        failed = {record.checkpoint_id for record in self.run.failures}
+        above = [name for name in names[: names.index(case.name)] if name in failed]
+        is_code = self.run.lesson.questions[case.name].spec.case_suite
+        if case.outcome == "failed" and is_code and above:
+            return Case(case.name, "skipped", f"{above[0]} failed")
+        return case
 
     def _check_run(self) -> Case:
         """Report the failures that belong to no checkpoint."""

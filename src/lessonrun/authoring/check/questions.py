@@ -33,7 +33,8 @@ def check_questions(
         fault, spec = lesson.questions[name].fault, lesson.questions[name].spec
         warnings = tuple(flaw.text for flaw in flaws if flaw.effect == "warning")
         if not any(flaw.effect == "broken" for flaw in flaws):
-            problems += filter(None, (trial.problem for trial in trials))
+            news = [trial for trial in trials if not (problems and trial.is_the_solution)]
+            problems += filter(None, (trial.problem for trial in news))
         warnings += tuple(rubric_warnings(spec))
         yield replace(Case.of(name, [fault] if fault else problems), warnings=warnings)
 

@@ -56,13 +56,14 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
         _inside(folder, names) for names in (draft.files, draft.submitted, draft.private_files)
     )
     used = _named(draft.whole_text(), folder) | _inside(folder, draft.needed)
-    results = _results(draft)
+    # A picture that the text shows is the one that learners are to reproduce.
+    results = (_results(draft) & used) - given - _inside(folder, pictures_named(draft.shown_text()))
+    if results:
+        found.notes.append(f"What the notebook's solutions write: {_listed(sorted(results))}.")
     submitted |= {name for name in draft.submitted if not (folder / name).exists()}
-    for name in sorted(used | given | submitted | private):
+    for name in sorted((used | given | submitted | private) - results):
         if name.startswith("../" * (1 + may_go_up)):
             found.notes.append(f"The file {name}, which is not beside the notebook. List it.")
-        elif name in results and name not in given:
-            found.notes.append(f"The file {name}, since the notebook's solutions write it.")
         elif name in submitted or _has_solutions(folder / name):
             _add_submitted(found, name, is_given=name in given)
         elif name in given or not (name in private or _is_private(name, shown, draft)):
@@ -141,22 +142,23 @@ def _add_submitted(found: Companions, name: str, *, is_given: bool) -> None:
     found.add("submit", name, content)
 
 
-def _name_what_matters(found: Companions) -> None:
-    def listed(names: list[str]) -> str:
-        more = len(names) - _MOST_NAMED
-        return join([*names[:_MOST_NAMED], *[f"{more} more"] * (more > 0)])
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return join([*names[:_MOST_NAMED], *[f"{more} more"] * (more > 0)])
 
+
+def _name_what_matters(found: Companions) -> None:
     if modules := [name for name in found.settings.get("files", ()) if name.endswith(".py")]:
         found.remarks.append(
-            f"Learners get {listed(modules)} whole. If they are to write that, mark its solutions "
+            f"Learners get {_listed(modules)} whole. If they are to write that, mark its solutions "
             "and list it under `submit`."
         )
     if names := found.settings.get("submit"):
-        found.remarks.append(f"Learners write {listed(names)}, and get it without its solutions.")
+        found.remarks.append(f"Learners write {_listed(names)}, and get it without its solutions.")
     if names := found.settings.get("grading_files"):
         found.remarks.append(
-            f"Only grading gets {listed(names)}. Learners' code can read it there."
+            f"Only grading gets {_listed(names)}. Learners' code can read it there."
         )
     beside = (relative(file, found.folder) for file in found.folder.iterdir() if file.is_file())
     if left := sorted(_inside(found.folder, beside, _TOOLS) - found.contents.keys()):
-        found.remarks.append(f"Not copied, since nothing names it or needs it: {listed(left)}.")
+        found.remarks.append(f"Not copied, since nothing names it or needs it: {_listed(left)}.")

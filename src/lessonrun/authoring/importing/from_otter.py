@@ -8,11 +8,9 @@ from typing import Any
 
 from lessonrun.authoring.importing import otter_older, otter_tests
 from lessonrun.authoring.importing.draft import Draft
-from lessonrun.authoring.importing.otter_code import SEED, convert_markers
+from lessonrun.authoring.importing.otter_code import SEED, convert_markers, read_settings
 from lessonrun.files import read_text
-from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import Notebook, as_mapping, new_cell
-from lessonrun.lesson.question_yaml.parse import parse
 from lessonrun.questions.solutions import bare_code, strip_solutions
 from lessonrun.render.pictures import Pictures, attached_to
 from lessonrun.render.static_form import with_attachments
@@ -38,7 +36,18 @@ _PACKAGING = {
     *("config_file", "test_files", "save_environment", "exclude_conda_defaults", "colab"),
 }
 """Settings that are carried over, or that only say how otter packs and shows things."""
-_CHANGES_MARKS = {"seed", "score_threshold", "points_possible", "points", "threshold", "plugins"}
+_CHANGES_MARKS = {"score_threshold", "points_possible", "points", "threshold", "plugins"}
+_SEEDING = """\
+# Random numbers start afresh in each cell, so that everyone gets the same.
+def _seed(*_):
+    import random
+    import numpy
+
+    random.seed({0})
+    numpy.random.seed({0})
+
+
+get_ipython().events.register("pre_run_cell", _seed)"""
 
 
 @dataclass
@@ -61,11 +70,11 @@ def convert(notebook: Notebook, folder: Path) -> Draft:
     for cell in _read_cells(notebook):
         match _boundary(cell), question:
             case "assignment config", _:
-                assignment = _settings(cell)
+                assignment = read_settings(cell["source"])
                 if shared := assignment.get("config_file"):
-                    assignment = as_mapping(parse(read_text(folder / str(shared)))) | assignment
+                    assignment = read_settings(read_text(folder / str(shared))) | assignment
             case "begin question", None:
-                question = _Question(_settings(cell))
+                question = _Question(read_settings(cell["source"]))
             case "end question", _Question():
                 _add_question(draft, question, assignment)
                 question = None
@@ -107,10 +116,6 @@ def _boundary(cell: dict[str, Any]) -> str | None:
     return found and " ".join(" ".join(filter(None, found.groups())).lower().split())
 
 
-def _settings(cell: dict[str, Any]) -> dict[str, Any]:
-    return as_mapping(parse(cell["source"]))
-
-
 def _take_settings(draft: Draft, assignment: dict[str, Any]) -> None:
     def names(value: Any) -> list[str]:
         return [str(name) for name in listed(value or [])]
@@ -123,20 +128,29 @@ def _take_settings(draft: Draft, assignment: dict[str, Any]) -> None:
     ignored = [*(assignment.keys() - _PACKAGING), *(generate.keys() & _CHANGES_MARKS)]
     if ignored := sorted(str(key) for key in ignored if assignment.get(key) or generate.get(key)):
         draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
-    # Grading gives a seed variable the value that the master has, whatever learners' copies say.
-    if variable := as_mapping(assignment.get("seed")).get("variable"):
+    variable = as_mapping(assignment.get("seed")).get("variable") or generate.get("seed_variable")
+    _take_seed(draft, variable, generate.get("seed"))
+
+
+def _take_seed(draft: Draft, variable: Any, seed: Any) -> None:
+    """otter's grading sets a variable before each cell, or else seeds the generators there."""
+    if variable:
         assigned = re.compile(rf"(?m)^{re.escape(str(variable))} *=")
         for cell in (one for one in draft.cells if assigned.search(one["source"])):
             if not cell["metadata"].get("tags"):
                 cell["metadata"]["tags"] = ["read-only"]
         draft.remarks.append(f"Learners now have the value of {variable} that grading has.")
+    elif isinstance(seed, int):
+        first = next(at for at, cell in enumerate(draft.cells) if cell["cell_type"] == "code")
+        draft.cells.insert(first, new_cell("code", _SEEDING.format(seed), tags=["read-only"]))
+        draft.remarks.append("A locked cell now seeds each cell for learners, as for grading.")
 
 
 def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:
     if cell["cell_type"] != "code":
         draft.add(cell)
         return
-    source = _with_seed_above(draft, _SET_UP.sub("", cell["source"]))
+    source = SEED.sub("", _SET_UP.sub("", cell["source"]))
     if source != cell["source"] and not bare_code(source):
         return
     if strip_solutions(converted := convert_markers(source)).removed:
@@ -156,22 +170,12 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
                 with_attachments(cell["source"], Pictures(held=attached_to([cell])))
             )
         return
-    source = convert_markers(_with_seed_above(draft, cell["source"]))
+    source = convert_markers(SEED.sub("", cell["source"]))
     if strip_solutions(source).removed:
         name = f"{question.settings.get('name')}-cell"
         question.solved_in.append(draft.add_answer_cell(cell, source, name))
     elif source.strip():  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
-
-
-def _with_seed_above(draft: Draft, source: str) -> str:
-    """Move the lines marked SEED to a locked cell of their own, if they can run there."""
-    seeds = [found["code"] for found in SEED.finditer(source)]
-    if not seeds or names_in("\n".join(seeds)).read & names_in(source).bound:
-        return source
-    draft.add(new_cell("code", "\n".join(seeds)), None, "read-only")
-    draft.remarks.append("A line marked SEED is now in a locked cell, which learners see and run.")
-    return SEED.sub("", source)
 
 
 def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
@@ -182,7 +186,7 @@ def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any])
     if not question.tests:
         if not isinstance(points, int | float):
             points = 1 if settings.get("manual") else 0
-            draft.remarks += [f"{name!r} states no points, and is worth 1."] * points
+            draft.remarks += ["A manual question that states no points is worth 1."] * points
         _add_manual_question(draft, question, name, points)
         return
     as_functions = not as_mapping(assignment.get("tests")).get("ok_format", True)

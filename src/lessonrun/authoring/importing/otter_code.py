@@ -1,11 +1,15 @@
-"""Convert the markers in one of otter's code cells, leaving learners the stubs that otter does."""
+"""Read otter's markers: its settings, and the solutions for which it leaves learners a stub."""
 
 import re
 from collections.abc import Iterator
+from typing import Any
+
+import yaml
 
 from lessonrun.authoring.importing.stretches import Stretch, indent_of, marked
+from lessonrun.lesson.notebook import as_mapping
 
-SEED = re.compile(r"(?m)^(?P<code>\S.*?) *# SEED *(?:\n|\Z)")
+SEED = re.compile(r"(?m)^\S.*# SEED *(?:\n|\Z)")
 
 _BEGIN = re.compile(r"\s*#+ *BEGIN SOLUTION\b( NO PROMPT)?", re.IGNORECASE)
 _END = re.compile(r"(.*?)\s*#+ *END SOLUTION\b.*", re.IGNORECASE)
@@ -13,6 +17,14 @@ _PROMPT = re.compile(r"(.*)# *(BEGIN|END) PROMPT\s*")
 _LINE = re.compile(r"(?P<code>.*?) *#+ ?(?:SOLUTION(?P<quiet> NO PROMPT\s*$)?.*|(?P<seed>SEED)\s*)")
 _TARGET = r"[\w.]+(?:\[.*?\])*"
 _ASSIGNED = re.compile(rf"\s*{_TARGET}(?:, *{_TARGET})*,? *=(?!=)")
+
+
+def read_settings(text: str) -> dict[str, Any]:
+    """With otter's own parser, for which `no` is false and the last of two like keys counts."""
+    try:
+        return as_mapping(yaml.safe_load(text))
+    except yaml.YAMLError as error:
+        raise ValueError(f"its settings are not valid YAML: {error}") from error
 
 
 def convert_markers(source: str) -> str:

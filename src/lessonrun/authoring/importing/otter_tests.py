@@ -7,8 +7,8 @@ from typing import Any
 
 from lessonrun import syntax
 from lessonrun.authoring.importing.draft import Draft
+from lessonrun.authoring.importing.otter_code import read_settings
 from lessonrun.authoring.importing.stretches import as_python
-from lessonrun.lesson.question_yaml.parse import parse
 
 _CONFIG = re.compile(
     r"(?is)\A[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*"
@@ -24,7 +24,7 @@ def convert(
     for cell in cells:
         source = cell["source"]
         config = _CONFIG.match(source)
-        settings = (config and parse(config[1])) or {}
+        settings = read_settings(config[1]) if config else {}
         python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
         if not syntax.parse(python).body:  # otter passes a test that has no code.
             python = "pass"

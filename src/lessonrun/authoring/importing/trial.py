@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from lessonrun.errors import in_one_line
 from lessonrun.files import files_under
 from lessonrun.lesson.files import relative
 from lessonrun.lesson.model import Lesson
@@ -52,9 +53,7 @@ class Trial:
         key = AnswerKey(self._lesson, LocalExecutor(self._lesson, sandbox=True))
         for name, solution in key.solutions().items():
             for flaw in solution.flaws:
-                said = " ".join(flaw.text.split())
-                said = said if len(said) < 400 else f"{said[:150]} … {said[-200:]}"
-                yield f"{name}: {said} `check` will say so, until that is mended."
+                yield f"{name} fails `check`, until this is mended. {in_one_line(flaw.text, 360)}"
 
     @property
     def _obstacle(self) -> str | None:

@@ -14,6 +14,10 @@ from lessonrun.lesson.seal import SEALED, WrittenFloat, unseal
 _MOST_VALUES = 100_000
 _MOST_LINES_TRIED = 8
 _LINE = re.compile(r"(?P<lead> *(?:- +)*(?:[a-z_][\w-]*: +)?)(?P<text>\S.*?)\s*")
+_BRACED_MATHS = re.compile(
+    r"(?:(?<=[\[,:] )|(?<=\[))[^\[\]{},:'\"$]*\$[^$]*[{\[][^$]*\$(?<!, \$)[^\[\]{},$]*(?=[,\]}])"
+)
+"""An item between brackets whose maths has brackets of its own, as in `[$\\frac{1}{2}$, $1$]`."""
 _WHY = (
     (r"[%`@*&!|>?,]|- ", "begins with {first}"),
     (r"[\[{'\"]", "begins with {first} and goes on after its partner"),
@@ -91,12 +95,10 @@ def _line_that_needs_quotes(text: str, failed_at: int) -> QuestionMistake | None
     for number in range(min(failed_at, len(lines)), max(0, failed_at - _MOST_LINES_TRIED), -1):
         if not ((found := _LINE.fullmatch(lines[number - 1])) and found["lead"].strip()):
             continue
-        why = next((why for pattern, why in _WHY if re.match(pattern, found["text"])), None)
-        is_unclosed = found["text"][0] in "[{'\"" and not re.search(r".[\]}'\"].*\w", found["text"])
-        is_collection = re.fullmatch(r"\[.*\]|\{.*\}", found["text"])
-        if why is None or is_unclosed or is_collection:
+        why, with_quotes = _with_quotes(found["text"])
+        if why is None:
             continue
-        mended = found["lead"] + quoted(found["text"])
+        mended = found["lead"] + with_quotes
         try:
             yaml().load("\n".join([*lines[: number - 1], mended, *lines[number:]]))
         except MarkedYAMLError as later:
@@ -104,11 +106,20 @@ def _line_that_needs_quotes(text: str, failed_at: int) -> QuestionMistake | None
                 continue
         except (YAMLError, RecursionError, TypeError):
             continue
-        why = why.format(first=found["text"][0])
         return QuestionMistake(
             number, f"not valid YAML: text that {why} needs quotes. Write {mended.strip()}"
         )
     return None
+
+
+def _with_quotes(text: str) -> tuple[str | None, str]:
+    """Return why a value may need quotes, or None, and the value with them."""
+    if re.fullmatch(r"\[.*\]|\{.*\}", text):
+        mended = _BRACED_MATHS.sub(lambda item: quoted(item[0]), text)
+        return "has brackets within brackets" if mended != text else None, mended
+    is_unclosed = text[0] in "[{'\"" and not re.search(r".[\]}'\"].*\w", text)
+    why = next((why for pattern, why in _WHY if re.match(pattern, text)), None)
+    return why.format(first=text[0]) if why and not is_unclosed else None, quoted(text)
 
 
 def _line(error: MarkedYAMLError) -> int:
