@@ -37,8 +37,11 @@ class Figures:
     def agrees(self, reading: Reading, key: Decimal, count: int) -> bool:
         """Whether this is the key, to `count` figures in the unit that was typed.
 
-        An exact half may go either way, since courses differ.
+        An exact half may go either way, since courses differ. A number with too few figures is
+        held to those that it has, unless that is a single figure where three are wanted.
         """
+        if min(2, count - 1) <= self.most < count:
+            count = int(self.most)
         if not (self.number and reading.value and key):
             return False
         wanted: Fraction | None = Fraction(key) * Fraction(self.number) / reading.value

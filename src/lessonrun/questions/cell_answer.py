@@ -28,6 +28,12 @@ class CellAnswer(Spec):
     @classmethod
     def _take_starter(cls, data: Any, info: ValidationInfo) -> Any:
         if isinstance(data, Mapping) and isinstance(info.context, Resolver):
+            is_needed = "cell" not in data and cls.model_fields["cell"].is_required()
+            if is_needed and info.context.has_files:
+                raise ValueError(
+                    "the key 'cell' is missing. If the answer is in a `submit` file, name the "
+                    "checkpoint that imports it."
+                )
             source = info.context.cells.get(str(data.get("cell")))
             stripped = strip_solutions(source or "")
             if source is not None and info.context.has_files:

@@ -28,6 +28,7 @@ _MATHS = re.compile(
 )
 _IS_BLOCK = {"display": True, "environment": True, "square": True}
 _IS_BLOCK |= {"round": False, "tight": False, "loose": False}
+_FUNCTION = r"\\(?:(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|ln|log|exp)(?![a-zA-Z])"
 _RESPELLINGS = (
     (r"\\(?:label\{[^{}]*\}|nonumber\b|notag\b)", ""),
     (r"\\(?:begin|end)\{(?:equation\*?|displaymath)\}", ""),
@@ -36,6 +37,9 @@ _RESPELLINGS = (
     (r"\\(begin|end)\{(?:gather(?:ed)?|multline)\*?\}", r"\\\1{matrix}"),
     (r"\\begin\{eqnarray\*?\}", r"\\begin{array}{rcl}"),
     (r"\\end\{eqnarray\*?\}", r"\\end{array}"),
+    # The library leaves no space round a function's name, as in `mg\sin\theta`.
+    (rf"({_FUNCTION})(?= *(?:[\w]|\\(?!left|limits)[a-z]))(?!_)", r"\1\\,"),
+    (rf"(?<=[\w)]) *(?={_FUNCTION})", r"\\,"),
 )
 _UNKNOWN = re.compile(r"<mi[^>]*>(\\[a-zA-Z]+)</mi>")
 

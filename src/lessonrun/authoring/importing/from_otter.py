@@ -154,8 +154,8 @@ def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:
     if source != cell["source"] and not bare_code(source):
         return
     if strip_solutions(converted := convert_markers(source)).removed:
-        draft.add_answer_cell(cell, converted, "answer")
-        draft.losses.append("A solution outside any solution block, which otter shows, is hidden.")
+        draft.add_answer_cell(cell, converted, _earlier_id(cell) or "answer")
+        draft.remarks.append("A solution outside any solution block is hidden too.")
     elif source.strip():
         is_locked = cell["metadata"].get("editable") is False
         draft.add(cell, source.strip("\n"), *(["read-only"] if is_locked else []))
@@ -172,10 +172,16 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
         return
     source = convert_markers(SEED.sub("", cell["source"]))
     if strip_solutions(source).removed:
-        name = f"{question.settings.get('name')}-cell"
+        name = _earlier_id(cell) or f"{question.settings.get('name')}-cell"
         question.solved_in.append(draft.add_answer_cell(cell, source, name))
     elif source.strip():  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
+
+
+def _earlier_id(cell: dict[str, Any]) -> str:
+    """A master that was once nbgrader's keeps its ids, and so does every submission."""
+    own = as_mapping(cell["metadata"].get("nbgrader"))
+    return "" if own.get("grade") else str(own.get("grade_id") or "")
 
 
 def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:

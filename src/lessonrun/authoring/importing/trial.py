@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from lessonrun.errors import in_one_line
 from lessonrun.files import files_under
 from lessonrun.lesson.files import relative
 from lessonrun.lesson.model import Lesson
+from lessonrun.questions.suite import Flaw
 from lessonrun.records.cell import CellRecord
 from lessonrun.runner.outcome import RunOptions
 from lessonrun.runner.pool import run_lesson
@@ -50,16 +52,21 @@ class Trial:
         if obstacle := self._obstacle:
             yield f"Its marks were not tried, since it cannot run here: {obstacle}"
             return
+        for name, flaw in self._flaws:
+            verdict = "gets a warning from" if flaw.effect == "warning" else "fails"
+            yield f"{name} {verdict} `check`, until this is mended. {in_one_line(flaw.text, 360)}"
+
+    @cached_property
+    def _flaws(self) -> list[tuple[str, Flaw]]:
         key = AnswerKey(self._lesson, LocalExecutor(self._lesson, sandbox=True))
-        for name, solution in key.solutions().items():
-            for flaw in solution.flaws:
-                yield f"{name} fails `check`, until this is mended. {in_one_line(flaw.text, 360)}"
+        return [(name, flaw) for name, one in key.solutions().items() for flaw in one.flaws]
 
     @property
     def _obstacle(self) -> str | None:
+        """What this machine lacks, if the tests need it."""
         for record in self._run.failures:
             error = str(record.error)
             is_ours = error.startswith(_LACKS_A_LIBRARY) or _NEEDS_THE_NETWORK.search(error)
-            if is_ours or record.status != "error":
+            if record.status != "error" or (is_ours and self._flaws):
                 return error[:200]
         return self._run.problem

@@ -138,7 +138,7 @@ def _take_title(blocks: list[_Block], lesson: Lesson) -> Markup:
 
 
 def _number_headings(blocks: list[_Block]) -> None:
-    """Number the heading above each checkpoint, unless the author counts in their own way."""
+    """Number the heading above each checkpoint, if those open the page and have no numbers yet."""
     headings = [found for one in _texts(blocks) for found in _HEADING.finditer(one.html)]
     if any(re.search(r"\d|^\W*(?:[A-Z]|[IVX]+)[.):]", Markup(h[2]).striptags()) for h in headings):
         return
@@ -148,7 +148,9 @@ def _number_headings(blocks: list[_Block]) -> None:
         if text.kind == "text" and below.is_checkpoint
         if (found := list(_HEADING.finditer(text.html)))
     ]
-    if len({heading[1] for _, heading in above}) == 1:
+    steps = [heading[0] for _, heading in above]
+    peers = [heading[0] for heading in headings if steps and heading[1] == above[0][1][1]]
+    if peers[: len(steps)] == steps:
         for number, (text, heading) in enumerate(above, 1):
             at, html = heading.start(2), str(text.html)
             text.html = f'{html[:at]}<span class="number">{number}.</span> {html[at:]}'

@@ -33,7 +33,8 @@
 .lr-prose :is(table, math[display="block"]) { display: block; max-width: 100%; overflow-x: auto; }
 .lr-prose p + p { margin-top: 8px; }
 .lr-rich pre, .lr-prompt pre { padding: 4px 8px; border-radius: 4px; background: color-mix(in srgb, var(--lr-text) 6%, transparent); }
-.lr-card math { font-size: 1.15em; font-weight: normal; white-space: normal; }
+/* Roots and brackets stretch only in a font that is made for maths. */
+.lr-card math { font-family: "STIX Two Math", "Cambria Math", "Latin Modern Math", "DejaVu Math TeX Gyre", "DejaVu Serif", "Noto Sans Math", math; font-size: 1.08em; font-weight: normal; white-space: normal; }
 .lr-card math[display="block"] { display: block math; margin: 6px 0; padding: 2px 0; overflow-y: hidden; }
 /* Chromium's MathML has neither alignment nor boxes of its own. */
 .lr-card mtd[columnalign="right"] { padding-right: 0; text-align: -webkit-right; }
