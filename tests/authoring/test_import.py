@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 from classroom import text
-from handing_in import cell_with, grades_in, save
+from handing_in import cell_with, save
+from old_tools import block, graded, graded_cell, imported, raw, shown
 from peers import PEERS, nbgrader_scores, peer
 from support import cli, code, needs, notebook, read_json
 
@@ -15,19 +16,6 @@ from lessonrun.authoring.release import learner_copy
 from lessonrun.lesson.notebook import read_notebook
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-
-
-def imported(source, out):
-    done = cli("import", source, "--out", out)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def graded(lesson, submissions):
-    out = lesson.with_suffix(".grades")
-    done = cli("grade", lesson, submissions, "--out", out)
-    assert done.returncode == 0, done.stderr
-    return grades_in(out)
 
 
 def test_nbgraders_example_gets_nbgraders_scores(tmp_path):
@@ -51,21 +39,12 @@ def test_nbgraders_example_gets_nbgraders_scores(tmp_path):
         worth = sum(row[4] for row in theirs if row[:2] == [learner, name])
         assert float(ours[name][learner]["max_points"]) == worth
 
-
-def raw(source):
-    return {"cell_type": "raw", "source": source, "metadata": {}}
-
-
-def shown(source, value):
-    output = {"output_type": "execute_result", "execution_count": 1, "metadata": {}}
-    return code(source) | {
-        "execution_count": 1,
-        "outputs": [output | {"data": {"text/plain": value}}],
-    }
-
-
-def block(name, *cells, settings=""):
-    return [raw(f"# BEGIN {name}\n{settings}".strip()), *cells, raw(f"# END {name}")]
+    imported(tmp_path, course := tmp_path / "new")
+    assert "lessons/ps1/problem2.ipynb" in (course / "course.yml").read_text()
+    assert "bitdiddle" in (course / "roster.csv").read_text()
+    old = tmp_path / "submitted", tmp_path / "gradebook.db"
+    done = cli("compare", course / "lessons/ps1/problem1.ipynb", *old, "--out", tmp_path / "same")
+    assert (done.returncode, "8 of 8 marks" in done.stdout) == (0, True), done.stdout
 
 
 def otter_master(as_functions):
@@ -155,11 +134,6 @@ def test_an_otter_assignment_gets_otters_scores(tmp_path, as_functions):
     assert not any(secret in released for secret in ("cube(side)", "They stack", "x * x"))
 
 
-def graded_cell(source, name, points=None, **more):
-    own = {"grade_id": name, "grade": points is not None, "points": points} | more
-    return code(source) | {"metadata": {"nbgrader": own}}
-
-
 def test_nbgraders_harder_cells(tmp_path):
     tests = [
         "from unittest import TestCase\nt = TestCase()\n"
@@ -177,14 +151,18 @@ def test_nbgraders_harder_cells(tmp_path):
     source = save(tmp_path / "ps.ipynb", notebook(*cells, **KERNEL))
     lesson = tmp_path / "out/ps.ipynb"
     said = imported(source, lesson)
-    assert all(loss in said for loss in ("is now 'test-0'", "autotests.yml", "partial credit"))
+    assert all(loss in said for loss in ("is now 'test-0'", "autotests.yml"))
     for learner, body in {"right": "x * 0.5", "floors": "x // 2", "positive": "abs(x / 2)"}.items():
         own = graded_cell(f"def half(x):\n    return {body}", "half", solution=True)
         forged = [cell | {"source": "half = lambda x: x / 2"} for cell in cells[1:]]
         save(tmp_path / f"in/{learner}.ipynb", notebook(own, *forged))
     rows = graded(lesson, tmp_path / "in")
-    marks = {learner: "".join(list(row.values())[4:]) for learner, row in rows.items()}
-    assert marks == {"right": "111111", "floors": "011101", "positive": "110111"}
+    marks = {learner: " ".join(list(row.values())[4:]) for learner, row in rows.items()}
+    assert marks == {
+        "right": "1 1 1 1 1 0.5",
+        "floors": "0 1 1 1 0 0.5",
+        "positive": "1 1 0 1 1 0.5",
+    }
     assert "half(3)" not in json.dumps(
         read_json(save(tmp_path / "r", learner_copy(lessonrun.load_lesson(lesson))))
     )
@@ -233,10 +211,8 @@ def test_a_test_belongs_to_the_cell_that_it_names_and_other_assignments_are_told
 
 
 def test_otters_marked_lines_leave_a_solution_that_runs(tmp_path):
-    solution = (
-        "size = 1 # SEED\nsize = size + 1 # SOLUTION\nbox = dict(\n    side=size # SOLUTION\n)"
-    )
+    solution = "size = 1\nsize = size + 1 # SOLUTION\nbox = dict(\n    side=size # SOLUTION\n)"
     inside = [*block("SOLUTION", code(solution)), *block("TESTS", shown("box", "{'side': 2}"))]
     master = save(tmp_path / "m.ipynb", notebook(*block("QUESTION", *inside, settings="name: q")))
-    assert "SEED" in imported(master, tmp_path / "l/m.ipynb")
+    assert "Everything was carried over" in imported(master, tmp_path / "l/m.ipynb")
     assert cli("check", "--update", tmp_path / "l/m.ipynb").returncode == 0

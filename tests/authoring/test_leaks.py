@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from textwrap import indent
 
 import pytest
 from classroom import text
@@ -56,10 +57,7 @@ def all_in(folder):
         text("How many? <!-- answer: 4711 -->"),
         text("**SOLUTION:** 4711"),
         text("=== BEGIN MARK SCHEME ===\n4711\n=== END MARK SCHEME ==="),
-        question(
-            "q",
-            f"kind: number\nanswer: 1\nprompt: |\n  Hm?\n  {SOLVED.replace(chr(10), chr(10) + '  ')}",
-        ),
+        question("q", "kind: number\nanswer: 1\nprompt: |\n" + indent(SOLVED, "  ")),
     ],
     ids=lambda cell: cell["source"][:24],
 )

@@ -1,11 +1,12 @@
 """Modules that learners write beside the notebook."""
 
 import shutil
+from importlib.util import find_spec
 
 import pytest
-from handing_in import save
+from handing_in import grades_in, save
 from sitting import sitting
-from support import cli, code, question, read_json
+from support import cli, code, needs, question, read_json
 
 import lessonrun
 from lessonrun.authoring.release import release
@@ -105,3 +106,16 @@ def test_a_file_for_grading_alone(room):
     assert not released(room).with_name("oracle.py").exists()
     room.submit("ash", code={"double": "def double(x): return x + x"})
     assert room.grade() == {"ash": "1"}
+
+
+def test_it_reaches_a_cluster(room):
+    needs(find_spec("distributed"), "the cluster extra")
+    from distributed import LocalCluster
+
+    for learner, text in {"ash": RIGHT, "elm": WRONG}.items():
+        room.submit(f"{learner}/hw.ipynb")
+        put(room, **{f"{learner}/tolls.py": text})
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        on_it = "--cluster", cluster.scheduler_address
+        cli("grade", room.lesson, room.inbox, "--out", room.out, *on_it)
+    assert [row["points"] for row in grades_in(room.out).values()] == ["2", "1"]

@@ -6,7 +6,12 @@ from support import cli, code, question, said
 import lessonrun
 
 ASKS = "### BEGIN SOLUTION\nname = input('Name? ')\nprint('Hello,', name)\n### END SOLUTION"
-ADDS = "def add():\n    ### BEGIN SOLUTION\n    return int(input()) + int(input())\n    ### END SOLUTION"
+ADDS = """
+    def add():
+        ### BEGIN SOLUTION
+        return int(input()) + int(input())
+        ### END SOLUTION
+"""
 
 
 def scored(room, source):

@@ -172,7 +172,8 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
         return
     source = convert_markers(SEED.sub("", cell["source"]))
     if strip_solutions(source).removed:
-        name = _earlier_id(cell) or f"{question.settings.get('name')}-cell"
+        own = str(question.settings.get("name"))
+        name = f"{own}-cell" if _earlier_id(cell) in ("", own) else _earlier_id(cell)
         question.solved_in.append(draft.add_answer_cell(cell, source, name))
     elif source.strip():  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
@@ -180,8 +181,7 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
 
 def _earlier_id(cell: dict[str, Any]) -> str:
     """A master that was once nbgrader's keeps its ids, and so does every submission."""
-    own = as_mapping(cell["metadata"].get("nbgrader"))
-    return "" if own.get("grade") else str(own.get("grade_id") or "")
+    return str(as_mapping(cell["metadata"].get("nbgrader")).get("grade_id") or "")
 
 
 def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any]) -> None:
