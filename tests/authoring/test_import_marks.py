@@ -130,13 +130,18 @@ def test_a_test_that_the_solution_fails_is_named(tmp_path):
     assert "stale fails `check`" in said
 
 
-def test_compare_shows_each_mark_that_moves(tmp_path):
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "Marks\n" + text.replace(",t", ",T").replace(",", ";")]
+)
+def test_compare_shows_each_mark_that_moves(tmp_path, saved):
     lesson, _ = brought(tmp_path, ANSWER, TEST)
     for learner, body in {"ash": "n * 3", "elm": "n"}.items():
         own = graded_cell(f"def toll(n):\n    return {body}", "toll", solution=True)
         save(tmp_path / f"in/{learner}.ipynb", notebook(own, TEST))
     marks = tmp_path / "final_grades.csv"
-    marks.write_text("file,t\npoints-per-question,2\nash.ipynb,2.0\nelm.ipynb,2.0\nfir.ipynb,0\n")
+    marks.write_text(
+        saved("file,t\npoints-per-question,2\nash.ipynb,2.0\nelm.ipynb,2\nfir.zip,0\n")
+    )
     done = cli("compare", lesson.path, tmp_path / "in", marks, "--out", tmp_path / "c")
     rows = read_csv(tmp_path / "c/comparison.csv")
     assert done.returncode == 1

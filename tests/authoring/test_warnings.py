@@ -6,6 +6,7 @@ from classroom import text
 from support import cli, code, question, read_json, write_lesson
 
 import lessonrun
+from examples import EXAMPLES
 from lessonrun.authoring.check.source import source_warnings
 
 DRAWS = "import matplotlib.pyplot as plt\nplt.bar(['a', 'b'], [1, int(open('n').read())]);"
@@ -67,6 +68,11 @@ def test_a_command_that_fails_is_a_warning_and_under_strict_a_failure(tmp_path, 
         (text("A") | {"metadata": {"tags": ["skip-execution"]}}, {}, "on a text or question cell"),
         (code("1"), {"synonyms": [["a", "b"]]}, "no question has prose"),
         (question("q", {"kind": "number", "answer": 1, "figures_credit": 0.5}), {}, "needs"),
+        (
+            question("q", EXAMPLES["roleplay"].spec | {"opening": "Hi, {name}."}),
+            {},
+            "{name} is left",
+        ),
         (code("1", None, "hide-input"), {"other_tags": ["hide-input"]}, None),
     ],
 )

@@ -62,7 +62,9 @@ def test_it_lies_beside_the_notebook(room):
 def test_it_comes_in_a_download_from_canvas(room):
     room.submit("treeash_111_901_hw.ipynb")
     put(room, **{"treeash_111_902_tolls.py": WRONG, "treeash_111_903_tolls-1.py": RIGHT})
-    assert list(room.grade().values()) == ["2"]
+    room.submit("treeelm_112_904_hw.ipynb")
+    put(room, **{"treeelm_112_905_tolls.py": WRONG})
+    assert room.grade() == {"treeash": "2", "treeelm": "1"}
 
 
 def test_it_travels_in_the_hand_in(room):

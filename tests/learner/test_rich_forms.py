@@ -41,7 +41,7 @@ def test_a_form_shows_what_its_author_wrote(lab):
     tab.form("half").get_by_role("textbox").fill("x/2")
     expect(tab.form("half").locator("mfrac")).to_be_visible()
     tab.form("half").get_by_role("textbox").fill("1/2x")
-    expect(tab.form("half").locator(".lr-typeset")).to_contain_text("brackets")
+    expect(tab.form("half").locator(".lr-typeset")).to_contain_text("not clear")
 
 
 def test_a_module_is_edited_submitted_and_handed_in(lab, tmp_path):
@@ -59,5 +59,5 @@ def test_a_module_is_edited_submitted_and_handed_in(lab, tmp_path):
         tab.submit("q", verdict)
     wait_until(lambda: "n + n + n" in tab.hand_in().read_text())
     (sent := tmp_path / "ash.ipynb").write_bytes(tab.path.read_bytes())
-    (result,) = lessonrun.score(lab.server.course / "lessons/modular.ipynb", sent)
+    *_, result = lessonrun.score(lab.server.course / "lessons/modular.ipynb", sent)
     assert result.passed

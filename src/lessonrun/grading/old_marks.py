@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import sqlite3
 from collections import defaultdict
 from contextlib import closing, suppress
@@ -12,6 +13,7 @@ from lessonrun.files import read_text
 from lessonrun.lesson.ids import as_id
 from lessonrun.lesson.model import IMPORTED_FROM, Lesson
 from lessonrun.lesson.notebook import as_mapping
+from lessonrun.plain import plain
 
 Marks = dict[str, dict[str, float]]
 """By learner, and then by the question's id here."""
@@ -43,9 +45,11 @@ def read_old_marks(path: Path, lesson: Lesson) -> Marks:
     with path.open("rb") as file:
         is_database = file.read(6) == b"SQLite"
     renamed = as_mapping(as_mapping(lesson.original["metadata"].get(IMPORTED_FROM)).get("ids"))
+    known = {name.casefold(): name for name in lesson.questions}
     marks: Marks = defaultdict(dict)
     for learner, name, points in (_from_nbgrader if is_database else _from_table)(path, lesson):
-        marks[learner][renamed.get(name) or as_id(name)] = points
+        own = renamed.get(name) or as_id(name)
+        marks[learner][known.get(own.casefold(), own)] = points
     return dict(marks)
 
 
@@ -63,9 +67,9 @@ def _from_nbgrader(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
 
 def _from_table(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
     text = read_text(path).strip()
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    header, *rows = [*csv.reader(io.StringIO(text), delimiter=delimiter)] or [[]]
-    names = [name.strip() for name in header]
+    rows = csv.reader(io.StringIO(text), delimiter=max("\t;,", key=text.count))
+    headers = ([plain(name).strip() for name in row] for row in rows)
+    names = next((row for row in headers if any(name.lower() in _WHO for name in row)), [])
     who = next((at for at, name in enumerate(names) if name.lower() in _WHO), None)
     if who is None:
         raise LessonrunError(
@@ -77,5 +81,5 @@ def _from_table(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
         learner = PurePath(learner).stem if learner.endswith((".ipynb", ".zip")) else learner
         for name, points in zip(names, row, strict=False):
             with suppress(ValueError):
-                found.append((learner, name, float(points.replace(",", "."))))
-    return found
+                found.append((learner, name, float(plain(points).replace(",", "."))))
+    return [row for row in found if math.isfinite(row[2])]

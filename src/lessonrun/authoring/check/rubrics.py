@@ -15,6 +15,11 @@ def rubric_warnings(spec: Spec) -> Iterator[str]:
             name = ".".join((*path, claim.id))
             if lack := _lack(claim, part.scorer.name):
                 yield f"{name}: too thin for the {part.scorer.name} scorer. {lack}"
+            for both in sorted({*claim.mentions} & {*claim.rivals}):
+                yield f"{name}: {both!r} is in both mentions and rivals. Take it out of one."
+            for one in (one for one in (claim.mentions, claim.rivals) if len(one) == 1):
+                if ", " in one[0]:
+                    yield f"{name}: {one[0]!r} is one phrase. For several, write [{one[0]}]."
             for first, rest in (*pairwise(claim.examples), *pairwise(claim.counter_examples)):
                 if _is_one_sentence(first, rest):
                     yield (

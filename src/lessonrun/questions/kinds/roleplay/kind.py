@@ -1,7 +1,10 @@
 """The `roleplay` kind: a transcript is scored by playing it again."""
 
+import re
+from collections.abc import Iterator
 from typing import Any, ClassVar, Literal
 
+from lessonrun.questions.authored import authored_texts
 from lessonrun.questions.kinds.roleplay.conversation import Conversation
 from lessonrun.questions.kinds.roleplay.scenario import Ending, Scenario
 from lessonrun.questions.kinds.roleplay.transcript import learner_turns
@@ -26,6 +29,12 @@ class Roleplay(Scenario):
     def view(self) -> dict[str, Any]:
         own = self.model_dump(include={"persona", "opening", "turns"})
         return super().view() | own | {"start": self.sentiment.start}
+
+    def idle_settings(self) -> Iterator[str]:
+        plain = " ".join(text for text in authored_texts(self) if not {"`", "\\"} & {*text})
+        for name in dict.fromkeys(re.findall(r"(?<![\w{}^])\{(\w+)\}", plain)):
+            if name not in ("offer", "counter", "quote"):
+                yield f"{{{name}}} is left as it is. Use {{offer}}, {{counter}} or {{quote}}."
 
     def replay(self, transcript: Any, evidence: Evidence) -> Conversation:
         """Rebuild the conversation from the learner's turns. Turns after its end are ignored."""
