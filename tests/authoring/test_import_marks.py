@@ -125,6 +125,59 @@ def test_a_cell_that_raises_and_a_file_found_by_running(tmp_path):
     assert "three groats" in handed_out(lesson)
 
 
+def test_tests_that_fail_without_raising(tmp_path):
+    tests = [
+        "%run -i check.py",
+        "%%capture\nassert toll(1) == 3",
+        "import sys\nif toll(1) != 3:\n    print('Wrong!', file=sys.stderr)",
+        "import traceback\ntry:\n    assert toll(1) == 3\nexcept:\n    traceback.print_exc()",
+    ]
+    cells = [graded_cell(source, f"t{at}", 1) for at, source in enumerate(tests)]
+    lesson, _ = brought(tmp_path, ANSWER, *cells, **{"check.py": "assert toll(1) == 3"})
+    for learner, body in {"ash": "n * 3", "elm": "0"}.items():
+        own = graded_cell(f"def toll(n):\n    return {body}", "toll", solution=True)
+        save(tmp_path / f"in/{learner}.ipynb", notebook(own, *cells))
+    assert [row["points"] for row in graded(lesson.path, tmp_path / "in").values()] == ["4", "0"]
+
+
+def test_check_warns_of_a_test_that_cannot_fail(tmp_path):
+    lesson, _ = brought(tmp_path, ANSWER, TEST, graded_cell("assert toll", "free", 1))
+    said = cli("check", "--update", lesson.path).stdout
+    assert ("free: warning" in said, "t: warning" in said) == (True, False)
+
+
+def test_nbgraders_configuration_keeps_things_private(tmp_path):
+    files = {
+        "nbgrader_config.py": "c.CourseDirectory.ignore = ['staff*']\n"
+        "c.ClearHiddenTests.begin_test_delimeter = f'BEGIN {word}'",
+        "data/a.csv": "1",
+        "data/staff.csv": "SECRET",
+    }
+    test = "assert toll(1)\n# BEGIN PRIVATE\nassert toll(2) == 6, 'SECRET'\n# END PRIVATE"
+    cells = code("open('data/' + 'a' + '.csv');"), ANSWER, graded_cell(test, "t", 1)
+    lesson, said = brought(tmp_path, *cells, **files)
+    assert ("SECRET" in handed_out(lesson), "no literal" in said) == (False, True)
+
+
+def test_otters_unlisted_files_go_only_if_learners_need_them(tmp_path):
+    cells = [
+        raw("# ASSIGNMENT CONFIG\nfiles: [otter]"),
+        text("You do not get `full.csv`."),
+        code("open('sample.csv');  # made by make.py"),
+        *asked([code("x = len(open('truth.csv').read()) # SOLUTION")], shown("x", "6")),
+    ]
+    private = dict.fromkeys(["full.csv", "make.py", "truth.csv", "otter/a.py"], "SECRET")
+    lesson, said = brought(tmp_path, *cells, **private, **{"sample.csv": "1"})
+    assert ("SECRET" in handed_out(lesson), "also get sample.csv" in said) == (False, True)
+
+
+def test_otters_seed_variable_is_set_before_each_cell(tmp_path):
+    config = "seed: {variable: seed, autograder_value: 42, student_value: 713}"
+    cells = raw(f"# ASSIGNMENT CONFIG\n{config}"), code("seed = 7")
+    _, said = brought(tmp_path, *cells, *asked([code("x = seed # SOLUTION")], shown("x", "42")))
+    assert "Everything was carried over" in said
+
+
 def test_a_test_that_the_solution_fails_is_named(tmp_path):
     _, said = brought(tmp_path, ANSWER, graded_cell("assert toll(1) == 4", "stale", 2))
     assert "stale fails `check`" in said

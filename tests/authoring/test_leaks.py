@@ -56,6 +56,8 @@ def all_in(folder):
         text("<!-- BEGIN SOLUTION -->\n4711\n<!-- END SOLUTION -->"),
         text("How many? <!-- answer: 4711 -->"),
         text("**SOLUTION:** 4711"),
+        text("```yaml\n%%question q\nkind: number\nanswer: 4711\n```"),
+        code("%%quesiton q\nkind: number\nprompt: Hm?\nanswer: 4711"),
         text("=== BEGIN MARK SCHEME ===\n4711\n=== END MARK SCHEME ==="),
         question("q", "kind: number\nanswer: 1\nprompt: |\n" + indent(SOLVED, "  ")),
     ],

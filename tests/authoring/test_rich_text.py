@@ -28,6 +28,9 @@ ATTACHED = {"attachments": {"a.png": {"image/png": base64.b64encode(PICTURE).dec
     [
         ("2*3*4", "2*3*4"),
         ("__init__", "__init__"),
+        ("df$x + df$y", "df$x + df$y"),
+        ("for v in x:\n  s += v", "\xa0\xa0s += v"),
+        (r"$\ce{SO4^2-}$", "<mtext>SO</mtext>"),
         ("$5 or $10", "$5 or $10"),
         ("a <b and c> d", "a &lt;b and c&gt; d"),
         ("**all**", "<strong>all</strong>"),
@@ -80,7 +83,7 @@ def test_a_page_keeps_headings_and_the_output_of_unrelated_cells(tmp_path):
     cells = [
         text("# Tides\n\n## 2 The moon\n\n### Its pull"),
         code("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "inner_name"),
-        text("## 3 The sun"),
+        text("## 3 The sun\n\n| a |\n|---|\n| 1 |"),
         code("for x in ['ebb']:\n    print(x * 2)", "loop"),
         code("from IPython.display import Markdown\nMarkdown('**high** $h_1$')"),
     ]
@@ -89,7 +92,7 @@ def test_a_page_keeps_headings_and_the_output_of_unrelated_cells(tmp_path):
     page = (tmp_path / "page.html").read_text()
     headings = re.findall(r"<h\d[^>]*>(.*?)</h", page)
     assert headings == ["Tides", "2 The moon", "Its pull", "3 The sun"]
-    assert all(one in page for one in ("ebbebb", "<strong>high</strong>", "<msub>"))
+    assert all(one in page for one in ("ebbebb", "<strong>high</strong>", "<msub>", "<td>1</td>"))
     assert "inner_name" not in page
 
 

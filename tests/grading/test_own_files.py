@@ -59,6 +59,16 @@ def test_it_lies_beside_the_notebook(room):
     assert {points["fir"], points["yew"]} <= {"0", ""}
 
 
+def test_their_work_may_lie_beside_the_untouched_starter(room):
+    starter = released(room).with_name("tolls.py").read_text()
+    for learner, name in {"ash": "tolls-Copy1.py", "elm": "tolls_final.py"}.items():
+        room.submit(f"{learner}/hw.ipynb")
+        put(room, **{f"{learner}/tolls.py": starter, f"{learner}/{name}": RIGHT})
+    assert room.grade()["ash"] == "2"
+    assert room.column("status") == {"ash": "graded", "elm": "needs-review"}
+    assert "tolls_final.py" in room.notes["elm"]
+
+
 def test_it_comes_in_a_download_from_canvas(room):
     room.submit("treeash_111_901_hw.ipynb")
     put(room, **{"treeash_111_902_tolls.py": WRONG, "treeash_111_903_tolls-1.py": RIGHT})

@@ -50,9 +50,18 @@ def test_options_are_kept(options):
     assert [one.passed for one in lessonrun.score(lesson, answers)] == [False, True]
 
 
+@pytest.mark.parametrize("names", ["2,2-dimethylpropane, neopentane", "1,2-diol", "N,N-DMF, DMF"])
+def test_spellings_are_kept(names):
+    _, spec, warnings = read(f"kind: text\nprompt: Name it.\nanswer: [{names}]")
+    assert (list(spec.answer), warnings) == (names.split(", "), "")
+
+
 @pytest.mark.parametrize(
     ("yaml", "warning"),
     [
+        ("kind: text\nprompt: Name it.\nanswer: [a,b]", "a,b is read as 2 items"),
+        ("kind: expression\nprompt: pH?\nanswer: -log(c)", "natural logarithm"),
+        (f"{NUMBER}prompt: See ![it](a b.png)", "%20"),
         (f"{NUMBER}prompt: Count the # of cats", "line 4: the text ends"),
         (f'{NUMBER}prompt: "Find \\theta"', "single quotes"),
         (f"{CHOICE}answer: a\noptions:\n  - a\n  - b\n    - c", "line 8: this line is joined"),

@@ -53,7 +53,16 @@ def test_wrong(key, typed, more):
     assert judged(key, typed, **more).status == "wrong"
 
 
-@pytest.mark.parametrize(("key", "typed"), [("x", "sqrt(x^2)"), ("2 pi r", "6.283 r")])
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [
+        ("x", "sqrt(x^2)"),
+        ("2 pi r", "6.283 r"),
+        ("A exp(-k t)", "A 2.718^(-k t)"),
+        ("-log10(c)", "-log(c)"),
+        ("-log(c)", "-log10(c)"),
+    ],
+)
 def test_what_may_be_right_goes_to_a_person(key, typed):
     result = judged(key, typed)
     assert (result.passed, result.needs_review) == (False, True)

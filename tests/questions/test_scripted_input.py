@@ -32,6 +32,7 @@ def test_a_function_reads_the_lines_of_its_case(room):
     [
         ("print('Hello, ' + input('Who are you? '))", 1),
         ("input()\nprint('Hello, Ada')", 0.5),
+        ("print('Hello,', input())\ninput('Press Enter to quit')", 1),
         ("print('Hello')", 0),
     ],
 )
@@ -39,6 +40,13 @@ def test_a_case_with_only_input_runs_the_cell(room, source, points):
     cases = [{"input": "Ada", "prints": "Hello, Ada"}, {"input": "007", "hidden": True}]
     room.teach(code(ASKS, "hi"), question("q", {"kind": "code", "cell": "hi", "cases": cases}))
     assert scored(room, source).points == points
+
+
+def test_prompts_that_are_printed_go_to_a_person(room):
+    cases = [{"input": "Ada", "prints": "Hello, Ada"}]
+    room.teach(code(ASKS, "hi"), question("q", {"kind": "code", "cell": "hi", "cases": cases}))
+    assert scored(room, "print('Name?')\nprint('Hello,', input())").needs_review
+    assert not scored(room, "print('Name?')\nprint('Bye,', input())").needs_review
 
 
 def test_such_a_lesson_is_checked_released_and_published(room):

@@ -43,9 +43,23 @@ def test_a_named_mistake_is_no_typing_slip():
     assert (result.status, "double bond" in said(result)) == ("wrong", True)
 
 
-@pytest.mark.parametrize(("key", "typed"), [("nucleus", "the nucleus"), ("Ampère", "Ampere")])
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [
+        ("nucleus", "the nucleus"),
+        ("Ampère", "Ampere"),
+        ("sulfate", "sulfate ion"),
+        ("H+", "[H+]"),
+        ("sulfate, sulphate", "sulfate"),
+    ],
+)
 def test_a_near_miss_goes_to_a_person(key, typed):
     assert score_one({"kind": "text", "answer": key}, typed).needs_review
+
+
+def test_a_slip_that_may_be_another_word_goes_to_a_person():
+    spec = {"kind": "text", "answer": "sulfate", "typos": 1}
+    assert [score_one(spec, one).needs_review for one in ("sulfite", "sulfaet")] == [True, False]
 
 
 def test_a_pattern_that_takes_for_ever_is_our_fault():

@@ -41,6 +41,11 @@ def near_misses_in_cell(cell: dict[str, Any]) -> Iterator[str]:
         for line in filter(is_marker, source.split("\n")):
             yield f"{brief(line.strip())} hides nothing in a question. Move it to `explanation`."
             return
+    elif _is_nearly_a_question(source):
+        yield (
+            "a question is shown as text, with its key. It must be a code cell that begins "
+            "`%%question <id>`: in a .md lesson, a block fenced as ```python."
+        )
     stripped = strip_solutions(source) if not split_question(source) else None
     yield from _near_misses(stripped.source, is_text=is_text) if stripped else ()
     if stripped is None or stripped.removed:
@@ -60,6 +65,12 @@ def near_misses_in_files(lesson: Lesson) -> Iterator[tuple[Path, str]]:
             text = lesson.released_bytes(file).decode(errors="replace").replace("\0", "")
             found = _near_misses(text.replace("\r", ""), is_text=file.suffix.lower() == ".md")
             yield from ((file, problem) for problem in found)
+
+
+def _is_nearly_a_question(source: str) -> bool:
+    keys = set(re.findall(r"(?m)^[# ]*(kind|prompt|answer|cases|criteria):", source))
+    is_named = re.search(r"(?mi)^[# ]*%+ ?que\w+ +\w", source)
+    return bool(is_named and keys) or ("kind" in keys and "prompt" in keys and len(keys) > 2)
 
 
 def _near_misses(text: str, *, is_text: bool = False) -> Iterator[str]:

@@ -137,16 +137,19 @@ def publish(
     """Run a lesson, and write it as one read-only HTML page."""
     from lessonrun.authoring.check.report import describe_failure
     from lessonrun.authoring.publish.page import publish
-    from lessonrun.cli.terminal import complain
+    from lessonrun.cli.terminal import complain, say
     from lessonrun.lesson.load import load_lesson
+    from lessonrun.render.maths import maths_problems
 
-    run = publish(load_lesson(lesson), out, allow or ())
+    run = publish(loaded := load_lesson(lesson), out, allow or ())
     if not run.ok:
         cause = (
             run.problem or f"{run.failures[0].checkpoint_id}: {describe_failure(run.failures[0])}"
         )
         complain(LessonrunError(f"{lesson}: not published. {cause}"))
         raise typer.Exit(1)
+    for problem in dict.fromkeys(one for text in loaded.texts for one in maths_problems(text)):
+        say(("warning: ", "bold yellow"), problem)
     print(f"Wrote {out}")
 
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 _MOST_SHOWN = 3
 _DIFFERS = {
-    "nbgrader": "a warning on stderr does not fail a test",
-    "otter": "np.True_ passes for True, and np.float64(2.0) for 2.0",
+    "nbgrader": "a warning from a learner's code does not fail a test",
+    "otter": "tests run at their question's place, and overlook np.True_ and stray spaces",
 }
 
 

@@ -17,13 +17,15 @@ DecimalMark = Literal[".", ","]
 NUMBER_WORDS = {word: Decimal(value) for word, value in SMALL.items() if value <= 20}
 
 _HEDGE = re.compile(
-    r"^(?:[=~≈]|(?:about|approx\.?|approximately|around|roughly|ca\.)(?= |\d)) ?", re.I
+    r"^(?:(?:[^\W\d]\w{0,7} ?)?[=≈]|~"
+    r"|(?:about|approx\.?|approximately|around|roughly|ca\.)(?= |\d)) ?",
+    re.I,
 )
 _DIGITS = r"[.,]?\d+(?:[.,' _]\d+)*"
 _TYPED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>[€$£¥₹%]|eur|usd|gbp|chf|jpy|inr|) ?"
     rf"(?P<inner_sign>[-+]?)(?P<digits>{_DIGITS})"
-    r"(?:(?:e| ?[x×*] ?10 ?(?:\^|\*\*) ?)(?P<exponent>[-+]?\d{1,3})(?!\d))?"
+    r"(?:(?:e| ?[x×*·⋅] ?10 ?(?:\^|\*\*) ?)(?P<exponent>[-+]?\d{1,3})(?!\d))?"
     rf"(?: ?/ ?(?P<divisor>{_DIGITS}))?"
     r" ?(?P<after>(?:[^\d\s.,+*^!×÷=<>±-](?:\D|(?:(?<=[a-z^])|(?<=[a-z^]-))[1-4](?!\d))*)?)",
     re.I,
@@ -32,6 +34,7 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SUPERSCRIPT = re.compile(rf"(?<=\d)(?=[⁻{_RAISED}])")
 # Flattened to ordinary digits, these would join their neighbours: 101₂ would be 1012, and 2e² 200.
 _MISLEADING = re.compile(rf"\d[₀-₉①-⓿]|(?:^|\d[eE]|[\s.,/])⁻?[{_RAISED}]|[{_RAISED}¼-¾⅐-⅞]\d")
+_BRACKETED = re.compile(r"(?:(?<=10\^)|(?<=10\*\*))[({]([-+]?\d{1,3})[)}]")
 _LONGEST = 500
 
 
@@ -66,7 +69,11 @@ def read_number(text: str, mark: DecimalMark | None = None) -> TypedNumber:
     """
     if len(text.strip()) > _LONGEST:
         raise UnreadableNumber(f"That is too long for a number. Use at most {_LONGEST} characters.")
-    match = None if _MISLEADING.search(text) else _TYPED.fullmatch(with_digits(_tidy(text)))
+    match = (
+        None
+        if _MISLEADING.search(text)
+        else _TYPED.fullmatch(with_digits(_BRACKETED.sub(r"\1", _tidy(text))))
+    )
     if match is None or (match["sign"] and match["inner_sign"]):
         raise UnreadableNumber(f"{brief(text)} is not one number. Type it like 12.5.")
     value, grouped = _read_digits(match["digits"], mark)

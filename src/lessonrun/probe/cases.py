@@ -130,7 +130,8 @@ def _each(cases: Sequence[Case], namespace: Namespace) -> Iterator[Report]:
 def _report(case: Case, namespace: Namespace) -> Report:
     try:
         with time_limit(case.timeout), new_figures() as figures, unattended(case.input) as printed:
-            value = (_run_program if case.is_program else _evaluate)(case.run, namespace)
+            with _raising_what_is_shown(namespace):
+                value = (_run_program if case.is_program else _evaluate)(case.run, namespace)
             return {"outcome": "value", **_describe(case, value, printed.getvalue(), figures)}
     except TimeUp as error:
         return {**timed_out(case.timeout), "lines": _own_lines(error, namespace)}
@@ -141,6 +142,23 @@ def _report(case: Case, namespace: Namespace) -> Report:
         shown = f"{names[0]}: {_text(str, error)}".rstrip(": ")
         lines = _own_lines(error, namespace)
         return {"outcome": "raised", "raised": names, "shown": shown, "lines": lines}
+
+
+@contextlib.contextmanager
+def _raising_what_is_shown(namespace: Namespace) -> Iterator[None]:
+    """Raise an error that a magic such as `%run` or `%%capture` would only have displayed."""
+    shell = namespace.get("get_ipython", lambda: None)()
+    shown: list[BaseException] = []
+    if shell is None:
+        yield
+        return
+    shell._showtraceback = lambda kind, error, lines: shown.append(error)
+    try:
+        yield
+    finally:
+        del shell._showtraceback
+    if shown:
+        raise shown[0]
 
 
 def _describe(case: Case, value: Any, printed: str, figures: Any) -> Report:

@@ -6,9 +6,12 @@ import builtins
 import contextlib
 import io
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+_PAUSE = re.compile(r"(?i)\b(?:press|hit)\W+(?:the |any )?(?:enter|return|key)")
 
 
 @contextlib.contextmanager
@@ -46,7 +49,7 @@ def _typing(lines: Sequence[str] | None) -> Iterator[None]:
     def read(prompt: object = "") -> str:
         if lines is None:
             raise EOFError("input() cannot be used while the code is checked. Use the parameters")
-        if not (line := keyboard.readline()):
+        if not (line := keyboard.readline() or "\n" * bool(_PAUSE.search(str(prompt)))):
             raise EOFError(f"input() was called more than the {len(lines)} times that it should be")
         return line[:-1]
 

@@ -54,6 +54,11 @@ class CellAnswer(Spec):
     def runs_untouched(self) -> bool:
         return self.uses_files and not self.has_solution
 
+    @property
+    def tests_other_cells(self) -> bool:
+        """Whether its own cell's starter code may rightly pass."""
+        return False
+
     def is_blank(self, value: Any) -> bool:
         if self.cell and isinstance(value, str) and self.is_starter(value):
             return not self.runs_untouched

@@ -173,6 +173,8 @@ def compute(
 
 
 def _number(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, str) and (found := re.fullmatch(r"(-?[\d.]+) ?([^\d\s.,_eE].*)", value)):
+        raise ValueError(f"give the number {found[1]} alone, and then `unit: '{found[2]}'`.")
     return compute(value, info, Computed.number, Decimal(1))
 
 

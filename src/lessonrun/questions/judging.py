@@ -41,7 +41,8 @@ class Question:
 
     @property
     def title(self) -> str:
-        return self.spec.title or self.id.replace("_", " ").capitalize()
+        words = self.id.replace("_", " ")
+        return self.spec.title or (words.capitalize() if words[1:] == words[1:].lower() else words)
 
 
 def judge_answer(

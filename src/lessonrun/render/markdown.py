@@ -22,6 +22,7 @@ _SOURCE = re.compile(
 _LITERAL = re.compile(r"(?<=[0-9A-Za-zα-ω)\]])\*{1,2}(?=[0-9A-Za-zα-ω(\[]|-\w)|__[a-z_]+__")
 _ALLOWED_TAG = re.compile(r"<img\s[^<>]*\bsrc\b[^<>]*>|<(su[bp])>([^<>]{1,40})</\1>")
 _ATTRIBUTE = re.compile(r"""\b(src|alt|width|height)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_INDENT = re.compile(r"(?<=\S\n) +(?![ *+-]|\d+\.)")
 _MAY_BE_MARKUP = re.compile(r"[$*_`\\\[<~|\n]")
 
 
@@ -109,6 +110,8 @@ def _render(text: str, html: bool, shape: str) -> str:
         formula = formulas[int(found[1])]
         return typeset(formula.latex, is_block=formula.is_block)
 
+    if shape == "lines" and not re.search(r"```|~~~", bare):  # It may be code with no fence.
+        bare = _INDENT.sub(lambda spaces: "\xa0" * len(spaces[0]), bare)
     parser = _parser(html, breaks=shape == "lines")
     rendered = parser.renderInline(bare.strip()) if shape == "inline" else parser.render(bare)
     if shape == "lines":  # A remark keeps its white space, and so would break each line twice.

@@ -26,6 +26,8 @@ _MATHS = re.compile(
     rf"|\$(?P<loose>(?=[^$]*[\\^_=]| *[a-zA-Z] *\$)(?!\d[\d,.]* [a-z]{{2}}){_WITHIN})\$(?!\d)",
     re.MULTILINE | re.DOTALL,
 )
+_COLUMNS = re.compile(r"(?<=\w\w)\$[a-zA-Z][^$\\]*\w\w\$[a-zA-Z]")
+"""R's `df$x + df$y`."""
 _IS_BLOCK = {"display": True, "environment": True, "square": True}
 _IS_BLOCK |= {"round": False, "tight": False, "loose": False}
 _FUNCTION = r"\\(?:(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|ln|log|exp)(?![a-zA-Z])"
@@ -41,6 +43,15 @@ _RESPELLINGS = (
     (rf"({_FUNCTION})(?= *(?:[\w]|\\(?!left|limits)[a-z]))(?!_)", r"\1\\,"),
     (rf"(?<=[\w)]) *(?={_FUNCTION})", r"\\,"),
 )
+_CHEMISTRY = re.compile(r"\\ce\{((?:[^{}]|\{[^{}]*\})*)\}")
+_IN_CHEMISTRY = (
+    (r"<=>", r"\\rightleftharpoons "),
+    (r"->", r"\\rightarrow "),
+    (r"(?<=[A-Za-z)\]])(\d+)", r"_{\1}"),
+    (r"\^(\d*[-+]|\d+)|(?<=[\w)\]}])([-+])(?![\w\\])(?!\})", r"^{\1\2}"),
+    (r"(?<![\\A-Za-z])[A-Za-z]+", r"\\text{\g<0>}"),
+    (r"(?<!\S)\^", r"{}^"),
+)
 _UNKNOWN = re.compile(r"<mi[^>]*>(\\[a-zA-Z]+)</mi>")
 
 
@@ -54,7 +65,7 @@ class Formula(NamedTuple):
 def find_maths(text: str) -> Iterator[Formula]:
     for found in _MATHS.finditer(text):
         for group, is_block in _IS_BLOCK.items():
-            if found[group]:
+            if found[group] and not _COLUMNS.match(text, found.start()):
                 latex = re.sub(r"(?m)^[ \t]*> ", "", found[group]) if is_block else found[group]
                 yield Formula(found.start(), found.end(), latex, is_block)
 
@@ -64,7 +75,7 @@ def typeset(latex: str, *, is_block: bool = False) -> str:
     """Return MathML, or the LaTeX as code if it cannot be typeset."""
     from latex2mathml.converter import convert_to_element
 
-    source = latex
+    source = _CHEMISTRY.sub(_as_maths, latex)
     for pattern, replacement in _RESPELLINGS:
         source = re.sub(pattern, replacement, source)
     if is_block and "\\\\" in source and "\\begin" not in source:
@@ -78,6 +89,14 @@ def typeset(latex: str, *, is_block: bool = False) -> str:
         element.text = element.text and unescape(element.text)
         element.attrib.pop("href", None)
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _as_maths(chemistry: re.Match[str]) -> str:
+    """Write mhchem's formulas, charges and plain arrows as LaTeX."""
+    formula = chemistry[1]
+    for pattern, replacement in _IN_CHEMISTRY:
+        formula = re.sub(pattern, replacement, formula)
+    return f"{{{formula}}}"
 
 
 def is_command(name: str) -> bool:

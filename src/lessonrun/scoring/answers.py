@@ -159,8 +159,8 @@ class Answers:
     def lost_answer(self, question: Question) -> str | None:
         """Why the file may have held an answer to this question that could not be used."""
         name, spec = question.id, question.spec
-        if isinstance(spec, CellAnswer) and spec.uses_files and self.work.missing:
-            return self.work.missing
+        if isinstance(spec, CellAnswer) and spec.uses_files and self.work.doubt:
+            return self.work.doubt
         is_in_notebook = any(one.in_notebook for one in self.candidates[name].attempts)
         for action in self._damaged:
             is_anyones = not (action.question in self.lesson.questions or is_in_notebook)

@@ -104,6 +104,22 @@ def try_samples(
     return trials
 
 
+def passing_untouched(key: AnswerKey, execute: Execute) -> list[str]:
+    """Of the questions that test other cells too, those that a copy passes as it comes."""
+    questions = key.lesson.questions
+    answers = [
+        {"checkpointId": name, **spec.answer_from(spec.starter)}
+        for name, one in questions.items()
+        if isinstance(spec := one.spec, CellAnswer) and spec.tests_other_cells and spec.points
+    ]
+    if not answers:
+        return []
+    grades = score_submission(
+        key, from_answers(answers, questions), execute, ScoringOptions()
+    ).grades
+    return [name for one in answers if grades[name := one["checkpointId"]].result.passed]
+
+
 def try_question(
     question: Question, above: Sequence[Question], sources: Mapping[str, str], judge_code: JudgeCode
 ) -> list[Trial]:
@@ -137,7 +153,7 @@ def _samples(question: Question, sources: Mapping[str, str]) -> Iterator[_Sample
         if spec.case_suite and isinstance(spec, CellAnswer):
             yield _SOLUTION, "right", sources.get(str(spec.cell))
             # With a line added, so that it is run and not just recognised as untouched.
-            if spec.uses_files or not spec.runs_untouched:  # Else they may test other cells.
+            if not spec.tests_other_cells:
                 yield "the starter code", "wrong", f"{spec.starter}{_ADDED_LINE}"
         for number, value in enumerate(spec.samples.wrong, 1):
             yield f"wrong sample {number}", "wrong", value

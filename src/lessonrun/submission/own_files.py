@@ -72,12 +72,14 @@ class Work:
 
     given: Mapping[str, bytes]
     theirs: Mapping[str, bytes]
-    refused: Sequence[str]
+    refused: Mapping[str, bytes]
+    """Those that `submit` does not list. They are not run."""
 
     @classmethod
     def of(cls, submission: Submission, lesson: Lesson, given: Mapping[str, bytes]) -> "Work":
         theirs = {name: one.data for name, one in submission.work.items() if lesson.takes(name)}
-        return cls(given, theirs, sorted(submission.work.keys() - theirs.keys()))
+        others = sorted(submission.work.keys() - theirs.keys())
+        return cls(given, theirs, {name: submission.work[name].data for name in others})
 
     @property
     def files(self) -> tuple[tuple[str, bytes], ...]:
@@ -87,9 +89,10 @@ class Work:
     @property
     def written(self) -> dict[str, str]:
         """The text of each file that they changed or added, for a marker to read."""
+        unused = {f"{name} (not run)": data for name, data in self.refused.items() if self.doubt}
         return {
             name: packed(data).text or f"({len(data):,} bytes)"
-            for name, data in sorted(self.theirs.items())
+            for name, data in [*sorted(self.theirs.items()), *unused.items()]
             if name not in self.given or not _same(data, self.given[name])
         }
 
@@ -98,10 +101,19 @@ class Work:
         names = sorted(self.given.keys() - self.theirs.keys())
         return f"{join(names)} did not come with it, so the starter code ran." if names else None
 
+    @property
+    def doubt(self) -> str | None:
+        """Why the files that were run may not be all of their work."""
+        is_untouched = any(_same(self.theirs.get(n, b""), data) for n, data in self.given.items())
+        code = b" ".join(self.theirs.values())
+        is_used = any(Path(name).stem.encode() in code for name in self.refused)
+        may_matter = self.refused and (is_untouched or is_used)
+        return self.missing or (left_out([*self.refused]) if may_matter else None)
+
     def notes(self) -> Iterator[str]:
         yield from filter(None, [self.missing])
         if self.refused:
-            yield left_out(self.refused)
+            yield left_out([*self.refused])
 
 
 def left_out(names: Sequence[str]) -> str:

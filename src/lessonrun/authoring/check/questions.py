@@ -12,7 +12,7 @@ from lessonrun.runner.plan import Observations, Plan
 from lessonrun.runner.workers import LocalWorkers
 from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.scoring.local import LocalExecutor
-from lessonrun.scoring.samples import try_samples
+from lessonrun.scoring.samples import passing_untouched, try_samples
 from lessonrun.scoring.steps import solution_steps
 
 _MAKES_A_SET = re.compile(r"set\(|\{[^{}:]*(?:,| for )[^{}:]*\}")
@@ -27,6 +27,7 @@ def check_questions(
         solutions = key.solutions(*_with_other_hashes(lesson, execute) if sampled is None else ())
     except Broken:
         solutions = {}  # Each sample says why.
+    free = passing_untouched(key, execute) if sampled is None else []
     for name, trials in try_samples(key, execute, sampled).items():
         flaws = solutions[name].flaws if name in solutions else ()
         problems = [flaw.text for flaw in flaws if flaw.effect != "warning"]
@@ -36,6 +37,7 @@ def check_questions(
             news = [trial for trial in trials if not (problems and trial.is_the_solution)]
             problems += filter(None, (trial.problem for trial in news))
         warnings += tuple(rubric_warnings(spec))
+        warnings += ("A copy in which nothing is written passes it.",) * (name in free)
         yield replace(Case.of(name, [fault] if fault else problems), warnings=warnings)
 
 

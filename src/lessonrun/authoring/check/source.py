@@ -1,7 +1,7 @@
 """Warn of what in a lesson's file would not reach learners as it was meant, or does nothing."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import zip_longest
 from typing import Any
@@ -156,13 +156,18 @@ def _on_tags(cell: dict[str, Any], lesson: Lesson, is_recorded: bool) -> Iterato
             yield f"{idle}, since only a checkpoint's output is compared."
 
 
-def _on_pictures(texts: Iterable[str], pictures: Pictures, lesson: Lesson) -> Iterator[str]:
+def _on_pictures(texts: Sequence[str], pictures: Pictures, lesson: Lesson) -> Iterator[str]:
     for name in dict.fromkeys(name for text in texts for name in pictures_named(text)):
+        alike = {attached_to([cell]).get(name) for cell in lesson.original["cells"]} - {None}
+        if pictures is lesson.pictures and len(alike) > 1:
+            yield f"several cells have a picture {name}, and the last is shown. Save it as a file."
         if is_on_the_web(name) or name in pictures.held:
             continue
         if name.startswith(ATTACHMENT):
             cause = "" if lesson.path.suffix == ".ipynb" else " A text file cannot hold one."
             yield f"the picture {name} is not attached.{cause} Save it as a file, and name that."
+        elif not pictures.file(name) and any(f"({name} " in text for text in texts):
+            yield f"the picture {name} is not found. Write a space in its name as %20."
         elif not (file := pictures.file(name)):
             yield f"the picture {name} is not in the lesson's folder, or is over {MOST_MB} MB."
         elif name in lesson.released_pictures() and file not in lesson.layout():

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 
 from lessonrun.authoring.importing.draft import Draft
@@ -19,7 +20,7 @@ from lessonrun.render.pictures import pictures_named
 
 _TOOLS = {"otter", "nbgrader", "dist", "autograder", "hidden-tests", "nbgrader_config.py"}
 _SOUNDS_PRIVATE = re.compile(
-    r"(?i)(?<![a-z])(?:sol(?:n|ution)?s?|answers?|answer_?key|hidden|instructor)(?![a-z])"
+    r"(?i)(?<![a-z])(?:sol(?:n|ution)?s?|answers?|(?:answer)?key|hidden|instructor)(?![a-z])"
 )
 _WRITES = re.compile(
     r"""\.(?:to_\w+|save\w*|write\w*)\(\s*["']([^"'\n]+)["']|open\(\s*["']([^"'\n]+)["'],\s*["'][wx]"""
@@ -51,13 +52,16 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
     `may_go_up` says whether the lesson's course has room for a file at `../data`.
     """
     found = Companions(folder)
-    shown = _named(draft.shown_text(), folder)
+    shown, pictures = _named(draft.shown_text(), folder), pictures_named(draft.shown_text())
     given, submitted, private = (
-        _inside(folder, names) for names in (draft.files, draft.submitted, draft.private_files)
+        _inside(folder, names, unless={"otter"})
+        for names in (draft.files, draft.submitted, draft.private_files)
     )
-    used = _named(draft.whole_text(), folder) | _inside(folder, draft.needed)
+    used = _named(draft.whole_text() if draft.hands_out_all else draft.whole_code(), folder)
+    used |= _inside(folder, [*draft.needed, *pictures_named(draft.whole_text())])
+    private |= {name for name in used if _is_withheld(name, draft)}
     # A picture that the text shows is the one that learners are to reproduce.
-    results = (_results(draft) & used) - given - _inside(folder, pictures_named(draft.shown_text()))
+    results = (_results(draft) & used) - given - _inside(folder, pictures)
     if results:
         found.notes.append(f"What the notebook's solutions write: {_listed(sorted(results))}.")
     submitted |= {name for name in draft.submitted if not (folder / name).exists()}
@@ -72,6 +76,12 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
             found.add("grading_files", name)
     missing = (name for name in draft.files if not (folder / name).exists())
     found.notes += [f"The file {name}, which was not found." for name in missing]
+    added = set(found.settings.get("files", ())) - set(map(glob.escape, given))
+    if added and not draft.hands_out_all:
+        found.remarks.append(
+            f"Learners also get {_listed(sorted(added))}, which the notebook uses but otter's "
+            "`files` does not list."
+        )
     _name_what_matters(found)
     return found
 
@@ -118,12 +128,17 @@ def _has_solutions(file: Path) -> bool:
     return file.suffix == ".py" and bool(re.search(r"BEGIN SOLUTION|# ?SOLUTION", text_of(file)))
 
 
+def _is_withheld(name: str, draft: Draft) -> bool:
+    return any(fnmatch(part, pattern) for part in Path(name).parts for pattern in draft.withheld)
+
+
 def _is_private(name: str, shown: set[str], draft: Draft) -> bool:
-    """Whether only solutions or hidden tests use a module, or only hidden tests use other files."""
+    """Whether learners have no need of a file that the old tool did not list for them."""
+    is_code, sounds_private = name.endswith(".py"), bool(_SOUNDS_PRIVATE.search(name))
     if name in shown:
-        return name.endswith(".py") and bool(_SOUNDS_PRIVATE.search(name))
-    is_for_solutions = Path(name).name in draft.solution_text() or name in draft.needed
-    return name.endswith(".py") or bool(_SOUNDS_PRIVATE.search(name)) or not is_for_solutions
+        return sounds_private and (is_code or Path(name).name not in draft.shown_text())
+    is_for_solutions = draft.hands_out_all and Path(name).name in draft.solution_text()
+    return is_code or sounds_private or not (is_for_solutions or name in draft.needed)
 
 
 def _add_submitted(found: Companions, name: str, *, is_given: bool) -> None:
@@ -159,6 +174,7 @@ def _name_what_matters(found: Companions) -> None:
         found.remarks.append(
             f"Only grading gets {_listed(names)}. Learners' code can read it there."
         )
-    beside = (relative(file, found.folder) for file in found.folder.iterdir() if file.is_file())
+    folders = {found.folder, *((found.folder / name).parent for name in found.contents)}
+    beside = (relative(f, found.folder) for one in folders for f in one.iterdir() if f.is_file())
     if left := sorted(_inside(found.folder, beside, _TOOLS) - found.contents.keys()):
-        found.remarks.append(f"Not copied, since nothing names it or needs it: {_listed(left)}.")
+        found.remarks.append(f"Left out, as this notebook does not use it: {_listed(left)}.")

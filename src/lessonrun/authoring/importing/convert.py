@@ -11,7 +11,7 @@ from lessonrun.authoring.importing.companions import Companions, find_companions
 from lessonrun.authoring.importing.draft import Draft
 from lessonrun.authoring.importing.nbgrader_config import Config
 from lessonrun.authoring.importing.trial import Trial
-from lessonrun.authoring.leaks import repeated_secrets
+from lessonrun.authoring.leaks import leaks_in_source, repeated_secrets
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.files import write_atomic
 from lessonrun.lesson.ids import SET_UP, as_id
@@ -139,11 +139,13 @@ class _Import:
             draft.remarks.append(f"Its solutions were not tried. {cause.rstrip('.')}.")
 
     def allow_repeats(self) -> None:
-        """The old tool showed the same cells, so a solution that they repeat is no new leak."""
+        """The old tool showed the same cells, so what they give away is no new leak."""
         with self._scratch() as lesson:
-            for name, text in dict(repeated_secrets(lesson)).items():
+            for name, text in dict([*repeated_secrets(lesson), *leaks_in_source(lesson)]).items():
                 self._allowed.append(name)
-                self._draft.remarks.append(f"As before, {text} `allow` lists it, for `release`.")
+                self._draft.remarks.append(
+                    f"As before, {text.partition(' Only a line')[0]} `allow` lists it."
+                )
 
     @contextmanager
     def _scratch(self) -> Iterator[Lesson]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from lessonrun.authoring.importing.convert import Imported, NoAssignment, import_notebook
 from lessonrun.authoring.importing.draft import as_yaml
+from lessonrun.authoring.importing.nbgrader_config import Config
 from lessonrun.errors import LessonrunError
 from lessonrun.files import as_text_cell, files_under, write_atomic
 from lessonrun.lesson.files import relative
@@ -33,13 +34,14 @@ def import_course(
     """One notebook that cannot be imported stops no other. `on_done` hears of each."""
     if (out / COURSE).exists():
         raise LessonrunError(f"{out / COURSE}: exists already. Remove it, or choose another --out.")
-    sources = list(_notebooks(folder, out))
+    top = folder / Config.of(folder).source_folder
+    is_nbgraders = top.is_dir() or folder.name == "source"
+    sources = list(_notebooks(top := top if top.is_dir() else folder, out))
     stems = Counter(as_id(path.stem).casefold() for path in sources)
-    is_nbgraders = (folder / "source").is_dir() or folder.name == "source"
     due = dict(_query(folder, "SELECT name, duedate FROM assignment WHERE duedate NOT NULL"))
     assignments: dict[str, dict[str, Any]] = {}
     for source in sources:
-        group = as_id("-".join(source.relative_to(_top(folder)).parent.parts) or source.stem)
+        group = as_id("-".join(source.relative_to(top).parent.parts) or source.stem)
         stem = as_id(source.stem)
         is_unique = stems[stem.casefold()] == 1
         name = group if is_nbgraders else stem if is_unique else f"{group}-{stem}"
@@ -60,12 +62,8 @@ def import_course(
         write_atomic(out / ROSTER, _roster(folder).encode())
 
 
-def _top(folder: Path) -> Path:
-    return folder / "source" if (folder / "source").is_dir() else folder
-
-
-def _notebooks(folder: Path, out: Path) -> Iterator[Path]:
-    for path in files_under(top := _top(folder)):
+def _notebooks(top: Path, out: Path) -> Iterator[Path]:
+    for path in files_under(top):
         is_a_copy = not _GENERATED.isdisjoint(path.relative_to(top).parts[:-1])
         is_ours = path.resolve().is_relative_to(out.resolve() / "lessons")
         if path.suffix == ".ipynb" and not (is_a_copy or is_ours):

@@ -1,6 +1,7 @@
 """The lesson that an import builds up, and the list of what could not be carried over."""
 
 import io
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,7 @@ from lessonrun.lesson.ids import TAG_PREFIX, as_id, split_question
 from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import new_cell
 from lessonrun.questions.respelling import texts_in
-from lessonrun.questions.solutions import strip_solutions
+from lessonrun.questions.solutions import bare_code, strip_solutions
 
 _KEPT_TAGS = ("raises-exception", "skip-execution")
 
@@ -32,6 +33,10 @@ class Draft:
     """By its name there, each question that has another id here."""
     private_files: list[str] = field(default_factory=list)
     """The files that the other tool keeps from learners."""
+    withheld: list[str] = field(default_factory=list)
+    """Globs for the names of more such files, and of folders."""
+    hands_out_all: bool = True
+    """Whether it gives learners every other file beside the notebook."""
     answer_cells: dict[str, frozenset[str]] = field(default_factory=dict)
     """The checkpoints that hold a solution, and the names that each defines."""
     _questions: list[dict[str, Any]] = field(default_factory=list)
@@ -94,6 +99,13 @@ class Draft:
 
     def whole_text(self) -> str:
         return "\n".join([*self._sources(), *texts_in(self._questions)])
+
+    def whole_code(self) -> str:
+        """The code of the cells and cases, without comments."""
+        cells = (one["source"] for one in self.cells if one["cell_type"] == "code")
+        cases = texts_in([one.get("cases") for one in self._questions])
+        code = bare_code("\n".join([*(one for one in cells if not split_question(one)), *cases]))
+        return re.sub(r"(?m)\s#[^'\"\n]*$", "", code)
 
     def shown_text(self) -> str:
         """All that learners can read."""

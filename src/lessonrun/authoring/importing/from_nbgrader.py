@@ -8,7 +8,7 @@ from typing import Any
 
 from lessonrun import syntax
 from lessonrun.authoring.importing.draft import Draft
-from lessonrun.authoring.importing.nbgrader_config import Config
+from lessonrun.authoring.importing.nbgrader_config import FILE, Config
 from lessonrun.authoring.importing.stretches import (
     Stretch,
     as_python,
@@ -25,6 +25,12 @@ _AUTOTEST = re.compile(r"(?m)^[ \t]*#+ *(HASHED +)?AUTOTEST\b(.*)")
 _STUB = re.compile(r"# YOUR CODE HERE\n *raise NotImplementedError")
 _NEARLY_HIDDEN = (r"(?i:#.*\bBEGIN\W+HIDDEN\W+TEST)", r"(?i:#.*\bEND\W+HIDDEN\W+TEST)")
 """nbgrader shows these, though their author meant otherwise. Hiding them moves no mark."""
+_OWN_DELIMITERS = re.compile(
+    r"(?ms)^([ \t]*)#\W*BEGIN (?!HIDDEN TEST)([A-Z ]{3,})\W*?$(.*?)^[ \t]*#\W*END \2\W*?$"
+)
+_AS_HIDDEN = r"\1### BEGIN HIDDEN TESTS\3\1### END HIDDEN TESTS"
+"""They may be set in a configuration that is not at hand."""
+_FAILS_BY_STDERR = re.compile(r"\bstderr\b|\bprint_exc|\bwarn\(")
 _GIVES_NO_MARK = re.compile(r"(?i)(?:[\w.]*\.)?(?:\w*assert\w*|print|display|show|eq_|ok_)\(")
 _SUBMIT = "Run your cell, then submit it for checking."
 
@@ -40,6 +46,8 @@ def convert(notebook: Notebook, config: Config) -> Draft:
     converter = _Converter(config)
     for cell in (*converter.shared("header"), *notebook["cells"], *converter.shared("footer")):
         converter.add(cell)
+    converter.draft.withheld = config.ignored
+    converter.draft.losses += (f"{name}, which is no literal in {FILE}." for name in config.unread)
     return converter.draft
 
 
@@ -61,11 +69,11 @@ class _Converter:
             return
         shown, hidden = self._without(shown, "test")
         if hidden and is_code:
-            self.draft.losses.append("Hidden tests in a cell that is no test. They gave no marks.")
+            self.draft.losses.append("Hidden code in a cell that is no test. Move it to a test.")
         if own.get("solution") and not is_code:
             given, model = self._without(shown, "solution")
             guide = "\n\n".join(filter(None, [model or given, scheme, hidden]))
-            self._add_manual(cell, (model and given.strip()) or "Write your answer.", guide=guide)
+            self._add_manual(cell, (model and given.strip()) or self._config.text_stub, guide=guide)
         elif own.get("solution"):
             name = f"{_name(cell)}-cell" if own.get("grade") else _name(cell)
             checkpoint = self.draft.add_answer_cell(cell, self._solved(shown, whole=True), name)
@@ -107,7 +115,7 @@ class _Converter:
 
     def _add_test(self, cell: dict[str, Any], source: str) -> None:
         draft, name, points = self.draft, _name(cell), _points(cell)
-        stretches = list(self._regions(source, "test"))
+        stretches = list(self._regions(_OWN_DELIMITERS.sub(_AS_HIDDEN, source), "test"))
         try:
             if not (cases := _cases(stretches)):
                 raise ValueError("it has no code, and nbgrader gave everyone its points")
@@ -126,6 +134,8 @@ class _Converter:
             last["out_of"] = points
         for case in (case for case in cases if "assert" in case and "out_of" not in case):
             case["assert"] = _as_statements(case["assert"])
+        for case in (case for case in cases if _FAILS_BY_STDERR.search(case.get("assert", ""))):
+            case["assert"] = _failing_by_stderr(case["assert"], ends_with_a_mark="out_of" in case)
         visible = "\n".join(line for lines, hidden in stretches if not hidden for line in lines)
         visible = _AUTOTEST.sub("", visible).strip()
         draft.add_code_question(
@@ -240,6 +250,18 @@ def _may_end_with_a_mark(python: str) -> bool:
     if not isinstance(last, ast.Expr) or _is_a_docstring(last) or python.endswith(";"):
         return False
     return not (isinstance(last.value, ast.Compare) or _GIVES_NO_MARK.match(ast.unparse(last)))
+
+
+def _failing_by_stderr(python: str, *, ends_with_a_mark: bool) -> str:
+    """Keep a test able to fail, if it reports a wrong answer by writing to stderr."""
+    body = syntax.parse(python).body
+    last = [ast.unparse(body.pop())] if ends_with_a_mark and len(body) > 1 else []
+    watched = syntax.parse("with contextlib.redirect_stderr(io.StringIO()) as stderr_: pass").body[
+        0
+    ]
+    vars(watched)["body"] = body
+    failing = "assert not stderr_.getvalue(), stderr_.getvalue()"
+    return "\n".join(["import contextlib, io", ast.unparse(watched), failing, *last])
 
 
 def _as_statements(python: str) -> str:

@@ -40,20 +40,18 @@ _CHANGES_MARKS = {"score_threshold", "points_possible", "points", "threshold", "
 _SEEDING = """\
 # Random numbers start afresh in each cell, so that everyone gets the same.
 def _seed(*_):
-    import random
-    import numpy
-
-    random.seed({0})
-    numpy.random.seed({0})
+    {0}
 
 
 get_ipython().events.register("pre_run_cell", _seed)"""
+_GENERATORS = "import random, numpy\n\n    random.seed({0})\n    numpy.random.seed({0})"
 
 
 @dataclass
 class _Question:
     settings: dict[str, Any]
     solved_in: list[str] = field(default_factory=list)
+    prompt: list[str] = field(default_factory=list)
     guide: list[str] = field(default_factory=list)
     tests: list[dict[str, Any]] = field(default_factory=list)
 
@@ -64,7 +62,7 @@ def is_otters(notebook: Notebook) -> bool:
 
 
 def convert(notebook: Notebook, folder: Path) -> Draft:
-    draft, block = Draft(), ""
+    draft, block = Draft(hands_out_all=False), ""
     assignment: dict[str, Any] = {}
     question: _Question | None = None
     for cell in _read_cells(notebook):
@@ -87,6 +85,8 @@ def convert(notebook: Notebook, folder: Path) -> Draft:
                     question.tests.append(cell)
             case None, _Question() if block == "solution":
                 _add_solution_cell(draft, question, cell)
+            case None, _Question() if block == "prompt" and cell["cell_type"] == "markdown":
+                question.prompt.append(_with_its_pictures(cell))
             case _:
                 _add_plain_cell(draft, cell)
     if question:
@@ -123,27 +123,25 @@ def _take_settings(draft: Draft, assignment: dict[str, Any]) -> None:
     draft.files = names(assignment.get("files"))
     draft.private_files = names(assignment.get("autograder_files"))
     draft.submitted = names(as_mapping(assignment.get("export_cell")).get("files"))
+    if instructions := as_mapping(assignment.get("export_cell")).get("instructions"):
+        draft.add(new_cell("markdown", str(instructions)))
     generate = as_mapping(assignment.get("generate"))
     draft.private_files += names(generate.get("files"))
     ignored = [*(assignment.keys() - _PACKAGING), *(generate.keys() & _CHANGES_MARKS)]
     if ignored := sorted(str(key) for key in ignored if assignment.get(key) or generate.get(key)):
         draft.losses.append(f"These settings of the assignment: {', '.join(ignored)}.")
-    variable = as_mapping(assignment.get("seed")).get("variable") or generate.get("seed_variable")
-    _take_seed(draft, variable, generate.get("seed"))
+    seed = as_mapping(assignment.get("seed"))
+    variable = seed.get("variable") or generate.get("seed_variable")
+    _take_seed(draft, variable, seed.get("autograder_value", generate.get("seed")))
 
 
 def _take_seed(draft: Draft, variable: Any, seed: Any) -> None:
     """otter's grading sets a variable before each cell, or else seeds the generators there."""
-    if variable:
-        assigned = re.compile(rf"(?m)^{re.escape(str(variable))} *=")
-        for cell in (one for one in draft.cells if assigned.search(one["source"])):
-            if not cell["metadata"].get("tags"):
-                cell["metadata"]["tags"] = ["read-only"]
-        draft.remarks.append(f"Learners now have the value of {variable} that grading has.")
-    elif isinstance(seed, int):
-        first = next(at for at, cell in enumerate(draft.cells) if cell["cell_type"] == "code")
-        draft.cells.insert(first, new_cell("code", _SEEDING.format(seed), tags=["read-only"]))
-        draft.remarks.append("A locked cell now seeds each cell for learners, as for grading.")
+    if isinstance(seed, int):
+        steps = f"globals()[{str(variable)!r}] = {seed}" if variable else _GENERATORS.format(seed)
+        first = next((at for at, one in enumerate(draft.cells) if one["cell_type"] == "code"), 0)
+        draft.cells.insert(first, new_cell("code", _SEEDING.format(steps), tags=["read-only"]))
+        draft.remarks.append(f"A locked cell now gives learners the seed that grading has, {seed}.")
 
 
 def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:
@@ -166,9 +164,7 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
         if "otter_include" in cell["metadata"].get("tags", ()):
             draft.add(cell)
         else:
-            question.guide.append(
-                with_attachments(cell["source"], Pictures(held=attached_to([cell])))
-            )
+            question.guide.append(_with_its_pictures(cell))
         return
     source = convert_markers(SEED.sub("", cell["source"]))
     if strip_solutions(source).removed:
@@ -177,6 +173,10 @@ def _add_solution_cell(draft: Draft, question: _Question, cell: dict[str, Any]) 
         question.solved_in.append(draft.add_answer_cell(cell, source, name))
     elif source.strip():  # otter gives such a cell to the learner whole.
         draft.add(cell, source)
+
+
+def _with_its_pictures(cell: dict[str, Any]) -> str:
+    return with_attachments(cell["source"], Pictures(held=attached_to([cell])))
 
 
 def _earlier_id(cell: dict[str, Any]) -> str:
@@ -202,7 +202,7 @@ def _add_question(draft: Draft, question: _Question, assignment: dict[str, Any])
         raise ValueError(f"question {name!r}: {error}") from error
     draft.add_code_question(
         name,
-        "Run your cell, then submit it for checking.",
+        "\n\n".join(question.prompt) or "Run your cell, then submit it for checking.",
         cases,
         question.solved_in[0] if len(question.solved_in) == 1 else None,
         points=points,
@@ -222,7 +222,8 @@ def _add_manual_question(draft: Draft, question: _Question, name: str, points: f
     draft.add_question(
         draft.question_id(name),
         kind="manual",
-        prompt="Write your answer in the cell above." if cell else "Write your answer.",
+        prompt="\n\n".join(question.prompt)
+        or f"Write your answer{' in the cell above' * bool(cell)}.",
         points=points,
         cell=cell,
         guide="\n\n".join(question.guide),

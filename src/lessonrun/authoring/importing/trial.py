@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from lessonrun.errors import in_one_line
-from lessonrun.files import files_under
 from lessonrun.lesson.files import relative
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.suite import Flaw
@@ -37,7 +36,8 @@ class Trial:
             stem = module.partition(".")[0]
             for name in filter(None, (*paths, stem, stem and f"{stem}.py")):
                 if (path := folder / name).is_file() and path.parent != folder:
-                    found |= {relative(one, folder) for one in files_under(path.parent)}
+                    alike = path.parent.glob(f"*{path.suffix}")
+                    found |= {relative(one, folder) for one in alike if one.is_file()}
                 found |= {name} if path.exists() else set()
         return found
 

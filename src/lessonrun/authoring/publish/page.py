@@ -78,11 +78,13 @@ def _blocks(lesson: Lesson, outputs: dict[str, tuple[Output, ...]]) -> Iterator[
         if raw["cell_type"] == "markdown":
             rich = RichText(Pictures(lesson.path.parent, attached_to([raw])), html=True)
             html = _inert(rich.block(strip_solutions(raw["source"], "").source))
-            yield _Block("text", _TABLE.sub(r'<div class="wide">\g<0></div>', html))
+            yield _Block("text", _TABLE.sub(r'<div class="wide">\g<0></div>', str(html)))
         elif raw["cell_type"] != "code":
             continue
         elif (cell := next(code_cells)).is_question:
-            yield _Block("question", view=lesson.questions[cell.name].spec.view())
+            view = lesson.questions[cell.name].spec.view()
+            title = view.get("title") or f"Question {[*lesson.questions].index(cell.name) + 1}"
+            yield _Block("question", view=view | {"title": title})
         elif source := _shown_source(cell):
             shown = (_output(one, lesson) for one in outputs.get(cell.name, ()))
             yield _Block(

@@ -2,16 +2,17 @@
 
 import posixpath
 import re
+from contextlib import suppress
 
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.intake.collect import LearnerFiles
 from lessonrun.grading.intake.uploads import Upload
 from lessonrun.scoring.answer_key import AnswerKey
 from lessonrun.submission.model import Submission
-from lessonrun.submission.own_files import left_out, with_files
+from lessonrun.submission.own_files import with_files
 
 _COPY = re.compile(r"(?:[ _]?\(\d+\)|-(?:Copy)?\d+| (?:- )?[Cc]opy)*(\.\w+?)(?:\.txt)?$")
-_MOST_FILES = 200
+_MOST_FILES, _MOST_STRAYS = 200, 20
 
 
 def with_uploaded_files(
@@ -28,28 +29,39 @@ def with_uploaded_files(
     for wanted in key.starters:
         alike = [name for name in others if _plain(name) == _plain(wanted)]
         alike = [name for name in alike if name == wanted or name not in key.starters]
+        alike = [n for n in alike if not _holds(others[n], key.starters[wanted])] or alike
         # An LMS numbers a file that is sent again. Elsewhere the right name is the best sign.
-        if alike and alike[-1] != wanted and (wanted not in taken or uploaded.named):
+        if alike and alike[-1] != wanted and (wanted not in alike or uploaded.named):
             taken = {name: one for name, one in taken.items() if name not in alike}
             taken[wanted] = others[alike[-1]]
             notes.append(f"{alike[-1]} was taken for {wanted}.")
+    unused = {name: one for name, one in others.items() if one not in taken.values()}
+    strays = {name: one for name, one in unused.items() if _is_their_code(name, one, key)}
     beside = {}
-    for name, upload in list(taken.items())[:_MOST_FILES]:
+    for name, upload in [*taken.items(), *list(strays.items())[:_MOST_STRAYS]][:_MOST_FILES]:
         try:
             beside[name] = (upload.read or bytes)()
         except LessonrunError as error:
             notes.append(str(error))
-    used, given = [taken[name] for name in beside], set(map(_plain, key.files))
-    given -= set(map(_plain, key.starters))
-    endings = (".py", *(posixpath.splitext(name)[1] or name for name in key.starters))
-    if unused := [
-        name
-        for name, one in others.items()
-        if name.endswith(endings) and one not in used and _plain(name) not in given
-    ]:
-        notes.append(left_out(unused))
     noted = submission.model_copy(update={"notes": (*submission.notes, *notes)})
     return with_files(noted, beside)
+
+
+def _is_their_code(name: str, upload: Upload, key: AnswerKey) -> bool:
+    """Whether a file that `submit` does not list may still be part of an answer."""
+    endings = (".py", *(posixpath.splitext(one)[1] or one for one in key.starters))
+    if not name.endswith(endings) or _plain(name) in map(_plain, key.starters):
+        return False
+    # It may be as it was given, if only with another notebook of the assignment.
+    ours = [*key.lesson.layout(), *key.lesson.path.parent.glob("*.py")]
+    alike = (file for file in ours if _plain(file.name) == _plain(name) and file.is_file())
+    return not any(_holds(upload, file.read_bytes()) for file in alike)
+
+
+def _holds(upload: Upload, data: bytes) -> bool:
+    with suppress(LessonrunError):
+        return (upload.read or bytes)().splitlines() == data.splitlines()
+    return False
 
 
 def _name(upload: Upload, notebook: Upload, uploaded: LearnerFiles) -> str:

@@ -38,6 +38,9 @@ def label_slips(typed: Typed) -> Iterator[Slip]:
     expressions = " ".join(map(typed.source, rules))
     commas_seen = set()
     for _, node in typed.nodes():
+        for listed in _spellings_in(entries(node)):
+            commas_seen.add(id(listed))
+            yield from _split_spellings(typed, listed)
         for labels in _labels_of(entries(node)):
             commas_seen.add(id(labels.within))
             yield from _in_labels(typed, labels, expressions)
@@ -83,6 +86,22 @@ def _labels_of(spec: dict[str, Node]) -> Iterator[_Labels]:
         yield _Labels(scalars(*(case.get("input") for case in cases)))
     if kind:
         yield _Labels(scalars(spec.get("hints")) if items(spec.get("hints")) else [])
+
+
+def _spellings_in(spec: dict[str, Node]) -> list[Node]:
+    """The lists of a `text` question's right and wrong answers."""
+    if getattr(spec.get("kind"), "value", None) != "text":
+        return []
+    wrong = (entries(one).get("value") for one in items(spec.get("mistakes")))
+    return list(filter(None, [spec.get("answer"), *wrong, *entries(spec.get("samples")).values()]))
+
+
+def _split_spellings(typed: Typed, listed: Node) -> Iterator[Slip]:
+    """`[2,2-dimethylpropane, neopentane]` is two names, since only one comma has a space."""
+    runs = _tight_runs(listed)
+    for run in (run for run in runs if len(run) > 1):
+        is_a_name = re.match(r"\D*\d(?:,\d+)+-[a-zA-Z]", typed.source(run[0], run[-1]))
+        yield _on_commas(typed, run, keep=len(runs) > 1 or bool(is_a_name))
 
 
 def _in_labels(typed: Typed, labels: _Labels, expressions: str) -> Iterator[Slip]:
@@ -131,19 +150,25 @@ def _split_numbers(typed: Typed, node: Node | None, *, loose: bool) -> Iterator[
 
     If `loose`, so may `1,5`. A list with no space after any comma is only typed tightly.
     """
-    found = items(node) if node and getattr(node, "flow_style", False) else []
-    runs = [found[:1]]
-    for left, right in pairwise(found):
-        is_tight = right.start_mark.index - left.end_mark.index == 1
-        if is_tight and is_plain(left) and is_plain(right) and left.value[-1:].isdigit():
-            runs[-1].append(right)
-        else:
-            runs.append([right])
+    runs = _tight_runs(node, after=r"\d")
     for run in (run for run in runs if len(run) > 1):
         whole = typed.source(run[0], run[-1])
         is_number = _GROUPED.fullmatch(whole) or (loose and re.fullmatch(r"\D*\d+,\d+\D*", whole))
         if is_number and (len(runs) > 1 or ",0" in whole):
             yield run
+
+
+def _tight_runs(node: Node | None, after: str = ".") -> list[list[Node]]:
+    """Group the items between brackets that a comma with no space joins, `after` some character."""
+    found = items(node) if node and getattr(node, "flow_style", False) else []
+    runs = [found[:1]]
+    for left, right in pairwise(found):
+        is_tight = right.start_mark.index - left.end_mark.index == 1
+        if is_tight and is_plain(left) and is_plain(right) and re.match(after, left.value[-1:]):
+            runs[-1].append(right)
+        else:
+            runs.append([right])
+    return runs
 
 
 def _on_commas(typed: Typed, run: Sequence[Node], *, keep: bool = False) -> Slip:

@@ -20,7 +20,7 @@ _LABELS = {"options", "text", "name", "also"}
 _CODE = {"run", "assert", "expect", "prints", "input", "starter", "right", "wrong"}
 _MAY_NEED_MENDING = re.compile(
     r' #\d|"[^"]*\\|(?i:true|false)(?<!true)(?<!false)|(?i:null)|~|\b0[\dxob]|\d_\d|[+]\d|-0\b'
-    r"|\d,\d"
+    r"|\w,\w"
 )
 _SETTING = re.compile(
     r"\n +(answer|points|attempts|hints|options|unit|tolerance|feedback|explanation|samples):"

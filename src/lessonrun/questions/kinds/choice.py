@@ -88,8 +88,9 @@ class Choice(Spec):
         for given in as_list(value):
             pick(given, labels, "options")
 
-    def _shuffle_key(self, option: Option) -> bytes:
-        return hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
+    def _shuffle_key(self, option: Option) -> tuple[bool, bytes]:
+        drawn = hashlib.sha256(repr((self.seed, self.prompt, option.name)).encode()).digest()
+        return option.text.lower().rstrip(".").endswith(("of the above", "of these")), drawn
 
     def key_answer(self) -> Any:
         if self._follows_offer:

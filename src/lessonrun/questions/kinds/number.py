@@ -97,7 +97,10 @@ class Number(Spec):
             if figures and not figures.could_be(self.significant_figures):
                 credit = self.figures_credit
                 remark = note("warning", "Significant figures", f"Give {self._figures}.")
-                return Mark(status_of(False, credit), credit, (remark,), number)
+                # 25.0 °C is 298.2 K, which is as precise with one more figure.
+                is_shifted = bool(reading.conversion and reading.conversion.offset)
+                status = status_of(False, credit)
+                return Mark(status, credit, (remark,), number, doubtful=is_shifted)
             praise = note("success", "Correct", self.explanation or "That is the value.")
             return Mark("correct", 1, (praise,), number)
         mistake = self._find_mistake(reading, figures)

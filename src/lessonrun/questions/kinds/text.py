@@ -96,7 +96,8 @@ class ShortText(Spec):
             return Mark("correct", 1, (praise,), spelling if slips == 0 else text)
         if slips <= self.typos and slips < distance:
             spelt = note("warning", "Spelling", f"It is spelt “{spelling}”.")
-            return Mark("correct", 1, (praise, spelt), spelling)
+            is_a_word = _vowel_changed(self._key(text), self._key(spelling))
+            return Mark("correct", 1, (praise, spelt), spelling, doubtful=is_a_word)
         if mistake and distance <= self.typos:
             remark = note("warning" if mistake.credit else "error", "Not yet", mistake.feedback)
             status = status_of(False, mistake.credit)
@@ -141,8 +142,14 @@ class ShortText(Spec):
             raise Broken("The question's pattern took too long on this answer.") from None
 
     def _may_be_right(self, text: str) -> bool:
-        """Whether only an article, an accent, spacing or quotes keep it from being accepted."""
-        return any(_bare(self._key(text)) == _bare(self._key(one)) != "" for one in self.answer)
+        """Whether only a word or two more, an accent, spacing or brackets keep it from passing."""
+        given = self._key(text)
+        words = given.split()
+        within = (words[start : len(words) - cut] for start in range(3) for cut in range(3 - start))
+        tries = {_bare(" ".join(one)) for one in within} - {""}
+        # `answer: a, b` is one spelling to YAML, and may have been meant as two.
+        keys = (part for one in self.answer for part in (one, *regex.split(r", | or |;", one)))
+        return any(_bare(self._key(one)) in tries for one in keys)
 
 
 def _read(value: Any) -> str:
@@ -152,6 +159,14 @@ def _read(value: Any) -> str:
     return text
 
 
+def _vowel_changed(given: str, wanted: str) -> bool:
+    """Such a slip often makes another word, as `sulfite` is beside `sulfate`."""
+    changed = [{a, b} for a, b in zip(given, wanted, strict=False) if a != b]
+    return len(given) == len(wanted) and len(changed) == 1 and changed[0] <= {*"aeiouy"}
+
+
 def _bare(text: str) -> str:
     text = regex.sub(r"(?i)^(?:it is |it's )?(?:(?:the|an?) )?(?=\S)", "", text)
-    return regex.sub(r"[\p{M}\s'\"!]|(?<=\p{L})-(?=\p{L})", "", unicodedata.normalize("NFD", text))
+    return regex.sub(
+        r"[\p{M}\s'\"!()\[\]]|(?<=\p{L})-(?=\p{L})", "", unicodedata.normalize("NFD", text)
+    )

@@ -53,6 +53,10 @@ class Code(CellAnswer):
     def runs_untouched(self) -> bool:
         return self.run_untouched or self.uses_files
 
+    @property
+    def tests_other_cells(self) -> bool:
+        return self.run_untouched
+
     def idle_settings(self) -> Iterator[str]:
         for number, case in enumerate(self.cases, 1):
             if case.hidden and case.feedback:

@@ -83,9 +83,14 @@ class CaseResult:
 
     def _print_objection(self) -> Difference | None:
         expected = self.solved.value if self.solved else self.case.prints
-        if _lines(str(self.got.value)) == _lines(str(expected)):
+        got, wanted = _lines(str(self.got.value)), _lines(str(expected))
+        if got == wanted:
             return None
-        return Difference(f"Expected:\n{self._expected.rstrip()}\nGot:\n{self.got.shown}")
+        # The rest may be prompts, printed before each `input()`.
+        rest = iter(got)
+        is_within = all(any(f" {one}".endswith(f" {line}") for one in rest) for line in wanted)
+        both = f"Expected:\n{self._expected.rstrip()}\nGot:\n{self.got.shown}"
+        return Difference(both, bool(self.case.input and wanted) and is_within)
 
     def _value_objection(self) -> Difference | None:
         expected = self.solved.value if self.solved else describe(self.case.expect)

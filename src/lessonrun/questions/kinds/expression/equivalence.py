@@ -86,11 +86,12 @@ class Domain:
         if self.up_to_a_constant and pairs:
             base = min(pairs, key=lambda pair: pair[2])
             pairs = [(a - base[0] + base[1], b, scale) for a, b, scale in pairs]
-        error = max((abs(a - b) / scale for a, b, scale in pairs), default=0)
+        errors = sorted(abs(a - b) / scale for a, b, scale in pairs) or [0]
         decimals = [one.text for one in (*given.walk(), *key.walk()) if "." in one.text]
         is_rounded = any(len(text.strip("0.")) > _LONG_DECIMAL for text in decimals)
-        if error > max(self.tolerance, 1e-9 if is_rounded else _EXACT):
-            return Likeness.CLOSE if decimals and error < 0.01 else Likeness.DIFFERENT
+        if errors[-1] > max(self.tolerance, 1e-9 if is_rounded else _EXACT):
+            is_close = decimals and errors[len(errors) // 2] < 0.01  # A power magnifies the rest.
+            return Likeness.CLOSE if is_close else Likeness.DIFFERENT
         if not pairs:
             return Likeness.UNDEFINED if lacking or not signed else Likeness.SAME
         is_narrow = len(pairs) < _FEWEST or lacking > len(pairs) / 10

@@ -1,6 +1,8 @@
 """The settings of an `expression` question, and the verdict on an answer to one."""
 
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -28,6 +30,7 @@ from lessonrun.questions.options import require_among
 from lessonrun.questions.spec import Spec
 from lessonrun.settings import EXACT, Settings, Text, Texts, Tolerance
 
+_LOG = re.compile(r"log(?![\d_₀-₉])")
 _FORMS = {
     "expanded": (is_expanded, "Multiply out the brackets, and collect like terms."),
     "factored": (is_factored, "Factor it as far as it goes."),
@@ -109,6 +112,8 @@ class Algebra(Spec):
         return self.answer
 
     def idle_settings(self) -> Iterator[str]:
+        if _LOG.search(self.answer):
+            yield "log is read as the natural logarithm. Write ln or log10, to be sure."
         for mistake in self.mistakes:
             likeness = self._domain.compare(self._parse(mistake.value), self._key)
             if likeness is Likeness.SAME:
@@ -131,15 +136,22 @@ class Algebra(Spec):
             if self._domain.compare(given, self._parse(mistake.value)) is Likeness.SAME:
                 remark = note("warning" if mistake.credit else "error", "Not yet", mistake.feedback)
                 return Mark(status_of(False, mistake.credit), mistake.credit, (remark,), text)
-        if likeness in _FOR_A_PERSON:
-            said = note(
-                "warning", "Not sure", _FOR_A_PERSON[likeness], "Your instructor will look."
-            )
+        if doubt := _FOR_A_PERSON.get(likeness) or self._in_base_ten(text):
+            said = note("warning", "Not sure", doubt, "Your instructor will look.")
             return Mark("incomplete", feedback=(said,), value=text, doubtful=True, unmarked=True)
         if likeness is Likeness.CLOSE:
             advice = "Keep constants exact, as in pi or 1/3, and do not round them."
             return Mark("wrong", 0, (note("error", "Close", advice),), text, doubtful=True)
         return Mark("wrong", 0, (note("error", "Not yet", self.otherwise),), text)
+
+    def _in_base_ten(self, text: str) -> str | None:
+        if not _LOG.search(f"{text} {self.answer}"):
+            return None
+        with suppress(Unreadable):
+            given, key = (self._parse(_LOG.sub("log10", one)) for one in (text, self.answer))
+            if self._domain.compare(given, key) is Likeness.SAME:
+                return "It agrees if log is to base 10. Write ln or log10."
+        return None
 
     def _judge_form(self, given: Tree, text: str) -> Mark:
         if self.form and not _FORMS[self.form][0](given, self._key):
