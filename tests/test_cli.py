@@ -93,6 +93,6 @@ def test_the_wheel_carries_a_course_that_checks(tmp_path):
     unpacked = {"PYTHONPATH": str(tmp_path / "site")}
     assert cli("init", "c", cwd=tmp_path, env=unpacked).returncode == 0
     copied = {path.name for path in (tmp_path / "c/lessons").iterdir()}
-    assert copied == {path.name for path in LESSONS.glob("*.ipynb")}
+    assert copied == {path.name for path in LESSONS.glob("[!.]*")}
     done = cli("check", "lessons", cwd=tmp_path / "c", env=unpacked)
     assert done.returncode == 0, done.stdout

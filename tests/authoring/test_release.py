@@ -108,7 +108,7 @@ def test_a_release_never_replaces_the_lesson(course):
 
 
 def test_start_lists_the_bundled_lessons_anywhere_and_never_overwrites(tmp_path):
-    assert cli("start", cwd=tmp_path).stdout.count("not started") == 4
+    assert cli("start", cwd=tmp_path).stdout.count("not started") == 5
     assert "Did you mean 'club-sponsorship'" in cli("start", "club-sponsor", cwd=tmp_path).stderr
     cli("start", "club-sponsorship", "--no-open", cwd=tmp_path)
     mine = [tmp_path / "work/lessons/club-sponsorship.ipynb", tmp_path / "work/data/fcb_fans.csv"]

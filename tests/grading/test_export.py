@@ -171,7 +171,7 @@ def test_grade_agrees_with_score_on_the_bundled_lessons(room, lesson):
     room.grade(answers)
     graded = {name: float(room.rows[lesson.stem][name]) for name in scored}
     # A file of answers has no proof that it is the common variant's.
-    assert graded == scored | ({"cafe_bill": 0} if "cafe_bill" in scored else {})
+    assert graded == scored | dict.fromkeys({"cafe_bill", "my_period"} & {*scored}, 0)
     with open_gradebook(room.out) as book:
         marks = ClassGrades(book)
         assert all(

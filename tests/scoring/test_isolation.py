@@ -3,13 +3,13 @@
 import json
 import sys
 import threading
-from types import SimpleNamespace
 
 import pytest
 from support import DOUBLE, cli, code, question, said, score_one, write_lesson
 
 from lessonrun.probe import fork
 from lessonrun.probe.cases import observe
+from lessonrun.records.observation import Request
 from lessonrun.runner.turns import Turns
 
 SET_UP = """
@@ -53,7 +53,7 @@ ONLY_A_FORK_UNDOES = {
 
 
 def case(run, keep=False, timeout=5):
-    return SimpleNamespace(run=run, check="value", keep=keep, timeout=timeout)
+    return Request(run, "value", keep, timeout)
 
 
 def test_no_question_changes_what_a_later_one_sees(room):

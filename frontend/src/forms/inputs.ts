@@ -57,7 +57,6 @@ export function tickList(
 
 export function number(view: View & { unit?: string }, labelledBy: string): Control<string> {
   const unit = view.unit ? h("span", { id: uniqueId(), class: "lr-muted" }, view.unit) : null;
-  const names = unit ? `${labelledBy} ${unit.id}` : labelledBy;
   const guidance = h(
     "span",
     { id: uniqueId(), class: "lr-muted lr-small" },
@@ -68,8 +67,9 @@ export function number(view: View & { unit?: string }, labelledBy: string): Cont
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",
-    "aria-labelledby": names,
-    "aria-describedby": view.guidance && guidance.id,
+    "aria-labelledby": [labelledBy, unit?.id, view.guidance && guidance.id]
+      .filter(Boolean)
+      .join(" "),
   });
   return {
     element: h(

@@ -179,7 +179,8 @@ def _run_program(source: str, namespace: Namespace) -> Any:
 
     python = TransformerManager().transform_cell(source)
     try:
-        return _evaluate(python, namespace) if ast.parse(python).body else None
+        value = _evaluate(python, namespace) if ast.parse(python).body else None
+        return None if isinstance(value, str) and not value else value  # A last `input()`.
     except SystemExit:
         return None
 

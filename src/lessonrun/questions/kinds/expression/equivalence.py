@@ -90,7 +90,7 @@ class Domain:
         decimals = [one.text for one in (*given.walk(), *key.walk()) if "." in one.text]
         is_rounded = any(len(text.strip("0.")) > _LONG_DECIMAL for text in decimals)
         if errors[-1] > max(self.tolerance, 1e-9 if is_rounded else _EXACT):
-            is_close = decimals and errors[len(errors) // 2] < 0.01  # A power magnifies the rest.
+            is_close = decimals and errors[len(errors) // 3] < 0.01  # A power magnifies the rest.
             return Likeness.CLOSE if is_close else Likeness.DIFFERENT
         if not pairs:
             return Likeness.UNDEFINED if lacking or not signed else Likeness.SAME
