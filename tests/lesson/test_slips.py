@@ -60,6 +60,8 @@ def test_spellings_are_kept(names):
     ("yaml", "warning"),
     [
         ("kind: text\nprompt: Name it.\nanswer: [a,b]", "a,b is read as 2 items"),
+        ("kind: text\nprompt: What is printed?\nanswer: [1, 2, 1, 2]", "If the list is the answer"),
+        ("kind: text\nprompt: Genotype?\nanswer: Aa", "Set match_case"),
         ("kind: expression\nprompt: pH?\nanswer: -log(c)", "natural logarithm"),
         (f"{NUMBER}prompt: See ![it](a b.png)", "%20"),
         (f"{NUMBER}prompt: Count the # of cats", "line 4: the text ends"),

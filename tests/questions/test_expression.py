@@ -4,8 +4,9 @@ import pytest
 import sympy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from support import lesson_with, said, score_one
+from support import code, lesson_of, lesson_with, question, said, score_one
 
+import lessonrun
 from lessonrun import LessonrunError
 from lessonrun.questions.kinds.expression.parse import parse
 from lessonrun.questions.marks import Unreadable
@@ -26,6 +27,8 @@ def judged(key, typed, **more):
         ("x + 1", "(x^2 - 1)/(x - 1)", {}),
         ("exp(-t)", "1/e^t", {}),
         ("x^2/2", "x^2/2 + 7 + C", {"up_to_a_constant": True}),
+        ("x^2/2", "y = x^2/2 + c", {"up_to_a_constant": True}),
+        ("sec(x)^2", "dy/dx = Sec(x)^2", {}),
         ("(-1)^n", "cos(n pi)", {"whole": ["n"]}),
         ("2 pi r", "6.28 r", {"tolerance": "1%"}),
         ("(x + 1)(x + 2)", "(2 + x)(1 + x)", {"form": "factored"}),
@@ -40,6 +43,8 @@ def test_right(key, typed, more):
     ("key", "typed", "more"),
     [
         ("x^2", "2x", {}),
+        ("6x(x + 2)", "3x(2x + 4)", {"form": "factored"}),
+        ("4(x + 2)", "8(x/2 + 1)", {"form": "factored"}),
         ("x", "x + 1e-30", {}),
         ("x/y", "y/x", {}),
         ("abs(x)", "x", {"positive": False}),
@@ -58,7 +63,9 @@ def test_wrong(key, typed, more):
     [
         ("x", "sqrt(x^2)"),
         ("2 pi r", "6.283 r"),
-        ("A exp(-k t)", "A 2.718^(-k t)"),
+        ("A exp(-k t)", "A*2.718^(-k t)"),
+        ("ln|x|", "ln(x)"),
+        ("x^(3/2)", "x^3/2"),
         ("-log10(c)", "-log(c)"),
         ("-log(c)", "-log10(c)"),
     ],
@@ -70,7 +77,17 @@ def test_what_may_be_right_goes_to_a_person(key, typed):
 
 @pytest.mark.parametrize(
     "typed",
-    ["1/2x", "(x + 1", "x +", "y", "x.real", "9^9^9^9^9", "(" * 40 + "x" + ")" * 40, "x+" * 200],
+    [
+        "1/2x",
+        "x^1/2",
+        "(x + 1",
+        "x +",
+        "y",
+        "x.real",
+        "9^9^9^9^9",
+        "(" * 40 + "x" + ")" * 40,
+        "x+" * 200,
+    ],
 )
 def test_what_cannot_be_read_costs_no_attempt(typed):
     assert judged("x", typed).status == "unreadable"
@@ -85,6 +102,12 @@ def test_a_mistake_is_known_in_any_form():
     mistakes = [{"value": "x^2 + 1", "feedback": "The middle term.", "credit": 0.5}]
     result = judged("(x + 1)^2", "1 + x x", mistakes=mistakes)
     assert (result.points, "middle term" in said(result)) == (0.5, True)
+
+
+def test_a_negative_value_of_a_variant_stays_whole():
+    yaml = "kind: expression\nprompt: Expand.\nanswer: x^2 + 2 {{ b }} x + {{ b }}^2"
+    lesson = lesson_of(code("%%variant\nb: [-2]"), question("q", yaml))
+    assert lessonrun.score(lesson, [{"checkpointId": "q", "value": "(x - 2)^2"}])[0].passed
 
 
 def test_a_key_that_could_be_read_in_two_ways_is_refused():

@@ -50,6 +50,8 @@ def test_a_named_mistake_is_no_typing_slip():
         ("Ampère", "Ampere"),
         ("sulfate", "sulfate ion"),
         ("H+", "[H+]"),
+        ("AUG", "A U G"),
+        ("E. coli", "e coli"),
         ("sulfate, sulphate", "sulfate"),
     ],
 )
@@ -58,8 +60,9 @@ def test_a_near_miss_goes_to_a_person(key, typed):
 
 
 def test_a_slip_that_may_be_another_word_goes_to_a_person():
-    spec = {"kind": "text", "answer": "sulfate", "typos": 1}
-    assert [score_one(spec, one).needs_review for one in ("sulfite", "sulfaet")] == [True, False]
+    spec = {"kind": "text", "answer": "hypertonic", "typos": 2}
+    slips = "hypotonic", "hypertoxic", "hypretonic", "hypertonc"
+    assert [score_one(spec, one).needs_review for one in slips] == [True, True, False, False]
 
 
 def test_a_pattern_that_takes_for_ever_is_our_fault():

@@ -1,7 +1,7 @@
 /** Find the control for a view, and put controls together into forms and rows. */
 
 import * as dom from "./dom";
-import { asList, asRecord, authored, button, fill, h, rich, uniqueId } from "./dom";
+import { asList, asRecord, authored, button, capitalised, fill, h, rich, uniqueId } from "./dom";
 import {
   type Control,
   choice,
@@ -98,7 +98,7 @@ function inWords(name: string): string {
   const words = name
     .replaceAll("_", " ")
     .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (c) => ` ${c.toLowerCase()}`);
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(words);
 }
 
 interface RowsView extends View {

@@ -96,6 +96,11 @@ export const rounded = (number: number) => Number(number.toFixed(2));
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const asText = (value: unknown) => String(value ?? "");
 
+/** Gives a word its capital. A symbol such as `x` or `pH` stays as it is. */
+export function capitalised(text: string): string {
+  return /^\p{Ll}{2,}( |$)/u.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+}
+
 export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : value == null ? [] : [value];
 }

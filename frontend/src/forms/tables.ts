@@ -1,6 +1,6 @@
 /** The controls of the kinds that have rows: match, budget and triage. */
 
-import { asList, asRecord, asText, type Child, fill, h, rich, same } from "./dom";
+import { asList, asRecord, asText, type Child, capitalised, fill, h, rich, same } from "./dom";
 import { type Control, dropdown, tickList } from "./inputs";
 import type { View } from "./types";
 
@@ -36,7 +36,9 @@ export function table(
   attributes: Record<string, string> = {},
   html?: View["html"],
 ) {
-  const head = headings.map((text) => h("th", { scope: "col" }, rich(html, text)));
+  const head = headings.map((text) =>
+    h("th", { scope: "col" }, rich(html, html?.[text] ? text : capitalised(text))),
+  );
   const asCell = (cell: Child, at: number) =>
     cell instanceof HTMLTableCellElement
       ? cell

@@ -83,7 +83,8 @@ class Variant:
 
         def filled(blank: re.Match[str]) -> str:
             try:
-                return shown(calculate(blank["expression"], self.values), blank["format"])
+                value = shown(calculate(blank["expression"], self.values), blank["format"])
+                return f"({value})" if value[:1] == "-" and _is_in_algebra(blank) else value
             except NameError as error:
                 cause = f"unknown name {error.name!r}. {suggest(str(error.name), self.values)}"
             except (ValueError, TypeError) as error:
@@ -92,6 +93,16 @@ class Variant:
             raise ValueError(f"line {line}: {blank[0]}: {cause}")
 
         return BLANK.sub(filled, text) if self.values else text
+
+
+def _is_in_algebra(blank: re.Match[str]) -> bool:
+    """Whether a negative value needs brackets, as in an `expression` question's `{{ b }}^2`."""
+    text = blank.string
+    before, after = text[: blank.start()].rpartition("\n")[2], text[blank.end() :]
+    is_a_key = re.search(r"\b(?:answer|value|right|wrong):(?!.*feedback:)", before)
+    is_alone = re.search(r"[:\[,] *\Z", before) and re.match(r" *(?:[,\]}\n]|\Z)", after)
+    is_algebra = re.search(r"kind\W+expression", text)
+    return bool(is_algebra and ((is_a_key and not is_alone) or re.match(r" *(?:\^|\*\*\w)", after)))
 
 
 def shown(value: Any, form: str | None) -> str:

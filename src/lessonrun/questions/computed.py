@@ -173,8 +173,12 @@ def compute(
 
 
 def _number(value: Any, info: ValidationInfo) -> Any:
-    if isinstance(value, str) and (found := re.fullmatch(r"(-?[\d.]+) ?([^\d\s.,_eE].*)", value)):
+    if isinstance(value, str) and (
+        found := re.fullmatch(r"(-?[\d.]+) ?([^\W\d_eE].*|[%°].*)", value)
+    ):
         raise ValueError(f"give the number {found[1]} alone, and then `unit: '{found[2]}'`.")
+    if isinstance(value, str) and re.fullmatch(r"-?\d+ ?/ ?\d+", value):
+        raise ValueError(f"give {value} as a decimal with a `tolerance`, or use kind: expression.")
     return compute(value, info, Computed.number, Decimal(1))
 
 

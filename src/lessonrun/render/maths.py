@@ -33,6 +33,7 @@ _IS_BLOCK |= {"round": False, "tight": False, "loose": False}
 _FUNCTION = r"\\(?:(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|ln|log|exp)(?![a-zA-Z])"
 _RESPELLINGS = (
     (r"\\(?:label\{[^{}]*\}|nonumber\b|notag\b)", ""),
+    (r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}"),
     (r"\\(?:begin|end)\{(?:equation\*?|displaymath)\}", ""),
     (r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}", r"\1"),
     (r"\\(begin|end)\{(?:align(?:ed)?(?:at)?|flalign)\*?\}", r"\\\1{align*}"),
@@ -88,6 +89,8 @@ def typeset(latex: str, *, is_block: bool = False) -> str:
         # The library leaves escaping to nobody, and would let `\text{<b>}` through as markup.
         element.text = element.text and unescape(element.text)
         element.attrib.pop("href", None)
+        if element.tag == "msup" and element[-1].text in ("′", "″", "‴"):
+            element.tag = "mrow"  # The glyph is raised already.
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
 

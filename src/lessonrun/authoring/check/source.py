@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import zip_longest
 from typing import Any
+from urllib.parse import unquote
 
 from lessonrun.authoring.check.blanks import Blanks
 from lessonrun.authoring.check.compare import VOLATILE_TAGS
@@ -99,8 +100,9 @@ def _on_settings(lesson: Lesson, notebook: Notebook) -> Iterator[str]:
     for name, file in lesson.submitted().items():
         if (
             file.suffix == ".py"
-            and (data := file.read_bytes()).strip()
+            and re.search(rb"\bdef |=", data := file.read_bytes())
             and starter_of(file) == data
+            and file.name != "__init__.py"
         ):
             yield f"{name} has no ### BEGIN SOLUTION marker, so learners get all of it."
     for glob in lesson.settings.submit:
@@ -125,6 +127,7 @@ def _on_cell(cell: dict[str, Any], lesson: Lesson) -> Iterator[str]:
         yield from _on_pictures(texts, lesson.pictures, lesson)
     elif cell["cell_type"] == "markdown":
         yield from _on_pictures([text], Pictures(lesson.path.parent, attached_to([cell])), lesson)
+        yield from _on_links(text, lesson)
     elif cell["cell_type"] == "code":
         if name is None and (near := _NEARLY_A_CHECKPOINT.search(source)):
             yield f"{near[0].strip()!r} makes no checkpoint. Write `# checkpoint: <id>`."
@@ -154,6 +157,13 @@ def _on_tags(cell: dict[str, Any], lesson: Lesson, is_recorded: bool) -> Iterato
             yield f"{idle} on a text or question cell."
         elif tag in VOLATILE_TAGS and not is_recorded:
             yield f"{idle}, since only a checkpoint's output is compared."
+
+
+def _on_links(text: str, lesson: Lesson) -> Iterator[str]:
+    for name in re.findall(r"(?<!!)\[[^\]\n]*\]\(([\w./%-]{1,200})\)", text):
+        file = (lesson.path.parent / unquote(name)).resolve()
+        if file.is_file() and file.suffix not in (".ipynb", ".md") and file not in lesson.layout():
+            yield f"it links to {name}, which metadata.lessonrun.files does not list."
 
 
 def _on_pictures(texts: Sequence[str], pictures: Pictures, lesson: Lesson) -> Iterator[str]:

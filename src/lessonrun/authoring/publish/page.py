@@ -185,7 +185,7 @@ def _in_words(name: str) -> str:
     words = re.sub(
         r"(?<=[a-z])[A-Z](?=[a-z])", lambda x: f" {x[0].lower()}", name.replace("_", " ")
     )
-    return words[:1].upper() + words[1:]
+    return words[:1].upper() + words[1:] if re.match(r"[a-z]{2,}( |$)", words) else words
 
 
 def _colours(style: str) -> Markup:

@@ -24,6 +24,8 @@ from lessonrun.settings import Settings, Text, Texts
 
 _LONGEST = 500
 _PATTERN_SECONDS = 1
+_CASE_MAY_MATTER = regex.compile(r"(?=.*[a-z])(?:([A-Z])(?i:\1))+|[A-Z][a-z]")
+"""A genotype, or an element's symbol."""
 _FAR = 10**6
 _LETTERS_FOR_A_SLIP = 5
 """In a shorter word one letter is the meaning, as in `iron` and `icon`."""
@@ -79,6 +81,12 @@ class ShortText(Spec):
     def idle_settings(self) -> Iterator[str]:
         if self.typos and not self.answer:
             yield "typos applies to `answer`, and not to a pattern."
+        if "match_case" not in self.model_fields_set:
+            for one in (one for one in self.answer if _CASE_MAY_MATTER.fullmatch(one)):
+                yield f"{one.swapcase()} passes for {one}. Set match_case to true or false."
+        is_numbers = len(self.answer) > 2 and all(one.lstrip("-").isdigit() for one in self.answer)
+        if is_numbers or len({*self.answer}) < len(self.answer):
+            yield "each item of `answer` is right by itself. If the list is the answer, quote it."
         accepted = set(map(self._key, self.answer))
         for value in (value for mistake in self.mistakes for value in mistake.value):
             if self._key(value) in accepted:
@@ -96,7 +104,7 @@ class ShortText(Spec):
             return Mark("correct", 1, (praise,), spelling if slips == 0 else text)
         if slips <= self.typos and slips < distance:
             spelt = note("warning", "Spelling", f"It is spelt “{spelling}”.")
-            is_a_word = _vowel_changed(self._key(text), self._key(spelling))
+            is_a_word = slips > 1 or _letter_changed(self._key(text), self._key(spelling))
             return Mark("correct", 1, (praise, spelt), spelling, doubtful=is_a_word)
         if mistake and distance <= self.typos:
             remark = note("warning" if mistake.credit else "error", "Not yet", mistake.feedback)
@@ -146,10 +154,10 @@ class ShortText(Spec):
         given = self._key(text)
         words = given.split()
         within = (words[start : len(words) - cut] for start in range(3) for cut in range(3 - start))
-        tries = {_bare(" ".join(one)) for one in within} - {""}
+        tries = {_bare(" ".join(one)) for one in within} | {_bare("".join(words))}
         # `answer: a, b` is one spelling to YAML, and may have been meant as two.
         keys = (part for one in self.answer for part in (one, *regex.split(r", | or |;", one)))
-        return any(_bare(self._key(one)) in tries for one in keys)
+        return any(_bare(self._key(one)) in tries - {""} for one in keys)
 
 
 def _read(value: Any) -> str:
@@ -159,14 +167,15 @@ def _read(value: Any) -> str:
     return text
 
 
-def _vowel_changed(given: str, wanted: str) -> bool:
+def _letter_changed(given: str, wanted: str) -> bool:
     """Such a slip often makes another word, as `sulfite` is beside `sulfate`."""
-    changed = [{a, b} for a, b in zip(given, wanted, strict=False) if a != b]
-    return len(given) == len(wanted) and len(changed) == 1 and changed[0] <= {*"aeiouy"}
+    return len(given) == len(wanted) and sorted(given) != sorted(wanted)
 
 
 def _bare(text: str) -> str:
     text = regex.sub(r"(?i)^(?:it is |it's )?(?:(?:the|an?) )?(?=\S)", "", text)
     return regex.sub(
-        r"[\p{M}\s'\"!()\[\]]|(?<=\p{L})-(?=\p{L})", "", unicodedata.normalize("NFD", text)
+        r"[\p{M}\s'\"!()\[\]]|(?<=\p{L})\.|(?<=\p{L})-(?=\p{L})",
+        "",
+        unicodedata.normalize("NFD", text),
     )

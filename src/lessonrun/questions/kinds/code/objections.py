@@ -86,9 +86,12 @@ class CaseResult:
         got, wanted = _lines(str(self.got.value)), _lines(str(expected))
         if got == wanted:
             return None
-        # The rest may be prompts, printed before each `input()`.
+        # The rest may be prompts, printed before each `input()`, or spaces.
         rest = iter(got)
-        is_within = all(any(f" {one}".endswith(f" {line}") for one in rest) for line in wanted)
+        is_within = all(
+            any(one.split()[-len(words) :] == words for one in rest)
+            for words in filter(None, map(str.split, wanted))
+        )
         both = f"Expected:\n{self._expected.rstrip()}\nGot:\n{self.got.shown}"
         return Difference(both, bool(self.case.input and wanted) and is_within)
 

@@ -54,6 +54,8 @@ class Domain:
     up_to_a_constant: bool = False
     signs_matter: bool = False
     """The author has said which variables may be negative."""
+    is_about_signs: bool = False
+    """The key has an absolute value, so an answer should have a value for negatives too."""
 
     def compare(self, given: Tree, key: Tree) -> Likeness:
         with _lock:
@@ -64,7 +66,7 @@ class Domain:
             signed = self._at_points(given, key, is_complex, signed=True)
         if signed in (Likeness.DIFFERENT, Likeness.CLOSE):
             return Likeness.DIFFERENT if self.signs_matter else Likeness.SAME_IF_POSITIVE
-        is_lacking = signed is not Likeness.SAME and self.signs_matter
+        is_lacking = signed is not Likeness.SAME and (self.signs_matter or self.is_about_signs)
         return Likeness.NARROWER if is_lacking else Likeness.SAME
 
     def has_values(self, key: Tree) -> bool:

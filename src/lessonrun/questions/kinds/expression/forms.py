@@ -1,5 +1,6 @@
 """Tell whether an expression is multiplied out, or factored, as far as the key is."""
 
+import math
 from collections.abc import Iterator
 
 from lessonrun.questions.kinds.expression.tree import Tree
@@ -15,14 +16,16 @@ def is_expanded(given: Tree, key: Tree) -> bool:
 
 
 def is_factored(given: Tree, key: Tree) -> bool:
-    """It has as many factors with a variable, and a common number is taken out if the key's is."""
+    """It has as many factors with a variable, and takes out the whole number that the key does."""
 
-    def counts(tree: Tree) -> tuple[int, bool]:
+    def counts(tree: Tree) -> tuple[int, float]:
         factors = list(_factors(tree))
-        numbers = (one for one in factors if one.operation == "number" and float(one.text) != 1)
-        return sum(bool(one.names()) for one in factors), any(numbers)
+        numbers = (float(one.text) for one in factors if one.operation == "number")
+        return sum(bool(one.names()) for one in factors), math.prod(numbers)
 
-    return all(ours >= theirs for ours, theirs in zip(counts(given), counts(key), strict=True))
+    (found, taken_out), (wanted, common) = counts(given), counts(key)
+    has_fractions = any(one.operation == "/" or "." in one.text for one in key.walk())
+    return found >= wanted and (common == 1 or has_fractions or taken_out == common)
 
 
 def _terms(tree: Tree) -> Iterator[Tree]:

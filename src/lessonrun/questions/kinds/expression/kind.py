@@ -31,6 +31,14 @@ from lessonrun.questions.spec import Spec
 from lessonrun.settings import EXACT, Settings, Text, Texts, Tolerance
 
 _LOG = re.compile(r"log(?![\d_₀-₉])")
+_OTHER_READINGS = (
+    (_LOG, "log10", "It agrees if log is to base 10. Write ln or log10."),
+    (
+        re.compile(r"(\^|\*\*)(-?\d+/\d+)"),
+        r"\1(\2)",
+        "It agrees if the fraction is the power. Put it in brackets.",
+    ),
+)
 _FORMS = {
     "expanded": (is_expanded, "Multiply out the brackets, and collect like terms."),
     "factored": (is_factored, "Factor it as far as it goes."),
@@ -136,7 +144,7 @@ class Algebra(Spec):
             if self._domain.compare(given, self._parse(mistake.value)) is Likeness.SAME:
                 remark = note("warning" if mistake.credit else "error", "Not yet", mistake.feedback)
                 return Mark(status_of(False, mistake.credit), mistake.credit, (remark,), text)
-        if doubt := _FOR_A_PERSON.get(likeness) or self._in_base_ten(text):
+        if doubt := _FOR_A_PERSON.get(likeness) or self._read_otherwise(text):
             said = note("warning", "Not sure", doubt, "Your instructor will look.")
             return Mark("incomplete", feedback=(said,), value=text, doubtful=True, unmarked=True)
         if likeness is Likeness.CLOSE:
@@ -144,13 +152,15 @@ class Algebra(Spec):
             return Mark("wrong", 0, (note("error", "Close", advice),), text, doubtful=True)
         return Mark("wrong", 0, (note("error", "Not yet", self.otherwise),), text)
 
-    def _in_base_ten(self, text: str) -> str | None:
-        if not _LOG.search(f"{text} {self.answer}"):
-            return None
-        with suppress(Unreadable):
-            given, key = (self._parse(_LOG.sub("log10", one)) for one in (text, self.answer))
-            if self._domain.compare(given, key) is Likeness.SAME:
-                return "It agrees if log is to base 10. Write ln or log10."
+    def _read_otherwise(self, text: str) -> str | None:
+        """Say how a wrong answer would be right, if its notation is one that people differ on."""
+        for pattern, meant, doubt in _OTHER_READINGS:
+            given, key = (pattern.sub(meant, one) for one in (text, self.answer))
+            for other in {key, self.answer} if (given, key) != (text, self.answer) else ():
+                with suppress(Unreadable):
+                    likeness = self._domain.compare(self._parse(given), self._parse(other))
+                    if likeness is Likeness.SAME:
+                        return doubt
         return None
 
     def _judge_form(self, given: Tree, text: str) -> Mark:
@@ -186,4 +196,5 @@ class Algebra(Spec):
             float(self.tolerance.amount),
             self.up_to_a_constant,
             signs_matter=self.positive is not None,
+            is_about_signs=any(one.text == "abs" for one in self._key.walk()),
         )

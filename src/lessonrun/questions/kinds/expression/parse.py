@@ -21,7 +21,7 @@ FUNCTIONS = (
 _DEEPEST = 25
 _ALSO = {"log": "ln", "Abs": "abs", "cosec": "csc", "E": "e", "I": "i", "Pi": "pi", "PI": "pi"}
 _ALSO |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
-_ALSO |= {name.capitalize(): _ALSO.get(name, name) for name in ("sqrt", "sin", "cos", "tan", "ln")}
+_ALSO |= {name.capitalize(): _ALSO.get(name, name) for name in FUNCTIONS}
 _SIGNS = str.maketrans(
     {"·": "*", "⋅": "*", "×": "*", "÷": "/", "√": " sqrt"} | {"[": "(", "]": ")"}
 )
@@ -45,8 +45,12 @@ def parse(text: str, variables: Collection[str]) -> Tree:
     if len(text) > LONGEST:
         raise Unreadable(f"That is too long for an expression. Use at most {LONGEST} characters.")
     text = _tidy(text)
-    if named := re.match(r"\s*([A-Za-z][\w']*)\s*(?:\([\w, ]+\)\s*)?=(?!=)", text):
+    if named := re.match(
+        r"\s*(d\w*/d\w+|\[\w+\]|[A-Za-z][\w']*)\s*(?:\([\w, ]+\)\s*)?=(?!=)", text
+    ):
         text = text if named[1] in variables else text[named.end() :]
+    if (constant := re.search(r"\+ *([cKk])$", text)) and [*variables][-1:] == ["C"]:
+        text = text if constant[1] in variables else f"{text[:-1]}C"
     return _Parser(list(_tokens(text, variables))).whole()
 
 
@@ -108,6 +112,8 @@ def _split(word: str, known: Collection[str], variables: Collection[str]) -> lis
     strays = {"e", "E", "i", "I"}.difference(variables)
     if names and not (len(names) > 1 and names[-1] in strays and names[-1] != "e"):
         return names
+    if call := re.fullmatch(rf"({'|'.join(FUNCTIONS)})(\d\w*)", word):
+        raise Unreadable(f"Put brackets around what {call[1]} applies to: {call[1]}({call[2]}).")
     choice = f"Use {join(variables)}." if variables else "Use numbers alone."
     raise Unreadable(f"{brief(word)} is not a variable or a function here. {choice}")
 
@@ -185,6 +191,9 @@ class _Parser:
         )
         if self._factor_follows and not (self._next.is_spaced or is_closed or is_plain):
             raise Unreadable("It is not clear where the power ends. Write e^(2x), or e^2 * x.")
+        size = exponent.operands[0] if exponent.operation == "-" else exponent
+        if size.text == "1" and not is_closed and self._next.type == "/":
+            raise Unreadable("It is not clear where the power ends. Write x^(1/2), or (x^1)/2.")
         return Tree("^", (base, exponent))
 
     def _atom(self) -> Tree:

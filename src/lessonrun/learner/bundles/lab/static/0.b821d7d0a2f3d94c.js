@@ -35,6 +35,8 @@
 .lr-rich pre, .lr-prompt pre { padding: 4px 8px; border-radius: 4px; background: color-mix(in srgb, var(--lr-text) 6%, transparent); }
 /* Roots and brackets stretch only in a font that is made for maths. */
 .lr-card math { font-family: "STIX Two Math", "Cambria Math", "Latin Modern Math", "DejaVu Math TeX Gyre", "DejaVu Serif", "Noto Sans Math", math; font-size: 1.08em; font-weight: normal; white-space: normal; }
+.lr-card menclose[notation="box"] { padding: 0.15em; border: 1px solid; }
+.lr-card menclose[notation*="diagonalstrike"] { background: linear-gradient(to top left, transparent 47%, currentcolor 47% 53%, transparent 53%); }
 .lr-card math[display="block"] { display: block math; margin: 6px 0; padding: 2px 0; overflow-y: hidden; }
 /* Chromium's MathML has neither alignment nor boxes of its own. */
 .lr-card mtd[columnalign="right"] { padding-right: 0; text-align: -webkit-right; }
@@ -92,7 +94,6 @@
 .lr-card table { width: 100%; border-collapse: collapse; }
 .lr-card :is(th, td) { padding: 5px 8px; border-bottom: 1px solid color-mix(in srgb, var(--lr-line) 50%, transparent); text-align: left; }
 .lr-card tbody th { font-weight: normal; }
-.lr-card thead th::first-letter { text-transform: uppercase; }
 .lr-card [data-band] { --lr-tone: var(--lr-line); }
 .lr-card [data-band="green"] { --lr-tone: #2e9e4f; }
 .lr-card [data-band="amber"] { --lr-tone: #e8a317; }
