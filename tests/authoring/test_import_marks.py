@@ -64,6 +64,8 @@ def test_nothing_that_otter_hides_is_handed_out(tmp_path):
         raw("# ASSIGNMENT CONFIG\nname: a\nname: b\nautograder_files: [key.txt]"),
         code("import otter\ngrader = otter.Notebook()"),
         code("## Ignore ##\n'SECRET'"),
+        code("# IGNORE\n'SECRET'"),
+        text("# ignore: for staff\nSECRET"),
         *asked(
             [code("x = len('SECRET') # SOLUTION")], shown("# HIDDEN\nx, 'SECRET'", "(6, 'SECRET')")
         ),
@@ -175,7 +177,17 @@ def test_otters_seed_variable_is_set_before_each_cell(tmp_path):
     config = "seed: {variable: seed, autograder_value: 42, student_value: 713}"
     cells = raw(f"# ASSIGNMENT CONFIG\n{config}"), code("seed = 7")
     _, said = brought(tmp_path, *cells, *asked([code("x = seed # SOLUTION")], shown("x", "42")))
-    assert "Everything was carried over" in said
+    assert ("the seed 42" in said, "fails `check`" in said) == (True, False)
+
+
+def test_what_the_text_names_in_passing_goes_to_learners(tmp_path):
+    answer = graded_cell("from rates import RATE", "rate", solution=True)
+    cells = text("Import RATE from the module `rates`, and pick one of the scans."), answer
+    files = {"rates.py": "RATE = 'groats'", "scans/a.txt": "parchment", "drafts/a.txt": "SECRET"}
+    lesson, said = brought(tmp_path, *cells, **files)
+    public = handed_out(lesson)
+    assert [one in public for one in ("groats", "parchment", "SECRET")] == [True, True, False]
+    assert "drafts/" in said
 
 
 def test_a_test_that_the_solution_fails_is_named(tmp_path):

@@ -63,7 +63,7 @@ def import_(
             show_imported(outcome)
             tools.add(outcome.tool)
         elif isinstance(outcome, NoAssignment):
-            say(f"Left aside, as it has nothing to grade: {path}")
+            say(f"Left aside, as it is no assignment. If learners need it, copy it: {path}")
         else:
             complain(outcome)
             refused.append(path)

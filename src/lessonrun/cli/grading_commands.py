@@ -91,6 +91,8 @@ def compare(
     if pairs:
         write_comparison(out / COMPARISON, pairs)
         show_comparison(pairs, out / COMPARISON)
+    elif not refused:
+        print("There is no automatic mark to compare.")
     for problem in refused.values():
         complain(problem)
     raise typer.Exit(2 if refused else 0 if all(one.agrees for one in pairs) else 1)

@@ -25,6 +25,7 @@ _SOUNDS_PRIVATE = re.compile(
 _WRITES = re.compile(
     r"""\.(?:to_\w+|save\w*|write\w*)\(\s*["']([^"'\n]+)["']|open\(\s*["']([^"'\n]+)["'],\s*["'][wx]"""
 )
+_A_MODULE = re.compile(r"(?i)\bmodule(?: called| named)?\W+(\w+)|\b(\w+)\W+(?=module\b)")
 _MOST_NAMED = 8
 
 
@@ -59,6 +60,8 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
     )
     used = _named(draft.whole_text() if draft.hands_out_all else draft.whole_code(), folder)
     used |= _inside(folder, [*draft.needed, *pictures_named(draft.whole_text())])
+    shown |= (spoken_of := _spoken_of(draft, folder, used))
+    used |= spoken_of
     private |= {name for name in used if _is_withheld(name, draft)}
     # A picture that the text shows is the one that learners are to reproduce.
     results = (_results(draft) & used) - given - _inside(folder, pictures)
@@ -82,8 +85,17 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
             f"Learners also get {_listed(sorted(added))}, which the notebook uses but otter's "
             "`files` does not list."
         )
-    _name_what_matters(found)
+    _name_what_matters(found, results)
     return found
+
+
+def _spoken_of(draft: Draft, folder: Path, used: set[str]) -> set[str]:
+    """What the text names in passing: "import the module tolls", or "see the folder scans"."""
+    words = set(re.findall(r"[\w-]+", text := draft.shown_text()))
+    stems = {one for pair in _A_MODULE.findall(text) for one in pair}
+    modules = {name for name in used if name.endswith(".py") and Path(name).stem in stems}
+    folders = (one.name for one in folder.iterdir() if one.is_dir() and one.name in words)
+    return modules | _inside(folder, folders if draft.hands_out_all else (), unless=_TOOLS)
 
 
 def _named(text: str, folder: Path) -> set[str]:
@@ -162,7 +174,7 @@ def _listed(names: list[str]) -> str:
     return join([*names[:_MOST_NAMED], *[f"{more} more"] * (more > 0)])
 
 
-def _name_what_matters(found: Companions) -> None:
+def _name_what_matters(found: Companions, results: set[str]) -> None:
     if modules := [name for name in found.settings.get("files", ()) if name.endswith(".py")]:
         found.remarks.append(
             f"Learners get {_listed(modules)} whole. If they are to write that, mark its solutions "
@@ -176,5 +188,12 @@ def _name_what_matters(found: Companions) -> None:
         )
     folders = {found.folder, *((found.folder / name).parent for name in found.contents)}
     beside = (relative(f, found.folder) for one in folders for f in one.iterdir() if f.is_file())
-    if left := sorted(_inside(found.folder, beside, _TOOLS) - found.contents.keys()):
+    unvisited = (
+        f"{one.name}/"
+        for one in found.folder.iterdir()
+        if one.is_dir() and one.name[0] not in "._" and one.name not in _TOOLS
+        if not any(name.startswith(f"{one.name}/") for name in found.contents)
+    )
+    named = found.contents.keys() | results
+    if left := sorted({*unvisited, *_inside(found.folder, beside, _TOOLS) - named}):
         found.remarks.append(f"Left out, as this notebook does not use it: {_listed(left)}.")

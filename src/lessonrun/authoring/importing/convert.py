@@ -14,7 +14,7 @@ from lessonrun.authoring.importing.trial import Trial
 from lessonrun.authoring.leaks import leaks_in_source, repeated_secrets
 from lessonrun.errors import LessonrunError, brief
 from lessonrun.files import write_atomic
-from lessonrun.lesson.ids import SET_UP, as_id
+from lessonrun.lesson.ids import SET_UP, as_id, split_question
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import IMPORTED_FROM, Lesson, course_folder
 from lessonrun.lesson.notebook import (
@@ -90,8 +90,8 @@ def _convert(notebook: Notebook, source: Path) -> tuple[str, Draft]:
         draft = from_otter.convert(notebook, source.parent)
     else:
         draft = from_nbgrader.convert(notebook, Config.near(source))
-    if not any(cell["source"].startswith("%%question") for cell in draft.cells):
-        raise NoAssignment(f"{source}: cannot be imported: it has no graded cell.")
+    if not (draft.answer_cells or any(split_question(one["source"]) for one in draft.cells)):
+        raise NoAssignment(f"{source}: cannot be imported: it has no solution and no graded cell.")
     return tool, draft
 
 

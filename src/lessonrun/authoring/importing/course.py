@@ -45,7 +45,7 @@ def import_course(
         stem = as_id(source.stem)
         is_unique = stems[stem.casefold()] == 1
         name = group if is_nbgraders else stem if is_unique else f"{group}-{stem}"
-        place = out / "lessons" / name / f"{stem}.ipynb"
+        place = out / "lessons" / name / source.name
         try:
             lesson_id = stem if is_unique else as_id(f"{group}-{stem}")
             on_done(source, import_notebook(source, place, lesson_id, run=run))

@@ -31,6 +31,9 @@ _OWN_DELIMITERS = re.compile(
 _AS_HIDDEN = r"\1### BEGIN HIDDEN TESTS\3\1### END HIDDEN TESTS"
 """They may be set in a configuration that is not at hand."""
 _FAILS_BY_STDERR = re.compile(r"\bstderr\b|\bprint_exc|\bwarn\(")
+_ONLY_REPORTS = re.compile(
+    r"\blog(?:ging|ger)?\.(?:error|warning|exception|critical)\(|unittest\.main\("
+)
 _GIVES_NO_MARK = re.compile(r"(?i)(?:[\w.]*\.)?(?:\w*assert\w*|print|display|show|eq_|ok_)\(")
 _SUBMIT = "Run your cell, then submit it for checking."
 
@@ -128,6 +131,11 @@ class _Converter:
             draft.losses.append(
                 f"The AUTOTEST lines of {name!r} now compare values with the solution's, and do "
                 "not use autotests.yml."
+            )
+        if _ONLY_REPORTS.search(source):
+            draft.losses.append(
+                f"The test {name!r} reports through logging or unittest.main, which fails nothing "
+                "here. Make it assert."
             )
         last = cases[-1]
         if points and "assert" in last and _may_end_with_a_mark(last["assert"]):

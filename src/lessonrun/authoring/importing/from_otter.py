@@ -21,7 +21,7 @@ _BOUNDARY = re.compile(
     re.IGNORECASE,
 )
 _FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
-_IGNORED_CELL = re.compile(r"\s*##\s*ignore\s*##", re.IGNORECASE)
+_IGNORED_CELL = re.compile(r"\s*##\s*ignore\s*##|#[ \t]*ignore", re.IGNORECASE)
 _IGNORED_LINES = re.compile(
     r"(?ms)^[ \t]*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE[ \t]*$\n?"
 )
@@ -141,7 +141,7 @@ def _take_seed(draft: Draft, variable: Any, seed: Any) -> None:
         steps = f"globals()[{str(variable)!r}] = {seed}" if variable else _GENERATORS.format(seed)
         first = next((at for at, one in enumerate(draft.cells) if one["cell_type"] == "code"), 0)
         draft.cells.insert(first, new_cell("code", _SEEDING.format(steps), tags=["read-only"]))
-        draft.remarks.append(f"A locked cell now gives learners the seed that grading has, {seed}.")
+        draft.losses.append(f"The secrecy of the seed {seed}. A locked cell gives it to learners.")
 
 
 def _add_plain_cell(draft: Draft, cell: dict[str, Any]) -> None:

@@ -28,6 +28,8 @@ def convert(
         python = as_python(_HIDDEN.sub("", source[config.end() if config else 0 :]))
         if not syntax.parse(python).body:  # otter passes a test that has no code.
             python = "pass"
+        elif "#" in python:  # otter shows no comment.
+            python = ast.unparse(syntax.parse(python))
         case: dict[str, Any] = (
             _function_case(python) if as_functions else {"run": python, "prints": _output(cell)}
         )
