@@ -354,7 +354,8 @@ def test_what_a_notebook_holds_stays_text(lab):
         {"kind": "deferred", "prompt": "R", "form": form}
     )
     notebook["cells"][3]["source"] = notebook["cells"][3]["source"][:-20]
-    told = {"status": SCRIPT, "aiFeedback": [{"title": SCRIPT, "text": SCRIPT, "type": SCRIPT}]}
+    forged = SCRIPT.replace("src=x", "src=y")  # What the author wrote would be read as Markdown.
+    told = {"status": SCRIPT, "aiFeedback": [{"title": SCRIPT, "text": forged, "type": SCRIPT}]}
     entry = {
         "formatVersion": 1,
         "type": "attempt",
@@ -366,7 +367,7 @@ def test_what_a_notebook_holds_stays_text(lab):
     notebook["metadata"]["lessonrun_update"] = {"changes": [{"text": SCRIPT, "code": SCRIPT}]}
     path.write_text(json.dumps(notebook))
     tab = lab.open("odd")
-    expect(tab.form("q").locator(".lr-feedback")).to_contain_text(SCRIPT)
+    expect(tab.form("q").locator(".lr-feedback")).to_contain_text(forged)
     expect(tab.form("r").get_by_role("textbox")).to_be_visible()
     expect(tab.page.get_by_text("This question cannot be shown")).to_be_visible()
     live = tab.page.locator('.lr-card :is(script, [onerror], [href^="javascript"])')
