@@ -74,3 +74,11 @@ def test_a_copy_that_took_an_update(stored, release_again):
     results = lessonrun.score(lesson, copy, sandbox=False)
     graded = {one.checkpoint_id: (one.points, one.needs_review) for one in results}
     assert graded == {"write": (1, False), "capital": (1, False), "q": (0, True)}
+
+
+@pytest.mark.parametrize("stored", RELEASES[1:], indirect=True, ids=lambda path: path.name)
+def test_a_hand_in_that_carries_a_module_and_drew_from_a_pool(stored):
+    course = stored / "modules"
+    cli("grade", course / "lessons/hw.ipynb", course / "in", "--out", course / "graded")
+    row = grades_in(course / "graded")["ash"]
+    assert (row["status"], row["points"], row["max_points"]) == ("graded", "3", "2")

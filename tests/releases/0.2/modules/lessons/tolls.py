@@ -1,0 +1,4 @@
+def toll(n):
+    ### BEGIN SOLUTION
+    return 3 * n
+    ### END SOLUTION
