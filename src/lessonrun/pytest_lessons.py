@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from lessonrun.authoring.check.report import LOADS, Case, Report, case_names
+from lessonrun.authoring.check.report import LOADS, Case, Report
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 from lessonrun.lesson.load import load_lesson
@@ -74,6 +74,8 @@ class LessonFile(pytest.File):
         self._plugin = plugin
 
     def collect(self) -> Iterator[pytest.Item]:
+        from lessonrun.authoring.check.lessons import case_names
+
         try:
             names = case_names(load_lesson(self.path))
         except LessonrunError:

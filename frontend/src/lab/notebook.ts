@@ -39,12 +39,12 @@ export function cellsOf(model: INotebookModel) {
 export function snapshot(model: INotebookModel) {
   const own = Object.entries(model.metadata).filter(([key]) => /^(lessonrun|kernelspec)/.test(key));
   const cells = cellsOf(model);
-  const code = cells.map((cell) => (cell.cell_type === "code" ? cell.source : ""));
   // A question may show a picture that is attached to a text cell.
+  const isUsed = cells.some(
+    (one) => one.cell_type === "code" && one.source.includes("attachment:"),
+  );
   const attached = (at: number) =>
-    code.some((source) => source.includes("attachment:"))
-      ? { attachments: asRecord(model.cells.get(at).toJSON()).attachments }
-      : {};
+    isUsed ? { attachments: asRecord(model.cells.get(at).toJSON()).attachments } : {};
   return {
     cells: cells.map((cell, at) =>
       cell.cell_type === "markdown" ? { ...cell, ...attached(at) } : cell,

@@ -183,20 +183,15 @@ def _in_places(lesson: Lesson, places: Mapping[str, str], advice: str) -> Iterat
 
 
 def _secrets(lesson: Lesson) -> Iterator[tuple[str, str, str]]:
-    for cell in lesson.cells:
-        for solution in () if cell.is_question else strip_solutions(cell.source).removed:
-            if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
-                yield f"solution:{cell.name}", f"the solution of {cell.name}", solution
-    marked = {name: text_of(file) for name, file in lesson.submitted().items()}
-    marked |= {f"text-{number}": text for number, text in enumerate(lesson.texts, 1)}
-    for name, text in marked.items():
+    cells = (cell for cell in lesson.cells if not cell.is_question)
+    marked = [
+        *((cell.name, f"the solution of {cell.name}", cell.source) for cell in cells),
+        *((n, f"a solution in {n}", text_of(file)) for n, file in lesson.submitted().items()),
+        *((f"text-{n}", "a solution in the text", one) for n, one in enumerate(lesson.texts, 1)),
+    ]
+    for name, what, text in marked:
         for solution in strip_solutions(text).removed:
             if len(_remove_whitespace(solution)) >= _SHORTEST_SOLUTION:
-                what = (
-                    "a solution in the text"
-                    if name.startswith("text-")
-                    else f"a solution in {name}"
-                )
                 yield f"solution:{name}", what, solution
     for name, question in lesson.questions.items():
         if (suite := question.spec.case_suite) is None:

@@ -147,17 +147,15 @@ class Update:
             place, content = self._out / within, partial(lesson.released_bytes, file)
             was = unlisted.pop(name := relative(place, self.path.parent), None)
             now = digests[relative(file, lesson.path.resolve().parent)]
-            is_edited = place.exists() and file_digest(place) not in (was, now)
+            theirs = file_digest(place) if place.exists() else None
+            is_edited = theirs is not None and theirs not in (was, now)
             if lesson.takes(name) and (is_edited or name in restored):
                 self._keep_own_file(place, content if was != now else None)
-                continue
-            if not place.exists():
+            elif theirs is None:
                 self._files[place] = content
                 if self._old:
                     self.changes.append(Change(f"The file {within.as_posix()} was added."))
-                continue
-            theirs = file_digest(place)
-            if theirs != now == was:
+            elif theirs != now == was:
                 self.kept_files.append(place)
             elif theirs != now:
                 self._files[place] = content

@@ -7,8 +7,9 @@ from typing import Any
 from lessonrun.authoring.update import find_copy
 from lessonrun.errors import LessonrunError
 from lessonrun.files import require_no_input, write_atomic
+from lessonrun.lesson import variants
 from lessonrun.lesson.files import worked
-from lessonrun.lesson.ids import HAND_IN, SET_UP, split_question, without_marker
+from lessonrun.lesson.ids import split_question, without_plumbing
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import new_cell, new_notebook, write_notebook
 from lessonrun.numbers.units import with_unit
@@ -29,7 +30,7 @@ def release_worked(lesson: Lesson, out: Path) -> Path:
     path = out / place.with_name(f"{place.stem}-solutions.ipynb")
     if (copy := find_copy(lesson, out)).exists() and copy.resolve() != source:
         raise LessonrunError(f"{out}: holds the learners' copy, {copy}. Choose another --out.")
-    root, cells = source.parents[len(place.parts) - 1], list(_cells(lesson))
+    root, cells = lesson.root, list(_cells(lesson))
     texts = (text for one in lesson.questions.values() for text in authored_texts(one.spec))
     named = (name for text in (*lesson.texts, *texts) for name in pictures_named(text))
     pictures = (one for one in map(lesson.pictures.file, named) if one and one.is_relative_to(root))
@@ -61,13 +62,9 @@ def _cells(lesson: Lesson) -> Iterator[dict[str, Any]]:
             yield new_cell(kind, without_markers(source)) | {
                 key: cell[key] for key in cell.keys() & {"attachments"}
             }
-        else:
-            lines = without_marker(without_markers(source)).split("\n")
-            if code := "\n".join(
-                one for one in lines if one.strip() not in (SET_UP, HAND_IN)
-            ).strip("\n"):
-                tags = [t for t in cell["metadata"].get("tags", ()) if t == "raises-exception"]
-                yield new_cell("code", code, **({"tags": tags} if tags else {}))
+        elif code := without_plumbing(without_markers(source)):
+            tags = [t for t in cell["metadata"].get("tags", ()) if t == "raises-exception"]
+            yield new_cell("code", code, **({"tags": tags} if tags else {}))
 
 
 def _answer(spec: Spec) -> Iterator[str]:
@@ -96,7 +93,5 @@ def _lines(
     else:
         shown = {one["name"]: one["text"] for one in view.get("options", ())}
         shown |= {one["id"]: one["name"] for one in view.get("items", ())} | dict(maths)
-        text = (
-            f"{value:.12g}" if type(value) is not bool and isinstance(value, float) else str(value)
-        )
+        text = variants.shown(value, None)
         yield as_item(shown.get(str(value)) or with_unit(text, view.get("unit") or ""), indent)

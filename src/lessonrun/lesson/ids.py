@@ -43,6 +43,12 @@ def without_marker(source: str) -> str:
     return _COMMENT.sub("", source).strip("\n")
 
 
+def without_plumbing(source: str) -> str:
+    """Remove the lines that only lessonrun needs: the marker, the set-up and the hand-in."""
+    lines = without_marker(source).split("\n")
+    return "\n".join(line for line in lines if line.strip() not in (SET_UP, HAND_IN)).strip("\n")
+
+
 def split_at_markers(source: str) -> list[tuple[str | None, str]]:
     """Split a cell into (checkpoint id, source) pairs at its `# checkpoint:` comments.
 

@@ -249,10 +249,15 @@ class Lesson:
     def layout(self) -> dict[Path, Path]:
         """Map the notebook, and then each file that learners get, to its path in their copy."""
         placed, private = self._placed(), {*self.grading_files()} - {self.path.resolve()}
-        root = self.path.resolve().parents[len(placed[self.path.resolve()].parts) - 1]
+        root = self._root_of(placed)
         for file in filter(None, map(self.pictures.file, self.released_pictures())):
             placed |= {file: file.relative_to(root)} if file.is_relative_to(root) else {}
         return {file: place for file, place in placed.items() if file not in private}
+
+    @property
+    def root(self) -> Path:
+        """The folder that a copy of the course stands for."""
+        return self._root_of(self._placed())
 
     def released_bytes(self, file: Path) -> bytes:
         """A file of the layout as learners get it."""
@@ -306,6 +311,9 @@ class Lesson:
     @property
     def _folder(self) -> Path:
         return self.path.resolve().parent
+
+    def _root_of(self, placed: Mapping[Path, Path]) -> Path:
+        return self.path.resolve().parents[len(placed[self.path.resolve()].parts) - 1]
 
     def _expanded(self, globs: Sequence[str]) -> dict[str, list[Path]]:
         return {one: expand(self._folder, one) or expand(self.course, one) for one in globs}

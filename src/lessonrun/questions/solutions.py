@@ -37,11 +37,8 @@ def strip_solutions(source: str, placeholder: str = PLACEHOLDER) -> Stripped:
         elif (marker[2].upper() == "BEGIN") != (inside is None):
             raise ValueError(f"line {number}: {line.strip()} has no partner. Pair BEGIN with END.")
         elif inside is None:
-            inside, is_prompted = (
-                [],
-                marker[3].upper() == "SOLUTION" and not _NO_PROMPT.search(line),
-            )
-            stub = [marker[1] + placeholder] * is_prompted
+            is_prompted = marker[3].upper() == "SOLUTION" and not _NO_PROMPT.search(line)
+            inside, stub = [], [marker[1] + placeholder] if is_prompted else []
         else:
             starter = [found for found in map(_STARTER.fullmatch, inside) if found]
             kept += [(found[1] + found[2]) if found[2] else "" for found in starter] or stub

@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -142,7 +143,7 @@ class Capture:
         self._stdout = BoundedText(self._most_bytes)
         self._stderr = BoundedText(self._most_bytes)
         self._displays: list[_Display] = []
-        self._lines = {"stdout": 0, "stderr": 0}
+        self._lines: Counter[str] = Counter()
         self._display_room = self._most_bytes
         self._saved_images = self._unsaved_images = 0
         self._truncated = self._clear_pending = False
@@ -150,9 +151,7 @@ class Capture:
     def _add(self, msg_type: str, content: Mapping[str, Any]) -> None:
         if msg_type == "stream":
             (self._stderr if content["name"] == "stderr" else self._stdout).write(content["text"])
-            self._lines[content["name"]] = self._lines.get(content["name"], 0) + content[
-                "text"
-            ].count("\n")
+            self._lines[content["name"]] += content["text"].count("\n")
         elif msg_type == "error":
             self._traceback = self._bounded("\n".join(content["traceback"]), self._most_bytes)
         else:

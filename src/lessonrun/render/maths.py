@@ -1,7 +1,7 @@
 """Find the LaTeX in Markdown, and typeset it as MathML, which needs no script."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
@@ -76,9 +76,7 @@ def typeset(latex: str, *, is_block: bool = False) -> str:
     """Return MathML, or the LaTeX as code if it cannot be typeset."""
     from latex2mathml.converter import convert_to_element
 
-    source = _CHEMISTRY.sub(_as_maths, latex)
-    for pattern, replacement in _RESPELLINGS:
-        source = re.sub(pattern, replacement, source)
+    source = _respelt(_CHEMISTRY.sub(_as_maths, latex), _RESPELLINGS)
     if is_block and "\\\\" in source and "\\begin" not in source:
         source = f"\\begin{{matrix}}{source}\\end{{matrix}}"
     try:
@@ -96,10 +94,13 @@ def typeset(latex: str, *, is_block: bool = False) -> str:
 
 def _as_maths(chemistry: re.Match[str]) -> str:
     """Write mhchem's formulas, charges and plain arrows as LaTeX."""
-    formula = chemistry[1]
-    for pattern, replacement in _IN_CHEMISTRY:
-        formula = re.sub(pattern, replacement, formula)
-    return f"{{{formula}}}"
+    return f"{{{_respelt(chemistry[1], _IN_CHEMISTRY)}}}"
+
+
+def _respelt(text: str, respellings: Iterable[tuple[str, str]]) -> str:
+    for pattern, replacement in respellings:
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def is_command(name: str) -> bool:

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from lessonrun import limits
@@ -86,7 +87,7 @@ class Work:
         """What is executed. One that they did not send is as it was given."""
         return tuple(sorted({**self.given, **self.theirs}.items()))
 
-    @property
+    @cached_property
     def written(self) -> dict[str, str]:
         """The text of each file that they changed or added, for a marker to read."""
         unused = {f"{name} (not run)": data for name, data in self.refused.items() if self.doubt}
@@ -101,7 +102,7 @@ class Work:
         names = sorted(self.given.keys() - self.theirs.keys())
         return f"{join(names)} did not come with it, so the starter code ran." if names else None
 
-    @property
+    @cached_property
     def doubt(self) -> str | None:
         """Why the files that were run may not be all of their work."""
         is_untouched = any(_same(self.theirs.get(n, b""), data) for n, data in self.given.items())

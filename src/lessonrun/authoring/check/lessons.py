@@ -71,6 +71,13 @@ def check_lessons(
         run_lessons(lessons, options, jobs, replace(watcher, on_done=report))
 
 
+def case_names(lesson: Lesson) -> list[str]:
+    """The cases that checking `lesson` will give."""
+    names = [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
+    names += [SOURCE] if source_warnings(lesson) else []
+    return [*names, VARIANTS] if lesson.variant else names
+
+
 @dataclass(frozen=True)
 class _Check:
     run: LessonRun

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lessonrun.files import write_atomic
-from lessonrun.render.pages import render
 from lessonrun.render.pictures import data_uri
 
 TOLERANCE = 0.001
@@ -50,6 +49,8 @@ def changed_pictures(
 
 def write_page(path: Path, pictures: Sequence[tuple[str, ChangedPicture]]) -> None:
     """`pictures` has each with its lesson's id."""
+    from lessonrun.render.pages import render
+
     write_atomic(path, render("lessonrun.authoring", "pictures.html", pictures=pictures).encode())
 
 

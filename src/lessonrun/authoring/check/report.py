@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from lessonrun.authoring.check.pictures import ChangedPicture
-from lessonrun.authoring.check.source import source_warnings
-from lessonrun.lesson.model import Lesson
 from lessonrun.records.cell import CellRecord
 
 # Brackets keep these apart from any checkpoint's id.
@@ -54,13 +52,6 @@ class Report:
     @property
     def ok(self) -> bool:
         return all(case.outcome != "failed" for case in self.cases)
-
-
-def case_names(lesson: Lesson) -> list[str]:
-    """The cases that checking `lesson` will give."""
-    names = [RUNS, *(cell.name for cell in lesson.cells if cell.checkpoint), FILES]
-    names += [SOURCE] if source_warnings(lesson) else []
-    return [*names, VARIANTS] if lesson.variant else names
 
 
 def describe_failure(record: CellRecord, most_lines: int = 25) -> str:

@@ -53,13 +53,14 @@ def find_companions(draft: Draft, folder: Path, *, may_go_up: bool) -> Companion
     `may_go_up` says whether the lesson's course has room for a file at `../data`.
     """
     found = Companions(folder)
-    shown, pictures = _named(draft.shown_text(), folder), pictures_named(draft.shown_text())
+    shown_text, whole_text = draft.shown_text(), draft.whole_text()
+    shown, pictures = _named(shown_text, folder), pictures_named(shown_text)
     given, submitted, private = (
         _inside(folder, names, unless={"otter"})
         for names in (draft.files, draft.submitted, draft.private_files)
     )
-    used = _named(draft.whole_text() if draft.hands_out_all else draft.whole_code(), folder)
-    used |= _inside(folder, [*draft.needed, *pictures_named(draft.whole_text())])
+    used = _named(whole_text if draft.hands_out_all else draft.whole_code(), folder)
+    used |= _inside(folder, [*draft.needed, *pictures_named(whole_text)])
     shown |= (spoken_of := _spoken_of(draft, folder, used))
     used |= spoken_of
     private |= {name for name in used if _is_withheld(name, draft)}

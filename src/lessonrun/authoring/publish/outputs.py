@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from lessonrun.lesson.files import starter_of
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.names import changed_by, imported_modules, names_in
 from lessonrun.questions.solutions import strip_solutions
@@ -46,7 +47,7 @@ def _run_unsolved(solved: LessonRun) -> LessonRun:
     )
     layout = lesson.layout()
     place = layout.pop(lesson.path.resolve())
-    root = lesson.path.resolve().parents[len(place.parts) - 1]
+    root, submitted = lesson.root, lesson.submitted().values()
     unlisted = solved.files_read - {*lesson.grading_files(), lesson.path.resolve(), *layout}
     # Starter code may loop for ever, and should not be waited for much longer than the solution.
     longest = max((one.duration_ms / 1000 for one in solved.records.values()), default=0)
@@ -54,8 +55,8 @@ def _run_unsolved(solved: LessonRun) -> LessonRun:
     with tempfile.TemporaryDirectory(prefix="lessonrun-", ignore_cleanup_errors=True) as scratch:
         for file, within in (layout | {file: file.relative_to(root) for file in unlisted}).items():
             (copy := Path(scratch, within)).parent.mkdir(parents=True, exist_ok=True)
-            if file in lesson.submitted().values():
-                copy.write_bytes(lesson.released_bytes(file))
+            if file in submitted:
+                copy.write_bytes(starter_of(file))
             else:
                 shutil.copy(file, copy)
         Path(scratch, place).parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from pygments.formatters import HtmlFormatter
 from lessonrun.authoring.leaks import leaks_in_source, refuse
 from lessonrun.authoring.publish.outputs import OPTIONS, public_outputs
 from lessonrun.files import require_no_input, write_atomic
-from lessonrun.lesson.ids import HAND_IN, SET_UP, without_marker
+from lessonrun.lesson.ids import without_plumbing
 from lessonrun.lesson.load import dealt
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.lesson.names import imported_modules
@@ -96,9 +96,8 @@ def _blocks(lesson: Lesson, outputs: dict[str, tuple[Output, ...]]) -> Iterator[
 
 
 def _shown_source(cell: Cell) -> str:
-    lines = without_marker(strip_solutions(cell.source).source).split("\n")
-    kept = (line for line in lines if line.strip() not in (SET_UP, HAND_IN))
-    return STAMP.sub("# The values in this version", "\n".join(kept)).strip("\n").rstrip()
+    source = without_plumbing(strip_solutions(cell.source).source)
+    return STAMP.sub("# The values in this version", source).rstrip()
 
 
 def _output(output: Output, lesson: Lesson) -> Markup | None:

@@ -18,7 +18,7 @@ from lessonrun.probe.values import describe
 from lessonrun.questions.kinds.code.descriptions import kind_of, link, unwrap
 
 _NUMBER = re.compile(r"(?<![\w.'\"])(-?\d+\.?\d*(?:e[+-]?\d+)?)(?![\w.'\"])")
-NUMPY_SCALAR = re.compile(r"\bnp\.(?:u?int\d+|float\d+|str_)\(([^()]*)\)|\bnp\.(True|False)_")
+_NUMPY_SCALAR = re.compile(r"\bnp\.(?:u?int\d+|float\d+|str_)\(([^()]*)\)|\bnp\.(True|False)_")
 _HIDES_SOMETHING = re.compile(r" at 0x[\da-fA-F]+|\.\.\.|stored elements")
 _PANDAS_DURATION = re.compile(r"P(-?\d+)DT(\d+)H(\d+)M(\d+)(?:\.(\d{1,9}))?S")
 _CONTAINER = re.compile(r"(?:deque|o?dict_\w+)\((\[.*\])(?:, maxlen=\d+)?\)", re.S)
@@ -69,9 +69,14 @@ def hides_something(text: str) -> bool:
     return bool(_HIDES_SOMETHING.search(text))
 
 
+def without_numpy(text: str) -> str:
+    """Show NumPy's scalars as Python's own: `np.True_` as `True`."""
+    return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
+
+
 def split_numbers(text: str) -> tuple[list[str], list[Any]]:
     """Split a `repr` into its words and its numbers, ignoring how NumPy wraps a scalar."""
-    pieces = _NUMBER.split(NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text))
+    pieces = _NUMBER.split(without_numpy(text))
     numbers = [int(n) if re.fullmatch(r"-?\d{1,600}", n) else float(n) for n in pieces[1::2]]
     return pieces[::2], [describe(number) for number in numbers]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lessonrun.probe.values import describe
 from lessonrun.questions.kinds.code.case import Case, Facet
 from lessonrun.questions.kinds.code.compare import Difference, compare
-from lessonrun.questions.kinds.code.from_text import NUMPY_SCALAR
+from lessonrun.questions.kinds.code.from_text import without_numpy
 from lessonrun.records.observation import Observation
 from lessonrun.settings import Tolerance
 
@@ -73,7 +73,8 @@ class CaseResult:
 
     def _mark_objection(self, out_of: float) -> Difference | None:
         """A test that ends with something other than a number has passed, like any other."""
-        if not re.fullmatch(r"-?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)", shown := _plain(self.got.shown)):
+        shown = without_numpy(self.got.shown)
+        if not re.fullmatch(r"-?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)", shown):
             return None
         mark = round(float(shown), 9)
         if not 0 <= mark <= out_of:
@@ -128,9 +129,4 @@ def _sentence(text: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in _plain(text).strip("\n").splitlines()]
-
-
-def _plain(text: str) -> str:
-    """Show NumPy's scalars as Python's own: `np.True_` as `True`."""
-    return NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
+    return [line.rstrip() for line in without_numpy(text).strip("\n").splitlines()]

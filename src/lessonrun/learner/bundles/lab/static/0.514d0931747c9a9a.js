@@ -35,7 +35,6 @@
 .lr-rich pre, .lr-prompt pre { padding: 4px 8px; border-radius: 4px; background: color-mix(in srgb, var(--lr-text) 6%, transparent); }
 /* Roots and brackets stretch only in a font that is made for maths. */
 .lr-card math { font-family: "STIX Two Math", "Cambria Math", "Latin Modern Math", "DejaVu Math TeX Gyre", "DejaVu Serif", "Noto Sans Math", math; font-size: 1.08em; font-weight: normal; white-space: normal; }
-.lr-card menclose[notation="box"] { padding: 0.15em; border: 1px solid; }
 .lr-card menclose[notation*="diagonalstrike"] { background: linear-gradient(to top left, transparent 47%, currentcolor 47% 53%, transparent 53%); }
 .lr-card math[display="block"] { display: block math; margin: 6px 0; padding: 2px 0; overflow-y: hidden; }
 /* Chromium's MathML has neither alignment nor boxes of its own. */
