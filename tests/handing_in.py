@@ -55,4 +55,4 @@ def notes_in(folder):
 
 def dump(folder):
     with closing(sqlite3.connect(folder / "gradebook.sqlite")) as connection:
-        return list(connection.iterdump())
+        return sorted(line for line in connection.iterdump() if "'revision'" not in line)

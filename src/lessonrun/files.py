@@ -1,14 +1,15 @@
 """Read text files as people save them, and write files whole or not at all."""
 
-import codecs
 import hashlib
+import logging
 import os
 import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from platformdirs import user_cache_path
 
@@ -20,17 +21,32 @@ PRIVATE = 0o600
 
 WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Each further encoding costs accuracy on short files, and Windows-1250 costs a quarter of those in
+# Windows-1252. Windows-1254 is the exception: without it, chardet takes one in seven for Cyrillic.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1254", "cp1251", "gb18030", "cp932")
+
+_log = logging.getLogger(__name__)
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
+class Decoded(NamedTuple):
+    text: str
+    """With `\\n` line ends."""
+    guessed: str | None
+    """The encoding that was detected, unless it is UTF-8."""
+
+
+def read_text(path: Path, encoding: str | None = None, *, advice: str = "save it as UTF-8") -> str:
+    """Read a text file. If it is not UTF-8, a warning says which encoding was taken."""
+    text, guessed = decode(read_bytes(path), path, encoding)
+    if guessed:
+        _warn_once(f"{path}: was read as {guessed}. If that garbles it, {advice}.")
+    return text
+
+
+@cache
+def _warn_once(message: str) -> None:
+    _log.warning("%s", message)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -55,12 +71,25 @@ def read_bounded(file: IO[bytes], where: object) -> bytes:
     return bytes(data)
 
 
-def decode(data: bytes, where: object) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252 into text with `\\n` line ends."""
-    text = _decode(data)
+def decode(data: bytes, where: object, encoding: str | None = None) -> Decoded:
+    """Turn bytes into text, in the given encoding or else in the one that chardet detects."""
+    import chardet
+
+    name = encoding or (
+        chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        or "utf-8"
+    )
+    try:
+        text = data.decode(name).removeprefix("\ufeff")
+    except LookupError as error:
+        raise LessonrunError(f"{name!r} is no encoding. Name one such as cp1250 or gbk.") from error
+    except UnicodeError:
+        text = None
     if text is None or "\0" in text:
-        raise LessonrunError(f"{where}: is not a text file. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        what = f"text in {encoding}" if encoding else "a text file"
+        raise LessonrunError(f"{where}: is not {what}. Save it as UTF-8.")
+    is_plain = encoding or name.lower().startswith(("ascii", "utf-8"))
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), None if is_plain else name)
 
 
 def storable(text: str) -> str:
@@ -68,20 +97,10 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _decode(data: bytes) -> str | None:
-    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
-
-
 def as_text_cell(text: str) -> str:
     """Write text for a CSV, so that no spreadsheet runs it as a formula."""
     is_live = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if is_live else text
+    return f"'{text}" if is_live and text != "-" else text
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:

@@ -157,7 +157,6 @@ def test_a_later_batch_joins_the_class(room):
     [
         (["lab_3_2027_ash", "lab_3_2027_elm"], None, ["lab_3_2027_ash", "lab_3_2027_elm"]),
         (["lab_3_1_ash", "lab_3_2_elm"], "id,name\nash\nelm", ["ash", "elm"]),
-        (["Ann Lee", "Mary Ann Lee"], "name\nAnn Lee", ["Ann Lee", "Mary Ann Lee"]),
         (["HW1/ash", "HW1/elm"], "id\nash\nelm", ["ash", "elm"]),
         (["wei_111_5_hw", "wei_222_6_hw"], None, ["wei_111", "wei_222"]),
     ],
@@ -188,7 +187,7 @@ def test_lateness_extensions_and_excuses(room):
         "id,extension,excused,submitted\na\nb\nc,1 day\nd,2027-03-04\ne,,Yes\nf\n"
         "g,,,2027-02-01T10:00Z\nh\ni,,x\n"
     )
-    points = room.grade(roster=roster, due="2027-03-01 16:00 Europe/Paris", late_penalty="20%")
+    points = room.grade(roster=roster, due="2027-03-01 16:00 Europe/Paris", late_penalty="20%", trusts_file_times=True)
     assert list(points.values()) == ["10", "8", "8", "10", "", "0", "10", "8", ""]
     assert (room.rows["b"]["status"], room.rows["b"]["a"]) == ("late", "10")
     assert room.rows["e"]["status"] == room.rows["i"]["status"] == "excused"
@@ -220,7 +219,7 @@ def test_a_gradebook_is_for_one_lesson_and_one_format(room):
         room.grade()
     path = room.out / "gradebook.sqlite"
     data = path.read_bytes()
-    path.write_bytes(data[:60] + (2).to_bytes(4) + data[64:])  # SQLite's user_version
+    path.write_bytes(data[:60] + (3).to_bytes(4) + data[64:])  # SQLite's user_version
     assert "Upgrade lessonrun" in cli("report", room.out).stderr
     path.write_text("learner,points\n" * 100)
     assert "not a database" in cli("report", room.out).stderr

@@ -20,7 +20,7 @@ from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades
 from lessonrun.grading.reports.pages import write_feedback
 from lessonrun.grading.reports.statistics import analyse
-from lessonrun.grading.review.queue import queue
+from lessonrun.grading.review.cards import whole_queue
 from lessonrun.records.result import JUDGED
 
 NUMBER = {"kind": "number", "answer": 4}
@@ -47,9 +47,9 @@ def test_canvas(graded):
     assert rows[0] == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "'+Sums"]
     assert rows[1] == ["Points Possible", "", "", "", "", "2"]
     points = {row[1]: row[5] for row in rows[2:]}
-    assert points == {"1": "2", "2": "2", "3": "1", "4": "0", "8": "EX", "9": ""}
+    assert points == {"1": "2", "2": "2", "3": "1", "4": "0", "8": "EX"}
     assert f"{FORMULA} is left out" in done.stderr
-    assert "bay is left blank: missing" in done.stderr
+    assert "bay is left out: missing" in done.stderr
 
 
 def test_moodle(graded):
@@ -57,7 +57,7 @@ def test_moodle(graded):
     points = {
         row["Email address"][:3]: row["'+Sums"] for row in read_csv(graded.out / "moodle.csv")
     }
-    assert points == {"ash": "2", "elm": "2", "fir": "1", "oak": "0", "yew": "", "bay": ""}
+    assert points == {"ash": "2", "elm": "2", "fir": "1", "oak": "0"}
 
 
 def test_canvas_is_never_given_our_own_ids(graded):
@@ -175,6 +175,6 @@ def test_grade_agrees_with_score_on_the_bundled_lessons(room, lesson):
     with open_gradebook(room.out) as book:
         marks = ClassGrades(book)
         assert all(
-            queue(marks, one)["groups"][0]["text"] for one in marks.lesson.questions.values()
+            whole_queue(marks, one)["groups"][0]["text"] for one in marks.lesson.questions.values()
         )
         assert write_feedback(marks)[0].read_text().count('class="answer') == len(scored)

@@ -21,6 +21,7 @@ def init_course(target: Path) -> list[Path]:
         for folder in _FOLDERS
         for path in files_under(source / folder)
     }
+    files[target / "course.yml"] = (source / "course.yml").read_bytes()
     for path, data in files.items():
         if path.exists() and (path.is_dir() or path.read_bytes() != data):
             raise LessonrunError(

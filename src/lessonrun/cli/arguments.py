@@ -16,6 +16,9 @@ Paths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Notebooks, or folders of them.")
 ]
 LessonPath = Annotated[Path, typer.Argument(metavar="LESSON", help="The lesson's notebook.")]
+Gradebook = Annotated[
+    Path, typer.Argument(metavar="DIR", help="A folder that `grade` or `course` wrote.")
+]
 Timeout = Annotated[
     float | None,
     typer.Option(metavar="S", callback=_above_zero, help="Seconds a cell may take.  [default: 60]"),
@@ -41,6 +44,11 @@ Allow = Annotated[
     list[str] | None,
     typer.Option(metavar="FINDING", help="Let this finding of the leak search through."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The roster's, such as cp1250.  [default: detect]"),
+]
+Sandbox = Annotated[bool, typer.Option(help="Isolate each submission's code.")]
 Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
 
 

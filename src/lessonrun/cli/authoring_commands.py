@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Allow, Learner, LessonPath
+from lessonrun.cli.arguments import Allow, Encoding, Learner, LessonPath
 from lessonrun.errors import LessonrunError, suggest
 
 app = typer.Typer()
@@ -87,6 +87,7 @@ def release(
     roster: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write a folder with each learner's variant.")
     ] = None,
+    encoding: Encoding = None,
     allow: Allow = None,
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Write the worked copy, for after the deadline.")
@@ -101,7 +102,7 @@ def release(
     from lessonrun.authoring.worked import release_worked
     from lessonrun.cli.terminal import say, warn
     from lessonrun.cli.update_view import show_release
-    from lessonrun.course.roster import read_roster
+    from lessonrun.course.roster.read import Roster
     from lessonrun.files import file_names
     from lessonrun.scoring.local import load_variant
 
@@ -110,7 +111,7 @@ def release(
     loaded = load_variant(lesson, learner)
     for name in unlisted_files(loaded):
         warn(f"The lesson names {name}, which learners will not get. List it in its metadata.")
-    learners = list(read_roster(roster).learners) if roster else []
+    learners = [one.key for one in Roster(roster, encoding).learners()] if roster else []
     if solutions:
         for name, folder in file_names(learners).items():
             say(f"Wrote {release_worked(load_variant(lesson, name), out / folder)}")

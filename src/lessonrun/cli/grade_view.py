@@ -3,6 +3,7 @@
 import logging
 import time
 from pathlib import Path
+from shlex import quote
 from typing import Self
 
 import typer
@@ -18,7 +19,7 @@ _GRADED = ("graded", "late", "needs-review")
 
 class GradeView:
     def __init__(self, out: Path) -> None:
-        self._out = out
+        self._out, self._doing = out, "grading"
         self._started = time.monotonic()
         self._progress = progress_bar()
         self._task = self._progress.add_task("running the solutions", total=None)
@@ -37,16 +38,23 @@ class GradeView:
             say("Interrupted. Run the same command to resume.", console=err)
             raise typer.Exit(INTERRUPTED)
 
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def begin(self, assignment: str) -> None:
+        self._doing = f"grading {assignment}"
+        self._progress.update(self._task, completed=0, description=self._doing)
+
     def advance(self, done: int, total: int) -> None:
-        self._progress.update(self._task, completed=done, total=total, description="grading")
+        self._progress.update(self._task, completed=done, total=total, description=self._doing)
 
     def show(self, summary: Summary) -> None:
         for warning in summary.warnings:
             warn(warning)
-        noted = sorted(summary.notes, key=lambda one: one[1] in _GRADED)
+        noted = sorted(summary.notes, key=lambda one: (one[1] != "held", one[1] in _GRADED))
         for learner, status, notes in noted[:_MOST_LISTED]:
-            heading = (f"{status:<12}", "yellow" if status in _GRADED else "red")
-            say(heading, " ", (learner, "bold"), ": ", wrap(" ".join(notes), indent=13))
+            say_note(learner, status, notes)
         self._say_how_many_more(len(noted), NOTES)
         if summary.is_regrade:
             whose = f"The marks of {count(len(summary.moves), 'learner')} moved:"
@@ -62,14 +70,30 @@ class GradeView:
 
     def _show_totals(self, summary: Summary, *, spaced: bool) -> None:
         statuses = ", ".join(f"{n} {status}" for status, n in summary.statuses.most_common())
-        took = f"{time.monotonic() - self._started:.1f} s, {summary.executions} executed"
+        took = f"{self.seconds:.1f} s, {summary.executions} executed"
         line = f"{count(summary.statuses.total(), 'learner')} ({took}): {statuses}."
         say("\n" * spaced, (line, "bold"))
         mean = sum(summary.points) / len(summary.points) if summary.points else None
         lead = "" if mean is None else f"Mean {_points(mean)} of {summary.max_points:g}. "
         say(f"{lead}Wrote {self._out / GRADES}")
-        if summary.to_review:
-            say(f"{count(summary.to_review, 'answer')} to review: lessonrun review {self._out}")
+        say_what_waits(summary, self._out)
+
+
+def say_note(learner: str, status: str, notes: list[str]) -> None:
+    heading = (f"{status:<12}", "yellow" if status in _GRADED else "red")
+    say(heading, " ", (learner, "bold"), ": ", wrap(" ".join(notes), indent=13))
+
+
+def say_what_waits(summary: Summary, folder: Path) -> None:
+    """Name each kind of thing that waits for a person, with the command that settles it."""
+    place = quote(str(folder))
+    if summary.held:
+        example = f"lessonrun confirm {place} {quote(summary.held[0])} LEARNER"
+        say(f"{count(len(summary.held), 'submission')} held until you say whose: {example}")
+    if summary.maybe_late:
+        say(f"{count(summary.maybe_late, 'submission')} may be late: lessonrun late {place}")
+    if summary.to_review:
+        say(f"{count(summary.to_review, 'answer')} to review: lessonrun review {place}")
 
 
 def _describe_change(move: Move) -> str:

@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Jobs, LessonPath, Scorer, Timeout
+from lessonrun.cli.arguments import Encoding, Gradebook, Jobs, LessonPath, Sandbox, Scorer, Timeout
 
 app = typer.Typer()
 
-Gradebook = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to execute on.")
+]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Execute everything again.")]
 
 
 @app.command()
@@ -28,29 +31,72 @@ def grade(
     late_penalty: Annotated[
         str | None, typer.Option(metavar="COST", help="For each day late: 10%, or points.")
     ] = None,
+    timezone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", help="Of times that name none.  [default: --due's]"),
+    ] = None,
+    trust_file_times: Annotated[
+        bool | None, typer.Option(help="Let a file's own time make it late.", show_default=False)
+    ] = None,
+    groups: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The roster's column of groups.")
+    ] = None,
+    encoding: Encoding = None,
     timeout: Timeout = None,
     jobs: Jobs = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to execute on.")
-    ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Execute everything again.")] = False,
-    sandbox: Annotated[bool, typer.Option(help="Isolate each submission's code.")] = True,
+    cluster: Cluster = None,
+    fresh: Fresh = False,
+    sandbox: Sandbox = True,
     scorer: Scorer = None,
 ) -> None:
     """Grade a class's submissions. Run it again to resume, or to regrade.
 
-    The gradebook remembers --roster, --due, --late-penalty, --scorer and --timeout. Give `none`
-    to drop one of the first four.
+    The gradebook remembers the options about the roster, lateness, the scorer and the timeout.
+    Give `none` to drop one, as in --due none.
     """
     from lessonrun.cli.grade_view import GradeView
     from lessonrun.grading.grade import GradeOptions, grade
     from lessonrun.grading.gradebook.policy import PolicyChanges
 
-    changes = PolicyChanges(roster, due, late_penalty, timeout, scorer)
+    changes = PolicyChanges(
+        roster, due, late_penalty, timeout, scorer, timezone, encoding, groups, trust_file_times
+    )
     with GradeView(out) as view:
         options = GradeOptions(changes, sandbox, jobs, cluster, fresh, view.advance)
         summary = grade(lesson, submissions, out, options)
     view.show(summary)
+
+
+@app.command()
+def course(
+    file: Annotated[Path, typer.Argument(metavar="COURSE", help="The course.yml.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the totals and gradebooks go.")],
+    encoding: Encoding = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    fresh: Fresh = False,
+    sandbox: Sandbox = True,
+) -> None:
+    """Grade every assignment of a course, and give the term's totals. Run it again to update."""
+    from dataclasses import replace
+
+    from lessonrun.cli.course_view import show_term
+    from lessonrun.cli.grade_view import GradeView
+    from lessonrun.course.course_file import read_course
+    from lessonrun.grading.grade import GradeOptions
+    from lessonrun.grading.term.pages import write_term
+    from lessonrun.grading.term.run import grade_course
+
+    read = read_course(file)
+    with GradeView(out) as view:
+        options = GradeOptions(
+            sandbox=sandbox, jobs=jobs, cluster=cluster, fresh=fresh, on_progress=view.advance
+        )
+        term = grade_course(
+            replace(read, encoding=encoding or read.encoding), out, options, view.begin
+        )
+        write_term(term)
+    show_term(term, view.seconds)
 
 
 @app.command()
@@ -69,14 +115,14 @@ def compare(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report and gradebooks go.")],
     jobs: Jobs = None,
-    sandbox: Annotated[bool, typer.Option(help="Isolate each submission's code.")] = True,
+    sandbox: Sandbox = True,
 ) -> None:
     """Grade old submissions, and compare each mark with nbgrader's or otter's."""
     from lessonrun.cli.import_view import show_comparison
     from lessonrun.cli.terminal import complain
     from lessonrun.errors import LessonrunError
     from lessonrun.files import require_no_input
-    from lessonrun.grading.comparison import COMPARISON, compare, write_comparison
+    from lessonrun.grading.comparing.comparison import COMPARISON, compare, write_comparison
     from lessonrun.grading.grade import GradeOptions
     from lessonrun.lesson.load import load_lessons
 
@@ -99,57 +145,63 @@ def compare(
 
 
 @app.command()
-def review(
-    folder: Gradebook,
-    port: Annotated[int, typer.Option(metavar="N", help="By default, any free one.")] = 0,
-    marker: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who is marking.  [default: your login]")
-    ] = None,
-    hide_names: Annotated[
-        bool, typer.Option("--hide-names", help="Start with the learners' names hidden.")
-    ] = False,
-    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
-) -> None:
-    """Mark answers in the browser, the doubtful ones first."""
-    import getpass
-    import threading
-    import webbrowser
+def report(folder: Gradebook) -> None:
+    """Write a feedback page for each learner, and a report on the class."""
+    from lessonrun.cli.terminal import count, say
+    from lessonrun.grading.gradebook.folders import gradebooks_in
+    from lessonrun.grading.marking.relearn import settled_grades
+    from lessonrun.grading.reports.pages import FEEDBACK, write_feedback, write_report
 
-    from lessonrun.grading.review.server import ReviewServer
-
-    server = ReviewServer(folder, marker or getpass.getuser(), port, hide_names=hide_names)
-    print(f"Review at {server.url}\nEach mark is saved at once. Ctrl+C stops.", flush=True)
-    if browser:
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.run()
+    for one in gradebooks_in(folder):
+        with settled_grades(one) as grades:
+            pages, page = write_feedback(grades), write_report(grades)
+        say(f"Wrote {page}, and {count(len(pages), 'page')} in {one / FEEDBACK}")
 
 
 @app.command()
-def report(folder: Gradebook) -> None:
-    """Write a feedback page for each learner, and a report on the class."""
-    from lessonrun.cli.terminal import count
-    from lessonrun.grading.relearn import settled_grades
-    from lessonrun.grading.reports.pages import FEEDBACK, write_feedback, write_report
+def similar(folder: Gradebook) -> None:
+    """List the submissions that are unusually alike, for a person to read."""
+    from lessonrun.cli.terminal import count, say
+    from lessonrun.grading.marking.by_command import opened
+    from lessonrun.grading.reports.similarity import write_similar
 
-    with settled_grades(folder) as grades:
-        pages, page = write_feedback(grades), write_report(grades)
-    print(f"Wrote {page}, and {count(len(pages), 'page')} in {folder / FEEDBACK}")
+    with opened(folder) as books:
+        for page, pairs in map(write_similar, books):
+            say(f"Wrote {page}, with {count(pairs, 'pair')} of learners")
 
 
 @app.command()
 def export(
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="What `grade` wrote; for gradescope, or a lesson.")
+        Path,
+        typer.Argument(
+            metavar="DIR", help="What `grade` or `course` wrote; for gradescope, or a lesson."
+        ),
     ],
-    to: Annotated[str, typer.Option(metavar="SYSTEM", help="canvas, moodle or gradescope.")],
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="SYSTEM",
+            help="canvas, moodle, moodle-worksheet, moodle-feedback or gradescope.",
+        ),
+    ],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, in DIR.")] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's name in that system.")
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="CSV", help="A newer Canvas export or worksheet; for gradescope, the class."
+        ),
+    ] = None,
     sandbox: Annotated[bool, typer.Option(help="Whether Gradescope must sandbox the code.")] = True,
 ) -> None:
-    """Write the grades for Canvas or Moodle, or an autograder for Gradescope."""
-    from lessonrun.cli.terminal import warn
-    from lessonrun.grading.export.systems import export
+    """Write the grades or feedback for Canvas or Moodle, or an autograder for Gradescope."""
+    from lessonrun.cli.terminal import say, warn
+    from lessonrun.grading.export.systems import ExportOptions, export
 
-    path, warnings = export(folder, to, out, sandbox=sandbox)
-    for warning in warnings:
-        warn(warning)
-    print(f"Wrote {path}")
+    for path, warnings in export(folder, to, ExportOptions(out, column, roster, sandbox)):
+        for warning in warnings:
+            warn(warning)
+        say(f"Wrote {path}")

@@ -10,7 +10,7 @@ from lessonrun.errors import in_one_line
 
 if TYPE_CHECKING:
     from lessonrun.authoring.importing.convert import Imported
-    from lessonrun.grading.comparison import Pair
+    from lessonrun.grading.comparing.comparison import Pair
 
 _MOST_SHOWN = 3
 _DIFFERS = {

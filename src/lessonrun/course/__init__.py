@@ -1,1 +1,1 @@
-"""The class and its rules: the roster and the late policy."""
+"""A course and its rules: `course.yml`, the roster, who is who, lateness and the term's totals."""

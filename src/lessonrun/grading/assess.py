@@ -1,12 +1,15 @@
 """Grade one learner's submission on their own variant, and let no fault of ours become a zero."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lessonrun.course.roster import Learner
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.matcher import Matcher
 from lessonrun.errors import LessonrunError
+from lessonrun.grading.gradebook.outcomes import lacks_a_library
 from lessonrun.grading.gradebook.rows import Receipt
+from lessonrun.grading.shown import with_outputs
 from lessonrun.questions.marks import Broken
 from lessonrun.records.grade import Grade
 from lessonrun.runner.plan import Execute
@@ -28,12 +31,20 @@ class Assessor:
     """Leave the grades of code questions as they are."""
 
     def assess(
-        self, receipt: Receipt, submission: Submission, earlier: Mapping[str, Grade]
+        self,
+        receipt: Receipt,
+        submission: Submission,
+        earlier: Mapping[str, Grade],
+        teammates: Sequence[Learner] = (),
     ) -> tuple[Receipt, dict[str, Grade]]:
-        """The receipt with notes on the grading, and the grades. There are none if it is broken."""
-        whose, doubt = self._whose_variant(receipt.learner, submission)
+        """Return the receipt with notes on the grading, and the grades: none if it is broken."""
+        whose, doubt = self._whose_variant(receipt.learner, teammates, submission)
         options = ScoringOptions(
-            discreet=True, examples=self.examples, earlier=earlier, keep_executed=self.keep_executed
+            discreet=True,
+            for_markers=True,
+            examples=self.examples,
+            earlier=earlier,
+            keep_executed=self.keep_executed,
         )
         try:
             key = self.keys.of(whose)
@@ -44,13 +55,21 @@ class Assessor:
             _log.debug("%s could not be graded", receipt.learner.key, exc_info=True)
             is_known = isinstance(error, Broken)
             cause = str(error) if is_known else f"lessonrun failed on it: {error!r}."
-            return receipt.model_copy(update={"problem": "broken", "remarks": (cause,)}), {}
-        grades = dict(scored.grades)
+            broken = {"problem": "broken", "remarks": (cause,), "inputs": ""}
+            return receipt.model_copy(update=broken), {}
+        top, grades = scored.from_the_top, dict(scored.grades)
+        for name, question in key.lesson.questions.items():
+            if not self.keep_executed:
+                grades[name] = with_outputs(grades[name], question, submission, top)
+            elif question.spec.marked_by_hand:
+                grades[name] = earlier[name]
         if doubt:
             grades |= self._flagged_where_varied(key, grades)
         remarks = (*filter(None, [doubt]), *scored.notes)
         graded = {"problem": None, "remarks": remarks, "undrawn": tuple(sorted(key.lesson.undrawn))}
-        return receipt.model_copy(update=graded), grades
+        is_broken = any(one.result.status == "broken" for one in grades.values())
+        may_go_better = is_broken or (top and lacks_a_library(top))
+        return receipt.model_copy(update=graded | ({"inputs": ""} if may_go_better else {})), grades
 
     def _flagged_where_varied(
         self, key: AnswerKey, grades: Mapping[str, Grade]
@@ -72,17 +91,20 @@ class Assessor:
         }
 
     def _whose_variant(
-        self, learner: Learner, submission: Submission
+        self, learner: Learner, teammates: Sequence[Learner], submission: Submission
     ) -> tuple[str | None, str | None]:
-        """Whose variant to grade on, and any doubt. It is theirs, unless it is the common copy."""
+        """Return whose variant to grade on, and any doubt: theirs, or a teammate's, or none."""
         if self.keys.stamp(None) in (None, submission.stamp):
             return None, None
-        for name in learner.aliases():
+        released_to, team = submission.released_to, [learner, *teammates]
+        names = [name for one in team for name in one.aliases()]
+        if released_to and Matcher(team).match(released_to).sure:
+            names.append(released_to)
+        for name in names:
             if self.keys.stamp(name) == submission.stamp:
                 return name, None
-        released_to = submission.released_to
         claim = f"the copy of {released_to!r}" if released_to else "not their copy"
-        if released_to in learner.aliases():
+        if released_to in names:
             claim = "their copy, but with values that the lesson does not draw for them"
         doubt = f"It is {claim}, and was graded with the values of {learner.key!r}."
         if released_to and not learner.on_roster:

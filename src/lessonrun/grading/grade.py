@@ -2,43 +2,42 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from lessonrun.course.roster import Roster, read_roster
-from lessonrun.digests import code_digest
-from lessonrun.errors import LessonrunError, suggest
+from lessonrun.course.excuses import Excuses
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.roster.read import Roster
+from lessonrun.digests import code_digest, digest
+from lessonrun.errors import LessonrunError
 from lessonrun.files import require_no_input
 from lessonrun.grading.assess import Assessor
 from lessonrun.grading.gradebook.outcomes import StoredOutcomes
 from lessonrun.grading.gradebook.policy import PolicyChanges, updated
-from lessonrun.grading.gradebook.rows import Policy, Receipt, StoredLesson
+from lessonrun.grading.gradebook.rows import Policy, StoredLesson
 from lessonrun.grading.gradebook.store import Gradebook, open_gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import ClassGrades
-from lessonrun.grading.intake.choose import choose
-from lessonrun.grading.intake.collect import LearnerFiles, collect
-from lessonrun.grading.intake.enrolment import enrol, newer, orphans
-from lessonrun.grading.intake.uploads import open_uploads
-from lessonrun.grading.reports.spreadsheets import CHANGES, GRADES, NOTES
+from lessonrun.grading.intake.choose import Chooser
+from lessonrun.grading.intake.enrolment import Batch, enrol, orphans
+from lessonrun.grading.intake.uploads import Upload, open_uploads
+from lessonrun.grading.one_learner import Graded, LearnerGrader
+from lessonrun.grading.reports.spreadsheets import OWN_FILES
 from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.suite import Flaw
-from lessonrun.records.grade import Grade
+from lessonrun.runner.plan import Execute, Observations, Plan
 from lessonrun.runner.workers import LocalWorkers, Workers
 from lessonrun.runner.workspace import Workspace
 from lessonrun.scoring.answer_key import AnswerKeys
 from lessonrun.scoring.examples import Examples
 from lessonrun.scoring.scorers import require_scorers
-from lessonrun.submission.model import Submission
-
-_Graded = tuple[Receipt, Submission | None, dict[str, Grade]]
 
 _SAVE_SECONDS = 0.25
 
@@ -58,53 +57,97 @@ class GradeOptions:
     """Where each learner has a folder for each assignment, as in nbgrader, the one to grade."""
 
 
+@dataclass(frozen=True)
+class PartOfCourse:
+    """What `course.yml` settles for one lesson, in place of `grade`'s own options."""
+
+    policy: Policy
+    roster: Sequence[Learner]
+    siblings: Sequence[Lesson]
+    """The other lessons whose work is in the same folder."""
+    other_assignments: Sequence[str] = ()
+    """Those that share the folder, in which a learner may have a folder for each."""
+
+
 def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> Summary:
-    lesson = load_gradable(lesson_path)
+    with graded(load_gradable(lesson_path), source, out, options) as run:
+        return summarise(run.grades, run.warnings, run.executions)
+
+
+@dataclass(frozen=True)
+class Run:
+    grades: ClassGrades
+    warnings: list[str]
+    executions: int
+
+
+@contextmanager
+def graded(
+    lesson: Lesson,
+    source: Path | None,
+    out: Path,
+    options: GradeOptions,
+    part: PartOfCourse | None = None,
+) -> Iterator[Run]:
+    """Grade a lesson's submissions. The gradebook stays open, and unfinished, within the block."""
     with ExitStack() as stack:
-        uploads = stack.enter_context(open_uploads(source, skipped=[lesson_path, out]))
-        own = [one for one in uploads if options.assignment in one.parts[1:-1]]
-        uploads = own or uploads
+        uploads: list[Upload] = []
+        if source and (source.exists() or not part):  # A course's work may be yet to come.
+            uploads = stack.enter_context(open_uploads(source, skipped=[lesson.path, out]))
+        uploads = [one for one in uploads if options.assignment in one.parts[1:-1]] or uploads
+        elsewhere = set(part.other_assignments if part else ())
+        uploads = [one for one in uploads if elsewhere.isdisjoint(one.parts[:-1])]
+        source = source or out
         stack.enter_context(sole_writer(out))
         book = stack.enter_context(open_gradebook(out, create=True))
         _require_same_lesson(book, lesson)
-        policy = updated(book.setting("policy"), options.changes)
+        policy = part.policy if part else _own_policy(book, options.changes)
         lesson = with_scorer(lesson, policy.scorer)
         if policy.scorer:
             require_scorers(lesson)
-        roster = _roster(policy, lesson)
-        for name in (GRADES, NOTES, CHANGES):
-            require_no_input(out / name, [*lesson.inputs(), Path(policy.roster or lesson_path)])
-        earlier = list(filter(None, map(book.receipt, book.learners())))
-        by_learner, ignored = collect(uploads, roster, source, [one.learner for one in earlier])
-        if not by_learner:
+        roster, warnings = (part.roster, []) if part else roster_for(lesson, policy)
+        for name in OWN_FILES:
+            require_no_input(out / name, [*lesson.inputs(), Path(policy.roster or lesson.path)])
+        if not (uploads or part or book.learners()):
             raise LessonrunError(f"{source}: holds no submissions.")
         workspace = Workspace.of(
             lesson, sandbox=options.sandbox, timeout=policy.timeout, hidden=[source, out]
         )
         workers = _workers(workspace, options)
         stack.callback(workers.stop)
+        execute = workers.execute if _has_cases(lesson) else _only_to_show(workers.execute)
         stored_lesson, setting = StoredLesson.of(lesson), workspace.digest()
-        keys, warnings = _solved(book, stored_lesson.lesson(), setting, workers, options.fresh)
-        if _has_cases(lesson) and (warning := workspace.kernel_warning()):
-            warnings.insert(0, warning)
-        if ignored:
-            warnings.append(f"Not a submission, and left aside: {', '.join(ignored[:10])}.")
+        keys, flaws, is_fresh = _solved(
+            book, stored_lesson.lesson(), setting, execute, options.fresh
+        )
+        warnings += filter(
+            None, [workspace.kernel_warning() if _has_cases(lesson) else None, *flaws]
+        )
 
-        origin = str(source.resolve())
+        siblings = part.siblings if part else ()
+        about = [name for one in (lesson, *siblings) for name in (one.id, one.title, one.path.stem)]
+        about += filter(None, [policy.assignment, options.assignment])
+        batch = Batch(source, uploads, roster, about, has_groups=bool(policy.groups))
+        edition = digest(stored_lesson.model_dump(), setting)
         with book.transaction():
             _keep_previous_points(book)
             book.set(finished=False, lessonId=lesson.id, lesson=stored_lesson, policy=policy)
-            book.set(stage=setting, code=code_digest())
-            enrol(book, earlier, by_learner, roster, origin)
+            book.set(stage=setting, code=code_digest(), edition=edition)
+            by_learner, changes = enrol(book, batch)
+            if not (part or any(one.uploads for one in by_learner.values()) or book.learners()):
+                raise LessonrunError(f"{source}: holds no submissions.")
         _log.info("learners to grade: %d, %d at a time", len(by_learner), workers.jobs)
-        outcomes = StoredOutcomes(book, setting, workers.execute)
+        outcomes = StoredOutcomes(book, setting, execute)
         assessor = Assessor(keys, outcomes, Examples(book.overrides()))
-        tasks = (partial(_grade_one, book, assessor, one, origin) for one in by_learner.values())
-        _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(by_learner)))
-        warnings += orphans(book)
-        summary = summarise(ClassGrades(book, finished=False), warnings, outcomes.executions)
+        chooser = Chooser(keys.common, batch.origin, policy.zone, siblings)
+        one_by_one = LearnerGrader(book, chooser, assessor, edition)
+        waiting = [one for one in by_learner.values() if is_fresh or not one_by_one.is_done(one)]
+        tasks = (partial(one_by_one.grade, one) for one in waiting)
+        _run_all(book, tasks, workers, lambda done: options.on_progress(done, len(waiting)))
+        warnings += [*changes, *orphans(book)]
+        yield Run(ClassGrades(book, finished=False), warnings, outcomes.executions)
         book.set(finished=True)
-        return summary
+        book.note_a_change()
 
 
 def load_gradable(path: Path) -> Lesson:
@@ -127,15 +170,36 @@ def _require_same_lesson(book: Gradebook, lesson: Lesson) -> None:
         )
 
 
-def _roster(policy: Policy, lesson: Lesson) -> Roster:
-    roster = read_roster(Path(policy.roster)) if policy.roster else Roster()
-    for learner in roster.learners.values():
-        for name in set(learner.excused_from) - lesson.questions.keys():
-            raise LessonrunError(
-                f"{policy.roster}: {learner.key} is excused from {name!r}. Write yes, or the ids "
-                f"of questions. {suggest(name, lesson.questions)}"
-            )
-    return roster
+def _own_policy(book: Gradebook, changes: PolicyChanges) -> Policy:
+    policy = updated(book.setting("policy"), changes)
+    if policy.assignment:
+        raise LessonrunError(
+            f"{book.folder}: is part of a course. Grade it with `lessonrun course`."
+        )
+    return policy
+
+
+def roster_for(lesson: Lesson, policy: Policy) -> tuple[list[Learner], list[str]]:
+    """Read the class list that a policy names. Also return a warning of any column left unread."""
+    if not policy.roster:
+        return [], []
+    roster = Roster(Path(policy.roster), policy.encoding, [lesson.id])
+    learners = roster.learners(policy.zone, policy.groups, lesson.id)
+    excuses = Excuses({lesson.id: [lesson]}, roster.path)
+    excused = [excuses.applied(one, lesson.id, lesson) for one in learners]
+    return excused, roster.warnings([*filter(None, [policy.groups])])
+
+
+def _only_to_show(execute: Execute) -> Execute:
+    """Do without a sandbox where no grade needs one: the marker then sees the saved outputs."""
+
+    def if_possible(plan: Plan) -> Observations:
+        try:
+            return execute(plan)
+        except LessonrunError as error:
+            raise Broken(str(error)) from error
+
+    return if_possible
 
 
 def _has_cases(lesson: Lesson) -> bool:
@@ -151,20 +215,23 @@ def _workers(workspace: Workspace, options: GradeOptions) -> Workers:
 
 
 def _solved(
-    book: Gradebook, lesson: Lesson, setting: str, workers: Workers, fresh: bool
-) -> tuple[AnswerKeys, list[str]]:
-    """Run the solutions first, which also shows that the sandbox works. Returns warnings too."""
+    book: Gradebook, lesson: Lesson, setting: str, execute: Execute, fresh: bool
+) -> tuple[AnswerKeys, list[str], bool]:
+    """Run the solutions first, which also shows that the sandbox works.
+
+    Also return warnings, and whether everything must be executed afresh.
+    """
     # If what stopped them last time has gone, such as a missing library, it stopped others too.
     if faults := book.setting("faults"):
-        fresh |= faults != _broken(_flaws(AnswerKeys(lesson, workers.execute)))
+        fresh |= faults != _broken(_flaws(AnswerKeys(lesson, execute)))
     if fresh:
         book.forget_outcomes()
-    keys = AnswerKeys(lesson, StoredOutcomes(book, setting, workers.execute))
+    keys = AnswerKeys(lesson, StoredOutcomes(book, setting, execute))
     flaws = _flaws(keys)
     book.set(faults=_broken(flaws))
     found = [(name, one.fault) for name, one in lesson.questions.items() if one.fault]
     found += [(name, flaw.text) for name, flaw in flaws]
-    return keys, [f"{name}: {' '.join(text.split())}" for name, text in found]
+    return keys, [f"{name}: {' '.join(text.split())}" for name, text in found], fresh
 
 
 def _flaws(keys: AnswerKeys) -> list[tuple[str, Flaw]]:
@@ -186,24 +253,15 @@ def _keep_previous_points(book: Gradebook) -> None:
             book.save_previous(sheet.key, sheet.as_points())
 
 
-def _grade_one(book: Gradebook, assessor: Assessor, uploaded: LearnerFiles, origin: str) -> _Graded:
-    receipt, submission = newer(book, *choose(uploaded, assessor.keys.common, origin))
-    _log.info("%s: %s", receipt.learner.key, receipt.problem or receipt.file)
-    if submission is None:
-        return receipt, None, {}
-    receipt, grades = assessor.assess(receipt, submission, book.grades(uploaded.learner.key))
-    return receipt, submission, grades
-
-
 def _run_all(
     book: Gradebook,
-    tasks: Iterator[Callable[[], _Graded]],
+    tasks: Iterator[Callable[[], Graded]],
     workers: Workers,
     on_done: Callable[[int], None],
 ) -> None:
     """Only a few submissions are in memory at a time, and their grades are saved in batches."""
-    pending: set[Future[_Graded]] = set()
-    unsaved: list[_Graded] = []
+    pending: set[Future[Graded]] = set()
+    unsaved: list[Graded] = []
     done, saved_at = 0, time.monotonic()
     with ThreadPoolExecutor(workers.jobs, "lessonrun") as threads:
         try:
@@ -222,7 +280,7 @@ def _run_all(
             raise
 
 
-def _save(book: Gradebook, unsaved: list[_Graded]) -> int:
+def _save(book: Gradebook, unsaved: list[Graded]) -> int:
     with book.transaction():
         for graded in unsaved:
             book.save(*graded)

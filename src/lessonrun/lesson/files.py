@@ -70,7 +70,7 @@ def text_of(file: Path) -> str:
     """A file's text, to search. Of one that is not text, whatever in it is."""
     data = file.read_bytes()
     try:
-        return decode(data, file)
+        return decode(data, file).text
     except LessonrunError:
         return data.decode(errors="replace")
 
@@ -78,7 +78,7 @@ def text_of(file: Path) -> str:
 def _marked_text(file: Path) -> tuple[bytes, str | None]:
     data = read_bytes(file)
     try:
-        text = decode(data, file)
+        text = decode(data, file).text
     except LessonrunError:
         return data, None
     return data, text if without_markers(text) != text else None

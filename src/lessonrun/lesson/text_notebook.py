@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import decode
+from lessonrun.files import decode, read_bytes
 
 SUFFIXES = (".md", ".py")
 KEEP_SETTINGS = {"jupytext": {"notebook_metadata_filter": "lessonrun"}}
 """Notebook metadata, without which Jupytext drops the lesson's settings."""
 
-_HEAD_BYTES = 1_000_000
+_HEAD = 1_000_000
 _HEADER = re.compile(r"\A(?:#.*\n)*?(?:# )?---\n(?:.*\n)*?(?:# )?(?:jupyter|jupytext|kernelspec):")
 _PAIRED = re.compile(r"(?m)^[# ]*formats:.*ipynb")
 _PERCENT_CELL = re.compile(r"(?m)^# ?%%(?:$| )")
@@ -59,9 +59,8 @@ def twins(notebook: dict[str, Any], path: Path) -> list[Path]:
 
 def _head(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return decode(file.read(_HEAD_BYTES), path)
-    except (OSError, LessonrunError):
+        return decode(read_bytes(path), path).text[:_HEAD]
+    except LessonrunError:
         return ""
 
 

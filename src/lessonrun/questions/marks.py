@@ -51,6 +51,8 @@ class Evidence:
     """What the learner wrote in earlier parts of the same answer."""
     observed: Observed | None = None
     """What the question's cases gave, if it has any."""
+    decided: Mapping[str, bool] = field(default_factory=dict)
+    """Whether a marker holds each of these criteria to be met, by its id in a result."""
 
     @property
     def reached(self) -> frozenset[str]:
@@ -94,6 +96,12 @@ class Mark:
     @property
     def surely_fails(self) -> bool:
         return not (self.passed or self.could_not_tell)
+
+
+def criteria_within(met: Mapping[str, bool], part: str) -> dict[str, bool]:
+    """Narrow verdicts on criteria to those of one part or row, whose name then leaves their ids."""
+    inside = f"{part}."
+    return {name.removeprefix(inside): one for name, one in met.items() if name.startswith(inside)}
 
 
 def status_of(passed: bool, credit: float) -> Status:

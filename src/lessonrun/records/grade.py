@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, PlainSerializer
 
 from lessonrun.records.formats import Document
 from lessonrun.records.result import Result
+from lessonrun.records.shown import Shown
 
 _StoredResult = Annotated[
     Result,
@@ -28,6 +29,12 @@ class Grade(Document):
     """Each failed case, in full. For the instructor alone, since these may quote hidden cases."""
     authored: tuple[str, ...] = ()
     """In a learner's own variant, the author's Markdown that its feedback and answer may hold."""
+    outputs: tuple[Shown, ...] = ()
+    """What the answer's code showed when it was graded."""
+    saved_outputs: tuple[Shown, ...] = ()
+    """What it showed in the notebook that they sent. It proves nothing."""
+    pasted: tuple[Shown, ...] = ()
+    """The pictures that they put into the answer's text."""
     learned_from: int = 0
     """The id of the last override that the scorer had learned from."""
     fingerprint: str = ""
@@ -45,7 +52,16 @@ class Override(Document):
     max_points: float
     answer: dict[str, Any]
     """The answer that was marked."""
+    pasted: tuple[str, ...] | None = None
+    """The digests of the pictures in it. Release 0.1 did not keep them."""
+    automatic: float | None = None
+    """The scorer's points at the time."""
+    version: str = ""
+    """The question's version at the time."""
     met: dict[str, bool]
+    items: tuple[int, ...] = ()
+    """The rubric items that apply. Their points are added to `start`."""
+    start: float = 0
     teaches: bool = True
     """Whether the prose scorer may learn from it."""
     pending: bool = False
@@ -55,3 +71,14 @@ class Override(Document):
     who: str
     at: str
     why: str
+
+
+class RubricItem(Document):
+    """A remark with points, which markers share and apply to many answers to one question."""
+
+    id: int = 0
+    question: str
+    text: str
+    points: float
+    """Below 0 for a deduction."""
+    is_deleted: bool = False

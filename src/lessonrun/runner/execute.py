@@ -11,6 +11,7 @@ from lessonrun.probe.cases import CRASHED, timed_out
 from lessonrun.questions.marks import Broken
 from lessonrun.records.capture import Capture
 from lessonrun.records.observation import Observation
+from lessonrun.records.shown import shown_by
 from lessonrun.runner.cases import resume_cell, run_cases, script_input
 from lessonrun.runner.kernels.kernel import (
     Ending,
@@ -141,12 +142,14 @@ class _Execution:
             return False
         if not kernel.usable:
             self._fatal.add(at)
-        record = capture.finish(ending.status, ending.error).record
+        captured = capture.finish(ending.status, ending.error)
+        record = captured.record
         outcome = CellOutcome(
             status=record.status,
             error=record.error,
             obstacles=obstacles,
             record=record.model_copy(update=_VOLATILE) if step.recorded else None,
+            outputs=shown_by(captured) if step.is_learners else (),
         )
         self._cells.setdefault(at, outcome)
         return True

@@ -11,6 +11,7 @@ from lessonrun.digests import digest
 from lessonrun.records.cell import CellRecord, CellStatus
 from lessonrun.records.formats import Document
 from lessonrun.records.observation import Observation, Request
+from lessonrun.records.shown import Shown
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class CellOutcome(Document):
     obstacles: tuple[str, ...] = ()
     """The errors that were passed over in resuming it."""
     record: CellRecord | None = None
+    outputs: tuple[Shown, ...] = ()
+    """What it showed, if the learner wrote it."""
 
     @property
     def finished(self) -> bool:

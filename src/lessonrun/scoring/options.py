@@ -18,6 +18,8 @@ class ScoringOptions:
     """Run the lesson's solution in each cell that has no answer, to try an answer by itself."""
     all_answer_cells: bool = False
     """Execute as far as the last answer cell, even if no case needs it."""
+    for_markers: bool = False
+    """Execute the answer cells that a person marks, so that they can see what each shows."""
     evidence: Evidence | None = None
     """What to take the learner to have done, in place of what the submission shows."""
     examples: Examples = field(default_factory=Examples)

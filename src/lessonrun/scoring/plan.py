@@ -43,6 +43,12 @@ class _Planner:
         self._cells = {one.name: one for one in key.outline if one.role == "answer"}
         self._layout: Layout = dict(answers.alignment.code)
         self._filled = set(answers.alignment.filled)
+        self._to_show = {
+            cell
+            for name, question in self._questions.items()
+            if options.for_markers and question.spec.marked_by_hand
+            if (cell := question.spec.answer_cell) and answers.candidates[name].attempts
+        }
 
     def plans(self) -> dict[Reading, Plan]:
         asked: dict[Reading, set[str]] = {}
@@ -50,7 +56,7 @@ class _Planner:
             for attempt in self._to_judge(question):
                 if reading := reading_of(self._answers, question, attempt):
                     asked.setdefault(reading, set()).add(name)
-        if self._options.all_answer_cells:
+        if self._options.all_answer_cells or self._to_show:
             asked.setdefault(FROM_THE_TOP, set())
         if not asked:
             return {}
@@ -59,8 +65,7 @@ class _Planner:
         for reading, names in asked.items():
             instead = {reading.cell: reading.code} if reading.cell and reading.code else {}
             plans[reading] = self._plan(self._layout, names, instead)
-        if top := plans.get(FROM_THE_TOP):
-            names = asked[FROM_THE_TOP]
+        if (top := plans.get(FROM_THE_TOP)) and (names := asked[FROM_THE_TOP]):
             layouts = Rearrangements(self._key.outline, self._answers, names).of(self._layout)
             others = {reading: self._plan(layout, names) for reading, layout in layouts.items()}
             if self._answers.alignment.edits:
@@ -113,7 +118,8 @@ class _Planner:
             outline = [replace(one, source=one.solved) for one in outline]
         recorded = [str(name) for name in self._cells] if self._options.all_answer_cells else ()
         layout = self._replaced(layout, instead)
-        steps = submission_steps(self._key.lesson, outline, layout, filled, asked, recorded)
+        shown = () if instead else self._to_show
+        steps = submission_steps(self._key.lesson, outline, layout, filled, asked, recorded, shown)
         return Plan(
             steps, files=self._answers.work.files if self._key.lesson.settings.submit else None
         )

@@ -40,10 +40,12 @@ def submission_steps(
     filled: Collection[int],
     asked: Collection[str],
     recorded: Collection[str] = (),
+    shown: Collection[str] = (),
 ) -> tuple[Step, ...]:
     """The cells in the lesson's order, with the cases of the `asked` questions.
 
-    The lesson's own cell runs at each position that is not `filled`.
+    The lesson's own cell runs at each position that is not `filled`. The steps end with the last
+    case, or with the last answer cell that is `recorded` or `shown`.
     """
     steps = [Ordered(_learners(one.source), "helper") for one in layout.get(TOP, ())]
     for given in outline:
@@ -69,7 +71,7 @@ def submission_steps(
                 steps.append(Ordered(CellStep(one.source), "given"))
             else:
                 steps.append(Ordered(_learners(one.source), "given"))
-    return _without_unobserved_steps(in_working_order(steps))
+    return _without_unobserved_steps(in_working_order(steps), shown)
 
 
 def _learners(source: str, name: str | None = None, recorded: bool = False) -> CellStep:
@@ -89,6 +91,12 @@ def _cases(
     return [CaseStep(name, with_program(requests, program))] if requests else []
 
 
-def _without_unobserved_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
-    observed = (at for at, step in enumerate(steps) if isinstance(step, CaseStep) or step.recorded)
+def _without_unobserved_steps(
+    steps: Sequence[Step], shown: Collection[str] = ()
+) -> tuple[Step, ...]:
+    observed = (
+        at
+        for at, step in enumerate(steps)
+        if isinstance(step, CaseStep) or step.recorded or (step.is_learners and step.name in shown)
+    )
     return tuple(steps[: max(observed, default=-1) + 1])

@@ -8,6 +8,7 @@ from pydantic import Field
 from lessonrun.digests import digest
 from lessonrun.records.formats import Document
 from lessonrun.records.journal import Entry
+from lessonrun.records.shown import Shown
 
 
 class SubmittedCell(Document):
@@ -20,6 +21,8 @@ class SubmittedCell(Document):
     """For a question, its options and the like as the learner saw them."""
     wording: tuple[str, ...] = ()
     """For a question, all that its form said."""
+    shown: tuple[Shown, ...] = ()
+    """For code, its saved outputs. For text, the pictures that are attached to it."""
 
 
 class Action(Document):
@@ -80,7 +83,7 @@ class Submission(Document):
         newer: Any = {
             **dict.fromkeys(("only_in_session", "starters", "files"), True),
             "actions": {"__all__": {"told_credit", "problem"}},
-            "cells": {"__all__": {"labels", "wording"}},
+            "cells": {"__all__": {"labels", "wording", "shown"}},
         }
         data = self.model_dump(exclude=newer | ({} if self.work else {"work": True}))
         for cell in data["cells"] or ():

@@ -29,6 +29,7 @@ from lessonrun.submission.attempts import UNSURE
 from lessonrun.submission.carried import live_forms
 from lessonrun.submission.model import Action, Submission, SubmittedCell
 from lessonrun.submission.own_files import carried_files, packed
+from lessonrun.submission.pictures import pictures_in, saved_outputs
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a document or an archive", b"<": "a web page"}
 _NOTEBOOK_KEY = re.compile(r'(?<!\\)"(?:cell_type|nbformat)"\s*:')
@@ -49,11 +50,21 @@ def read_submission(
     `questions` are the lesson's ids. What is plainly neither a notebook nor answers is refused as
     a notebook, unless `expect_answers`.
     """
-    suffix = path.suffix.lower()
     for start, what in _OTHER_FORMATS.items():
-        if data.lstrip()[:4].startswith(start) and suffix != ".md":
+        if data.lstrip()[:4].startswith(start) and path.suffix.lower() != ".md":
             raise LessonrunError(f"{path}: is {what}, not a notebook.")
-    text = decode(data, path)
+    text, guessed = decode(data, path)
+    submission = _from_text(text, path, questions, expect_answers=expect_answers)
+    if guessed and not guessed.upper().startswith("UTF"):
+        note = f"{path.name} was read as {guessed}."
+        return submission.model_copy(update={"notes": (*submission.notes, note)})
+    return submission
+
+
+def _from_text(
+    text: str, path: PurePath, questions: Container[str], *, expect_answers: bool
+) -> Submission:
+    suffix = path.suffix.lower()
     is_text_notebook = suffix in text_notebook.SUFFIXES
     if not _NOTEBOOK_KEY.search(text):
         if (
@@ -200,14 +211,20 @@ def _cells(cell: dict[str, Any]) -> Iterator[SubmittedCell]:
         marker = (tagged if old.get("solution") or not old else None) or split_at_markers(source)[
             0
         ][0]
-        yield SubmittedCell(kind="text", source=source, marker=marker)
+        yield SubmittedCell(kind="text", source=source, marker=marker, shown=pictures_in(cell))
     elif old.get("grade") and not old.get("solution"):  # A test of nbgrader's. Ours replaces it.
         yield SubmittedCell(kind="question", marker=tagged)
     else:
-        for marker, code in split_at_markers(source):
+        parts = split_at_markers(source)
+        for number, (marker, code) in enumerate(parts, 1):
             lines = [line for line in code.split("\n") if not _TOOL_LINE.fullmatch(line.rstrip())]
             if "".join(lines).strip():
-                yield SubmittedCell(kind="code", source="\n".join(lines), marker=marker or tagged)
+                yield SubmittedCell(
+                    kind="code",
+                    source="\n".join(lines),
+                    marker=marker or tagged,
+                    shown=saved_outputs(cell) if number == len(parts) else (),
+                )
 
 
 @lru_cache(maxsize=256)

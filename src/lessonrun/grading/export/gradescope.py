@@ -4,28 +4,69 @@ python -m lessonrun.grading.export.gradescope ROOT SOURCE
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from lessonrun.authoring.wheel import own_wheel, zipped
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.matcher import Matcher
+from lessonrun.course.roster.read import Roster
 from lessonrun.errors import LessonrunError
-from lessonrun.files import PRIVATE, file_names, read_text, require_no_input, write_atomic
-from lessonrun.grading.grade import GradeOptions, grade, load_gradable
-from lessonrun.grading.gradebook.policy import PolicyChanges
+from lessonrun.files import PRIVATE, read_text, require_no_input, write_atomic
+from lessonrun.grading.grade import GradeOptions, PartOfCourse, graded, load_gradable
+from lessonrun.grading.gradebook.rows import Policy
 from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, QuestionGrade
-from lessonrun.grading.reports.spreadsheets import write_csv
-from lessonrun.records.formats import GRADEBOOK_VERSION
+from lessonrun.lesson.load import with_scorer
+from lessonrun.lesson.model import Lesson
+from lessonrun.questions.kinds.criteria import prose_parts
+from lessonrun.records.formats import Document
 
 _SETTINGS = "autograder.json"
+_UPLOAD = "the upload"
+"""The name of the folder that is graded, which all who submitted it answer to."""
+_OURSELVES = re.compile(
+    r"(?:.*/)?lessonrun(?![\w])(?:-\d[^\s\[]*)?\s*(?:\[(.*?)\])?(?![\w-])|\.\[(.*?)\]"
+)
 
 
-def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
-    """Write the autograder's zip: the lesson and its files, a lessonrun wheel and the scripts."""
+class _Settings(Document):
+    format_version: int = 1
+    lesson: str
+    sandbox: bool
+    policy: Policy = Policy()
+    roster: tuple[Learner, ...] = ()
+    """Who is who, if variants were released under names that Gradescope may not have."""
+
+
+def bundle_gradebook(folder: Path, out: Path, roster: Path | None, *, sandbox: bool) -> list[str]:
+    """Write the autograder for a gradebook's lesson, with its scorer, time limit and roster."""
+    with open_gradebook(folder) as book:
+        grades = ClassGrades(book)
+        known = [one for one in book.people().values() if one.on_roster]
+    policy = Policy(scorer=grades.policy.scorer, timeout=grades.policy.timeout)
+    return write_bundle(grades.lesson.path, out, policy, roster or known, sandbox=sandbox)
+
+
+def write_bundle(
+    lesson_path: Path,
+    out: Path,
+    policy: Policy | None = None,
+    roster: Path | Sequence[Learner] | None = None,
+    *,
+    sandbox: bool,
+) -> list[str]:
+    """Write the autograder's zip: the lesson and its files, a lessonrun wheel and the scripts.
+
+    Return warnings.
+    """
+    policy = policy or Policy()
     lesson = load_gradable(lesson_path)
     require_no_input(out, lesson.inputs(), notebooks_too=True)
     layout = lesson.layout()
@@ -38,24 +79,40 @@ def write_bundle(lesson_path: Path, out: Path, *, sandbox: bool) -> None:
     for name in sorted(lesson.sources):
         if (file := lesson.reference.file(name)).exists():
             members[(course / file.relative_to(lesson.course)).as_posix()] = file.read_bytes()
-    settings = {
-        "formatVersion": GRADEBOOK_VERSION,
-        "lesson": f"course/{layout[source].as_posix()}",
-        "sandbox": sandbox,
-    }
-    members[_SETTINGS] = json.dumps(settings, indent=1).encode()
-    members |= dict([own_wheel()])
-    members["requirements.txt"] = _requirements(lesson.course).encode()
+    learners = Roster(roster).learners() if isinstance(roster, Path) else roster or ()
+    who = {"key", "name", "login", "number", "email", "formerly"}
+    settings = _Settings(
+        lesson=f"course/{layout[source].as_posix()}",
+        sandbox=sandbox,
+        policy=policy,
+        roster=tuple(Learner(**one.model_dump(include=who)) for one in learners if lesson.variant),
+    )
+    members[_SETTINGS] = settings.model_dump_json(indent=1, by_alias=True).encode()
+    wheel, content = own_wheel()
+    members[wheel] = content
+    requirements, extras = _requirements(with_scorer(lesson, policy.scorer))
+    members["requirements.txt"] = "".join(f"{line}\n" for line in requirements).encode()
+    wheel += f"[{','.join(sorted(extras))}]" if extras else ""
     for script in ("setup.sh", "run_autograder"):
-        members[script] = (files(__package__) / "templates" / script).read_bytes()
+        template = (files(__package__) / "templates" / script).read_bytes()
+        members[script] = template.replace(b"@WHEEL@", wheel.encode())
     write_atomic(out, zipped(members), PRIVATE)
+    unknown = (
+        "The lesson has variants. Unless you released them under the email addresses, ids or names "
+        "that Gradescope has, export again with the --roster of the release."
+    )
+    return [unknown] if lesson.variant and not learners else []
 
 
-def _requirements(course: Path) -> str:
-    """Return the course's requirements, less those that name a file, as lessonrun's own does."""
-    listed = course / "requirements.txt"
-    lines = read_text(listed).splitlines() if listed.is_file() else []
-    return "".join(f"{line}\n" for line in lines if line[:1].isalnum())
+def _requirements(lesson: Lesson) -> tuple[list[str], set[str]]:
+    """Return the course's requirements, less lessonrun and local files, and lessonrun's extras."""
+    listed = lesson.course / "requirements.txt"
+    lines = [line.strip() for line in read_text(listed).splitlines()] if listed.is_file() else []
+    ours = {line: found for line in lines if (found := _OURSELVES.match(line.removeprefix("-e ")))}
+    extras = {name for one in ours.values() for name in re.findall(r"\w+", one[1] or one[2] or "")}
+    parts = (part for one in lesson.questions.values() for part in prose_parts(one.spec).values())
+    extras |= {"semantic"} & {part.scorer.name for part in parts}
+    return [line for line in lines if line[:1].isalnum() and line not in ours], extras
 
 
 def autograde(root: Path, source: Path) -> dict[str, Any]:
@@ -63,32 +120,38 @@ def autograde(root: Path, source: Path) -> dict[str, Any]:
 
     Raises `LessonrunError` where the fault is not the learner's, so that no score is given.
     """
-    settings = json.loads(read_text(source / _SETTINGS))
+    settings = _Settings.model_validate_json(read_text(source / _SETTINGS))
+    submitters = _submitters(root, Matcher(settings.roster))
+    part = PartOfCourse(settings.policy.model_copy(update={"groups": "group"}), submitters, ())
+    lesson, options = (
+        load_gradable(source / settings.lesson),
+        GradeOptions(sandbox=settings.sandbox),
+    )
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as name:
         scratch = Path(name)
-        who = _read_roster_row(root)
-        shutil.copytree(root / "submission", scratch / "in" / who[0], symlinks=True)
-        write_csv(scratch / "roster.csv", [["learner", "email", "id", "name"], who])
-        changes = PolicyChanges(roster=str(scratch / "roster.csv"))
-        options = GradeOptions(changes, sandbox=settings["sandbox"])
-        grade(source / settings["lesson"], scratch / "in", scratch / "out", options)
-        with open_gradebook(scratch / "out") as book:
-            (learner_grades,) = ClassGrades(book)
+        shutil.copytree(root / "submission", scratch / "in" / _UPLOAD, symlinks=True)
+        with graded(lesson, scratch / "in", scratch / "out", options, part) as run:
+            learner_grades = next(iter(run.grades))
     if learner_grades.status == "broken":
         raise LessonrunError(" ".join(learner_grades.notes()))
     return _results(learner_grades)
 
 
-def _read_roster_row(root: Path) -> list[str]:
-    """Return the learner's key, email, id and name from Gradescope's metadata.
-
-    A variant may have been released under any of the learner's names.
-    """
+def _submitters(root: Path, roster: Matcher) -> list[Learner]:
+    """Return the learner, or the group, that Gradescope names, with the ids of the release."""
     path = root / "submission_metadata.json"
     users = json.loads(read_text(path)).get("users") if path.is_file() else None
-    user = users[0] if users else {}
-    email, number, name = (str(user.get(key) or "") for key in ("email", "sid", "name"))
-    return [next(iter(file_names([email or number or "learner"]).values())), email, number, name]
+    found = {}
+    for user in users or [{}]:
+        email, number, name = (str(user.get(key) or "") for key in ("email", "sid", "name"))
+        own = Learner(
+            key=email or number or name or "learner", email=email, number=number, name=name
+        )
+        if key := roster.same_person(own):
+            listed = roster.learners[key]
+            own = listed.model_copy(update={"formerly": (*listed.formerly, *own.aliases())})
+        found[own.key] = own.model_copy(update={"group": _UPLOAD, "on_roster": True})
+    return list(found.values())
 
 
 def _results(learner_grades: LearnerGrades) -> dict[str, Any]:

@@ -1,40 +1,80 @@
 """Write the file that a learning management system takes."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.files import require_no_input
-from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import ClassGrades
-from lessonrun.grading.relearn import settled_grades
-from lessonrun.grading.reports.spreadsheets import GRADES, NOTES, write_canvas, write_moodle
+from lessonrun.grading.export import canvas, moodle
+from lessonrun.grading.export.source import Export
+from lessonrun.grading.gradebook.folders import assignments_in, one_gradebook
+from lessonrun.grading.gradebook.store import FILE
+from lessonrun.grading.marking.relearn import settled_grades
+from lessonrun.grading.reports.spreadsheets import OWN_FILES
 
-_FILES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "gradescope": "autograder.zip"}
+_WRITERS = {
+    "canvas": (canvas.write_canvas, "canvas.csv"),
+    "moodle": (moodle.write_grade_import, "moodle.csv"),
+    "moodle-worksheet": (moodle.write_worksheet, "moodle-worksheet.csv"),
+    "moodle-feedback": (moodle.write_feedback_zip, "moodle-feedback.zip"),
+}
+_GRADESCOPE, _AUTOGRADER = "gradescope", "autograder.zip"
 _NO_SANDBOX = (
     "Gradescope's containers are unlikely to allow the sandbox, and the autograder then gives no "
     "score. To run submissions without it, export with --no-sandbox."
 )
 
 
-def export(source: Path, system: str, out: Path | None, *, sandbox: bool) -> tuple[Path, list[str]]:
-    """Write the file for `system`, and return its path and any warnings.
+@dataclass(frozen=True)
+class ExportOptions:
+    out: Path | None = None
+    column: str | None = None
+    roster: Path | None = None
+    sandbox: bool = True
 
-    `source` is a gradebook's folder. For Gradescope, which grades by itself, it may be a lesson.
+
+def export(source: Path, system: str, options: ExportOptions) -> Iterator[tuple[Path, list[str]]]:
+    """Write the file for `system`, for each assignment in a folder. Yield its path and warnings.
+
+    For Gradescope, which grades by itself, `source` may be a lesson.
     """
-    if (system := system.lower()) not in _FILES:
-        raise LessonrunError(f"--to: there is no export for {system!r}. {suggest(system, _FILES)}")
-    out = out or (source / _FILES[system] if source.is_dir() else Path(_FILES[system]))
-    if system != "gradescope":
-        with settled_grades(source) as grades:
-            own = (source / name for name in ("gradebook.sqlite", GRADES, NOTES))
-            roster = map(Path, filter(None, [grades.policy.roster]))
-            require_no_input(out, [*own, *roster, *grades.lesson.inputs()], notebooks_too=True)
-            return out, (write_canvas if system == "canvas" else write_moodle)(grades, out)
-    from lessonrun.grading.export.gradescope import write_bundle
+    if (system := system.lower()) == _GRADESCOPE:
+        yield _for_gradescope(source, options)
+        return
+    if system not in _WRITERS:
+        choices = suggest(system, [*_WRITERS, _GRADESCOPE])
+        raise LessonrunError(f"--to: there is no export for {system!r}. {choices}")
+    write, name = _WRITERS[system]
+    assignments = assignments_in(source)
+    if len(assignments) > 1 and (options.out or options.column or system == "moodle-worksheet"):
+        raise LessonrunError(
+            f"{source}: is a course. Give one assignment, such as {min(assignments)}."
+        )
+    for folder, gradebooks in assignments.items():
+        with ExitStack() as stack:
+            books = [stack.enter_context(settled_grades(one)) for one in gradebooks]
+            one = Export(books, options.column, options.roster)
+            if len(assignments) > 1 and not any(
+                n.receipt.file for who in one for n in who.notebooks
+            ):
+                continue
+            inputs = [path for grades in books for path in grades.lesson.inputs()]
+            inputs += (place / own for place in gradebooks for own in (FILE, *OWN_FILES))
+            inputs += map(Path, filter(None, [one.policy.roster, one.policy.worksheet, one.roster]))
+            require_no_input(out := options.out or folder / name, inputs, notebooks_too=True)
+            write(one, out)
+        yield out, one.warnings
 
+
+def _for_gradescope(source: Path, options: ExportOptions) -> tuple[Path, list[str]]:
+    from lessonrun.grading.export.gradescope import bundle_gradebook, write_bundle
+
+    out = options.out or (source / _AUTOGRADER if source.is_dir() else Path(_AUTOGRADER))
     if source.is_dir():
-        require_no_input(out, [source / "gradebook.sqlite"])
-        with open_gradebook(source) as book:
-            source = ClassGrades(book).lesson.path
-    write_bundle(source, out, sandbox=sandbox)
-    return out, [_NO_SANDBOX] if sandbox else []
+        require_no_input(out, [(folder := one_gradebook(source)) / FILE])
+        warnings = bundle_gradebook(folder, out, options.roster, sandbox=options.sandbox)
+    else:
+        warnings = write_bundle(source, out, roster=options.roster, sandbox=options.sandbox)
+    return out, warnings + [_NO_SANDBOX] * options.sandbox

@@ -22,7 +22,7 @@ class StoredOutcomes:
         known = self._book.outcomes(keys)
         if known.keys() >= set(keys):
             stored = Observations(plan, tuple(known[key] for key in keys))
-            if self._execute is None or not _lacks_a_library(stored):
+            if self._execute is None or not lacks_a_library(stored):
                 _log.debug("%d steps are in the gradebook already", len(keys))
                 return stored
         if self._execute is None:
@@ -37,7 +37,7 @@ class StoredOutcomes:
         return observations
 
 
-def _lacks_a_library(observations: Observations) -> bool:
+def lacks_a_library(observations: Observations) -> bool:
     """Whether the learner's code failed to import something, which may since be installed."""
     errors = [error for _, outcome in observations.cells() for error in outcome.obstacles]
     errors += [case.shown for cases in observations.cases.values() for case in cases]

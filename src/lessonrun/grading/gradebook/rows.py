@@ -1,10 +1,11 @@
 """The rows of a gradebook that only grading uses."""
 
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Literal, Self
 
-from lessonrun.course.roster import Learner
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.times import read_zone
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import PICTURES, Notebook
@@ -13,7 +14,9 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import Document
 from lessonrun.render.pictures import pictures_named
 
-Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "broken"]
+Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "held", "broken"]
+TimedBy = Literal["file", "timestamp", "unread", "canvas", "canvas-late"]
+"""What the time of a submission rests on. `unread` is a timestamp that could not be read."""
 
 
 class Policy(Document):
@@ -24,6 +27,25 @@ class Policy(Document):
     late_penalty: str | None = None
     timeout: float | None = None
     scorer: str | None = None
+    timezone: str | None = None
+    due_zone: str | None = None
+    """The zone that the due date named."""
+    grace: timedelta = timedelta(0)
+    encoding: str | None = None
+    """The roster's."""
+    groups: str | None = None
+    """The heading of the roster's column of groups."""
+    trusts_file_times: bool = False
+    has_slip_days: bool = False
+    assignment: str | None = None
+    """Its name in `course.yml`, if the lesson is graded as part of a course."""
+    worksheet: str | None = None
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """The zone of every time that names none. None is this machine's."""
+        name = self.timezone or self.due_zone
+        return read_zone(name) if name else None
 
 
 class Receipt(Document):
@@ -37,14 +59,59 @@ class Receipt(Document):
     """Why there is nothing to grade."""
     notes: tuple[str, ...] = ()
     """About the file."""
+    queries: tuple[str, ...] = ()
+    """About whose it is, and about other files that may be theirs. They name other learners."""
     remarks: tuple[str, ...] = ()
     """About its grading."""
     submitted: datetime | None = None
-    timed_by: Literal["file", "timestamp", "canvas", "canvas-late"] | None = None
+    timed_by: TimedBy | None = None
+    content: str = ""
+    """The digest of the file."""
+    work: str = ""
+    """The digest of the submission that was read from it."""
+    inputs: str = ""
+    """A digest of all that its grades depend on. While it holds, the files are not read again."""
     replaced: tuple[str, ...] = ()
     """Digests of their work from other folders or zips, which this has replaced."""
     undrawn: tuple[str, ...] | None = None
     """The questions in pools that they did not get, once they have been graded."""
+
+    @property
+    def is_held(self) -> bool:
+        """Whether this is a file that waits for a person to say whose it is."""
+        return self.problem == "held" and bool(self.file)
+
+
+class Confirmation(Document):
+    """A person's word on whose the files with some name are."""
+
+    name: str
+    learner: str | None = None
+    """None if they are nobody's on the roster."""
+    is_ignored: bool = False
+    """They are not to be graded at all."""
+    who: str
+    at: str
+
+
+class LateRuling(Document):
+    """A person's word on how late a submission is."""
+
+    days: int
+    work: str
+    """The digest of the submission. The ruling lapses when another comes."""
+    who: str
+    at: str
+
+
+class LateCharge(Document):
+    """What a course has worked out about the lateness of a learner's whole assignment."""
+
+    days: int
+    slip_days: int
+    """How many of those days their slip days cover."""
+    share: float = 1
+    """This notebook's share of a penalty in points."""
 
 
 class StoredLesson(Document):

@@ -1,48 +1,31 @@
-"""The SQLite file that holds a class's submissions, outcomes, grades and overrides."""
+"""Read and write the SQLite file that holds a class's people, submissions, grades and marks."""
 
 import json
 import sqlite3
-import stat
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic_core import to_jsonable_python
 
+from lessonrun.course.people.learner import Learner
 from lessonrun.errors import LessonrunError
-from lessonrun.files import PRIVATE
-from lessonrun.grading.gradebook.rows import Receipt
-from lessonrun.records.formats import GRADEBOOK_VERSION, Document, require_version
-from lessonrun.records.grade import Grade, Override
+from lessonrun.files import storable
+from lessonrun.grading.gradebook.rows import Confirmation, LateCharge, LateRuling, Receipt
+from lessonrun.grading.gradebook.schema import connected
+from lessonrun.records.formats import Document
+from lessonrun.records.grade import Grade, Override, RubricItem
 from lessonrun.runner.plan import CaseOutcomes, CellOutcome, StepOutcome
 from lessonrun.submission.model import Submission
 
 FILE = "gradebook.sqlite"
 
-_APPLICATION = 0x4C52554E  # "LRUN"
-_BUSY_SECONDS = 60
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE submissions (learner TEXT PRIMARY KEY, submission TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE work (learner TEXT PRIMARY KEY, work TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE outputs (key TEXT PRIMARY KEY, output TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE grades (
-    learner TEXT, question TEXT, grade TEXT NOT NULL, PRIMARY KEY (learner, question)
-) WITHOUT ROWID;
-CREATE TABLE overrides (
-    id INTEGER PRIMARY KEY, learner TEXT NOT NULL, question TEXT NOT NULL, override TEXT NOT NULL
-);
-CREATE INDEX overrides_by_learner ON overrides (learner);
-CREATE TABLE previous (learner TEXT PRIMARY KEY, points TEXT NOT NULL) WITHOUT ROWID;
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {GRADEBOOK_VERSION};
-COMMIT;
-"""
-_BY_LEARNER = ("submissions", "work", "grades")
+_WHO = "(SELECT id FROM people WHERE key = ?)"
+_WITH_KEY = "JOIN people ON people.id = person"
 
 
 @contextmanager
@@ -51,29 +34,15 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook
     if not (create or path.is_file()):
         raise LessonrunError(f"{folder}: has no {FILE}. Give the folder that `grade --out` wrote.")
     try:
-        _keep_private(path)
-        connection = sqlite3.connect(
-            path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        with closing(connection):
-            _prepare(connection, path)
+        with connected(path) as connection:
             yield Gradebook(folder, connection)
     except sqlite3.Error as error:
         raise LessonrunError(f"{path}: cannot be used: {error}.") from error
 
 
-def _keep_private(path: Path) -> None:
-    """Close the file, which holds keys, to other users. A group that shares it keeps its rights."""
-    with suppress(OSError):  # If it cannot be made, SQLite says why. Another's is theirs to close.
-        if not path.exists():
-            path.touch(PRIVATE)
-        elif path.stat().st_mode & stat.S_IRWXO:
-            path.chmod(PRIVATE)
-
-
 @contextmanager
 def sole_writer(folder: Path, patience: float = 20) -> Iterator[None]:
-    """Held while grades are worked out. Overrides can be added meanwhile."""
+    """Hold the folder while grades are worked out. Marks can be added meanwhile."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         held = FileLock(folder / ".lock").acquire(timeout=patience)
@@ -85,26 +54,11 @@ def sole_writer(folder: Path, patience: float = 20) -> Iterator[None]:
         yield
 
 
-def _prepare(connection: sqlite3.Connection, path: Path) -> None:
-    # The rollback journal, unlike the write-ahead log, is safe on a network drive.
-    (application,), (found,), (tables,) = (
-        connection.execute(query).fetchone()
-        for query in (
-            "PRAGMA application_id",
-            "PRAGMA user_version",
-            "SELECT count(*) FROM sqlite_master",
-        )
-    )
-    if not tables:
-        connection.executescript(_SCHEMA)
-    elif application != _APPLICATION:
-        raise LessonrunError(f"{path}: is a database, but not a gradebook of lessonrun's.")
-    else:
-        require_version(found, GRADEBOOK_VERSION, path)
-
-
 class Gradebook:
-    """Threads may share one. Each row's content is a JSON document."""
+    """An open gradebook, which threads may share. Each row's content is a JSON document.
+
+    Rows belong to a person's permanent id. Callers name a person by the key that they have now.
+    """
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
@@ -123,51 +77,104 @@ class Gradebook:
 
     def set(self, **settings: Any) -> None:
         for name, value in settings.items():
-            self._sql("REPLACE INTO settings VALUES (?, ?)", name, _json(value))
+            self._sql("REPLACE INTO settings VALUES (?, ?)", name, self._json(value))
+
+    def note_a_change(self) -> None:
+        """Let open marking desks know that grades have changed, other than by a mark."""
+        self.set(revision=(self.setting("revision") or 0) + 1)
+
+    # People
+
+    def people(self, *, in_groups: bool = False) -> dict[int, Learner]:
+        """Return everyone whom it has a record of, by permanent id."""
+        which = "WHERE json_extract(learner, '$.group') != ''" if in_groups else ""
+        rows = self._sql(f"SELECT id, key, learner FROM people {which}")
+        return {person: _learner(key, text) for person, key, text in rows}
+
+    def update_people(self, people: Mapping[int, Learner]) -> None:
+        """Give these people their new details, all at once, since they may be swapping keys."""
+        for person in people:
+            self._sql("UPDATE people SET key = CAST(id AS BLOB) WHERE id = ?", person)
+        for person, learner in people.items():
+            query = "UPDATE people SET key = ?, learner = ? WHERE id = ?"
+            self._sql(query, learner.key, self._json(learner, "key"), person)
+
+    def save_person(self, learner: Learner) -> None:
+        """Update the person who has this learner's key, or add one."""
+        values = self._json(learner, "key"), learner.key
+        self._sql("UPDATE people SET learner = ? WHERE key = ?", *values)
+        query = f"INSERT INTO people (learner, key) SELECT ?, ? WHERE {_WHO} IS NULL"
+        self._sql(query, *values, learner.key)
 
     def learners(self) -> list[str]:
-        return [learner for (learner,) in self._sql("SELECT learner FROM submissions")]
+        """List the keys of those who are in the class."""
+        return [key for (key,) in self._sql(f"SELECT key FROM submissions {_WITH_KEY}")]
+
+    def confirmations(self) -> dict[str, Confirmation]:
+        query = f"SELECT name, key, confirmation FROM confirmations LEFT {_WITH_KEY}"
+        return {
+            name: Confirmation(name=name, learner=key, **json.loads(text))
+            for name, key, text in self._sql(query)
+        }
+
+    def confirm(self, one: Confirmation) -> None:
+        content = self._json(one, "name", "learner")
+        self._sql(
+            f"REPLACE INTO confirmations VALUES (?, {_WHO}, ?)", one.name, one.learner, content
+        )
+
+    # Their work
 
     def receipt(self, learner: str) -> Receipt | None:
-        rows = self._sql("SELECT submission FROM submissions WHERE learner = ?", learner)
-        if not rows:
-            return None
-        stored = json.loads(rows[0][0])
-        stored["learner"]["key"] = learner  # It differs between a renaming and the next save.
-        return Receipt.model_validate(stored)
+        query = f"SELECT learner, submission FROM submissions {_WITH_KEY} WHERE key = ?"
+        for person, text in self._sql(query, learner):
+            return Receipt(learner=_learner(learner, person), **json.loads(text))
+        return None
 
     def submission(self, learner: str) -> Submission | None:
-        rows = self._sql("SELECT work FROM work WHERE learner = ?", learner)
-        return Submission.model_validate(json.loads(rows[0][0])) if rows else None
+        stored = self._own("work", "work", learner)
+        return Submission.model_validate(stored) if stored else None
 
-    def grades(self, learner: str) -> dict[str, Grade]:
-        rows = self._sql("SELECT question, grade FROM grades WHERE learner = ?", learner)
+    def grades(self, learner: str, only: str | None = None) -> dict[str, Grade]:
+        """Return a learner's grades by question, or `only` that of one."""
+        query = f"SELECT question, grade FROM grades WHERE person = {_WHO}"
+        rows = self._sql(f"{query} AND question = coalesce(?, question)", learner, only)
         return {question: Grade.model_validate(json.loads(grade)) for question, grade in rows}
+
+    def behind_on(self, latest: Mapping[str, int]) -> list[str]:
+        """List the learners with a grade that has not learned from its question's `latest` mark."""
+        query = f"""SELECT DISTINCT people.key FROM grades {_WITH_KEY}
+            JOIN json_each(?) AS latest ON latest.key = question
+            WHERE json_extract(grade, '$.learnedFrom') != latest.value"""
+        return [key for (key,) in self._sql(query, json.dumps(latest))]
 
     def save(
         self, receipt: Receipt, submission: Submission | None, grades: Mapping[str, Grade]
     ) -> None:
         learner = receipt.learner.key
         self.remove(learner)
-        self._sql("INSERT INTO submissions VALUES (?, ?)", learner, _json(receipt))
+        self._sql(
+            f"INSERT INTO submissions VALUES ({_WHO}, ?)", learner, self._json(receipt, "learner")
+        )
         if submission:
-            self._sql("INSERT INTO work VALUES (?, ?)", learner, _json(submission))
+            self._sql(f"INSERT INTO work VALUES ({_WHO}, ?)", learner, self._json(submission))
         self.save_grades(learner, grades)
 
     def save_grades(self, learner: str, grades: Mapping[str, Grade]) -> None:
         for question, grade in grades.items():
-            self._sql("REPLACE INTO grades VALUES (?, ?, ?)", learner, question, _json(grade))
+            self._sql(
+                f"REPLACE INTO grades VALUES ({_WHO}, ?, ?)", learner, question, self._json(grade)
+            )
 
     def remove(self, learner: str) -> None:
-        """Their overrides stay, for when they come back."""
-        for table in _BY_LEARNER:
-            self._sql(f"DELETE FROM {table} WHERE learner = ?", learner)
+        """Take a learner and their work out of the class. Their marks stay, in case they return."""
+        for table in ("submissions", "work", "grades"):
+            self._sql(f"DELETE FROM {table} WHERE person = {_WHO}", learner)
 
-    def rename(self, learner: str, new: str) -> None:
-        """Give `new` all that is `learner`'s, who has turned out to be the same person."""
-        for table in (*_BY_LEARNER, "overrides", "previous"):
-            self._sql(f"UPDATE OR IGNORE {table} SET learner = ? WHERE learner = ?", new, learner)
-        self.remove(learner)
+    def picture(self, digest: str) -> str:
+        """Return a stored picture as a data URI."""
+        rows = self._sql("SELECT uri FROM pictures WHERE digest = ?", digest)
+        return str(rows[0][0]) if rows else ""
 
     def outcomes(self, keys: Sequence[str]) -> dict[str, StepOutcome]:
         query = "SELECT key, output FROM outputs WHERE key IN (SELECT value FROM json_each(?))"
@@ -179,39 +186,104 @@ class Gradebook:
 
     def save_outcomes(self, outcomes: Mapping[str, StepOutcome]) -> None:
         for key, outcome in outcomes.items():
-            self._sql("REPLACE INTO outputs VALUES (?, ?)", key, _json(outcome))
+            self._sql("REPLACE INTO outputs VALUES (?, ?)", key, self._json(outcome))
 
     def forget_outcomes(self) -> None:
         self._sql("DELETE FROM outputs")
 
-    def overrides(self, learner: str | None = None) -> list[Override]:
-        """The whole history, oldest first."""
-        query = "SELECT id, learner, override FROM overrides"
-        rows = self._sql(f"{query} WHERE learner = ?", learner) if learner else self._sql(query)
-        return [
-            Override.model_validate(json.loads(text) | {"id": number, "learner": whose})
-            for number, whose, text in sorted(rows)
-        ]
-
-    def add_override(self, override: Override) -> None:
-        content = override.model_dump(mode="json", by_alias=True, exclude={"id", "learner"})
-        query = "INSERT INTO overrides (learner, question, override) VALUES (?, ?, ?)"
-        self._sql(query, override.learner, override.question, _json(content))
-
     def previous(self, learner: str) -> dict[str, float | None] | None:
-        """Their points as they stood before the latest run."""
-        rows = self._sql("SELECT points FROM previous WHERE learner = ?", learner)
-        return json.loads(rows[0][0]) if rows else None
+        """Return their points as they stood before the latest run."""
+        return self._own("points", "previous", learner)
 
     def save_previous(self, learner: str, points: Mapping[str, float | None]) -> None:
-        self._sql("REPLACE INTO previous VALUES (?, ?)", learner, _json(points))
+        self._sql(f"REPLACE INTO previous VALUES ({_WHO}, ?)", learner, self._json(points))
+
+    # What people have decided
+
+    def overrides(self, learner: str | None = None, *, after: int = 0) -> list[Override]:
+        """Return the history of marks, oldest first: one learner's, or all `after` some id."""
+        query = f"SELECT overrides.id, key, override FROM overrides {_WITH_KEY} WHERE"
+        condition = "key = ?" if learner else "overrides.id > ?"
+        return [
+            Override(id=number, learner=key, **json.loads(text))
+            for number, key, text in sorted(self._sql(f"{query} {condition}", learner or after))
+        ]
+
+    def last_override(self) -> int:
+        """Return the id of the newest mark, or 0."""
+        return int(self._sql("SELECT coalesce(max(id), 0) FROM overrides")[0][0])
+
+    def add_override(self, one: Override) -> None:
+        query = f"INSERT INTO overrides (person, question, override) VALUES ({_WHO}, ?, ?)"
+        self._sql(query, one.learner, one.question, self._json(one, "id", "learner"))
+
+    def hand_over(self, heirs: Mapping[str, str]) -> None:
+        """Give each learner's marks, rulings and earlier points to their heir, all at once."""
+        ids = {learner.key: person for person, learner in self.people().items()}
+        moves = json.dumps({ids[old]: ids[new] for old, new in heirs.items()})
+        heir = """json_extract(?, '$."' || person || '"')"""
+        for table in ("overrides", "rulings"):
+            self._sql(f"UPDATE {table} SET person = coalesce({heir}, person)", moves)
+        for new, points in [(new, self.previous(old)) for old, new in heirs.items()]:
+            if points:
+                self.save_previous(new, points)
+
+    def rubric(self) -> dict[int, RubricItem]:
+        rows = self._sql("SELECT id, item FROM rubric ORDER BY id")
+        return {number: RubricItem(id=number, **json.loads(text)) for number, text in rows}
+
+    def save_item(self, item: RubricItem) -> int:
+        """Store a rubric item, and return its id. One whose id is 0 is new."""
+        query = "REPLACE INTO rubric VALUES (?, ?)"
+        self._sql(query, item.id or None, self._json(item, "id"))
+        return item.id or max(self.rubric())
+
+    def ruling(self, learner: str) -> LateRuling | None:
+        stored = self._own("ruling", "rulings", learner)
+        return LateRuling.model_validate(stored) if stored else None
+
+    def add_ruling(self, learner: str, ruling: LateRuling) -> None:
+        self._sql(f"INSERT INTO rulings VALUES (NULL, {_WHO}, ?)", learner, self._json(ruling))
+
+    def charge(self, learner: str) -> LateCharge | None:
+        stored = self._own("charge", "charges", learner)
+        return LateCharge.model_validate(stored) if stored else None
+
+    def replace_charges(self, charges: Mapping[str, LateCharge]) -> None:
+        self._sql("DELETE FROM charges")
+        for learner, charge in charges.items():
+            self._sql(f"INSERT INTO charges VALUES ({_WHO}, ?)", learner, self._json(charge))
+
+    def check_in(self, tab: str, place: Document, patience: float) -> list[dict[str, Any]]:
+        """Note where a marker's tab is, and return the places of the others that are still open."""
+        now = time.time()
+        with self.transaction():
+            self._sql("DELETE FROM markers WHERE seen < ?", now - patience)
+            self._sql("REPLACE INTO markers VALUES (?, ?, ?)", tab, self._json(place), now)
+            rows = self._sql("SELECT place FROM markers WHERE tab != ?", tab)
+        return [json.loads(text) for (text,) in rows]
+
+    def _own(self, column: str, table: str, learner: str) -> dict[str, Any] | None:
+        """Return a learner's newest document in a table."""
+        query = f"SELECT {column} FROM {table} WHERE person = {_WHO} ORDER BY rowid DESC LIMIT 1"
+        return next((json.loads(text) for (text,) in self._sql(query, learner)), None)
+
+    def _json(self, value: Any, *without: str) -> str:
+        """Write a value as ASCII, since a learner's text may hold what UTF-8 cannot.
+
+        Its pictures are stored apart, once each, however many learners have them.
+        """
+        if isinstance(value, Document):
+            pictures: dict[str, str] = {}
+            value = value.model_dump(by_alias=True, exclude=set(without), context=pictures)
+            for digest, uri in pictures.items():
+                self._sql("INSERT OR IGNORE INTO pictures VALUES (?, ?)", digest, storable(uri))
+        return json.dumps(value, separators=(",", ":"), default=to_jsonable_python)
 
     def _sql(self, query: str, *values: Any) -> list[Any]:
         with self._lock:
             return self._connection.execute(query, values).fetchall()
 
 
-def _json(value: Any) -> str:
-    """As ASCII, since a learner's text may hold what UTF-8 cannot."""
-    plain = value.model_dump(by_alias=True) if isinstance(value, Document) else value
-    return json.dumps(plain, separators=(",", ":"), default=to_jsonable_python)
+def _learner(key: str, text: str) -> Learner:
+    return Learner.model_validate(json.loads(text) | {"key": key})

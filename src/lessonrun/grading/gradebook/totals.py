@@ -1,18 +1,23 @@
 """A learner's marks as they stand: the automatic ones, then overrides, excuses and lateness."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from lessonrun.course.lateness import Penalty, days_late
+from lessonrun.course.lateness import Penalty
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.words import words_of
 from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.gradebook.rows import Policy, Problem, Receipt, StoredLesson
+from lessonrun.grading.gradebook.lateness import Lateness, counted, lateness_of
+from lessonrun.grading.gradebook.rows import LateCharge, Policy, Problem, Receipt, StoredLesson
 from lessonrun.grading.gradebook.store import Gradebook
+from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.variants import draw_variant
 from lessonrun.questions.judging import Question
-from lessonrun.records.grade import Grade, Override
+from lessonrun.records.grade import Grade, Override, RubricItem
 from lessonrun.scoring.examples import standing_overrides
 
 Status = Problem | Literal["graded", "late", "needs-review", "excused"]
@@ -29,13 +34,21 @@ class QuestionGrade:
     grade: Grade | None
     override: Override | None
     excused: bool
+    items: tuple[RubricItem, ...] = ()
+    """The rubric items that its marker applied."""
+
+    @property
+    def comment(self) -> str:
+        """What its marker says to the learner: the rubric items, and then their own words."""
+        items = [f"{item.text} ({item.points:+g})" for item in self.items]
+        return "; ".join(filter(None, [*items, self.override.comment if self.override else ""]))
 
     @property
     def points(self) -> float | None:
         if self.excused:
             return None
         if self.override:
-            return self.override.points
+            return min(self.override.points or 0, self.question.spec.points)
         return self.grade.result.points if self.grade else None
 
     @property
@@ -46,11 +59,22 @@ class QuestionGrade:
     @property
     def outdated(self) -> str | None:
         """Why an override, which still stands, deserves another look."""
-        override, worth = self.override, self.question.spec.points
-        if override and self.grade and override.answer != self.grade.answer:
+        override, grade, worth = self.override, self.grade, self.question.spec.points
+        if override is None:
+            return None
+        is_same_picture = grade and override.pasted in (None, tuple(p.digest for p in grade.pasted))
+        if grade and not (override.answer == grade.answer and is_same_picture):
             return "The answer has changed since it was marked."
-        if override and override.max_points != worth:
-            return f"It was marked out of {override.max_points:g}, and is now out of {worth:g}."
+        if override.max_points != worth:
+            given = f"{override.points:g} of {override.max_points:g}"
+            return f"It was marked {given}, and is now out of {worth:g}."
+        now = grade.result.points if grade else None
+        # The prose scorer also moves as it learns from marks, which is no reason to look again.
+        has_learned = (
+            grade and grade.learned_from and override.version in ("", self.question.version)
+        )
+        if now not in (None, override.automatic, override.points) and not has_learned:
+            return f"Since it was marked, a regrade has changed the scorer's points to {now:g}."
         return None
 
     @property
@@ -67,6 +91,9 @@ class LearnerGrades:
     receipt: Receipt
     lines: Mapping[str, QuestionGrade]
     policy: Policy
+    lateness: Lateness
+    """This notebook's own."""
+    charge: LateCharge | None
 
     @property
     def key(self) -> str:
@@ -77,9 +104,9 @@ class LearnerGrades:
         lines = self.lines.values()
         if all(line.excused for line in lines):
             return "excused"
-        if any(line.is_broken for line in lines):
+        if self.receipt.is_held or any(line.is_broken for line in lines):
             return self.receipt.problem or "broken"
-        if any(line.needs_review for line in lines):
+        if self.lateness.doubt or any(line.needs_review for line in lines):
             return "needs-review"
         return "late" if self.days_late else "graded"
 
@@ -98,59 +125,67 @@ class LearnerGrades:
     @property
     def penalty(self) -> float:
         rule = Penalty.read(self.policy.late_penalty or "0")
-        return round(rule.cost(self.earned or 0, self.days_late), 4)
+        share = self.charge.share if self.charge else 1
+        return round(rule.cost(self.earned or 0, self.days_late - self.slip_days, share), 4)
 
     @property
     def points(self) -> float | None:
         return None if self.earned is None else round(self.earned - self.penalty, 4)
 
     @property
+    def whole_points(self) -> float:
+        """What the lesson is out of for one who is excused from nothing."""
+        return sum(line.question.spec.points_possible for line in self.lines.values())
+
+    @property
     def scaled_points(self) -> float | None:
         """Out of the whole lesson's points, also for one who is excused from part of it."""
-        whole = sum(line.question.spec.points_possible for line in self.lines.values())
         if self.points is None or not self.max_points:
             return self.points
         lines = self.lines.values()
         extra = sum(one.points or 0 for one in lines if one.question.spec.is_extra_credit)
         extra *= self.points / (self.earned or 1)  # It is not scaled up, but lateness costs it too.
-        return (self.points - extra) * whole / self.max_points + extra
+        return (self.points - extra) * self.whole_points / self.max_points + extra
 
     @property
     def is_whole(self) -> bool:
         """Whether every question that counts has points."""
         return all(line.excused or line.points is not None for line in self.lines.values())
 
-    @cached_property
+    @property
     def days_late(self) -> int:
-        receipt, learner = self.receipt, self.receipt.learner
-        due, submitted = learner.due or self.policy.due, learner.submitted or receipt.submitted
-        if due is None:
-            return 0
-        if submitted is None:
-            has_more_time = learner.due or learner.extension
-            return int(receipt.timed_by == "canvas-late" and not has_more_time)
-        return days_late(submitted, due + learner.extension)
+        """In a course, those of the whole assignment."""
+        return self.charge.days if self.charge else self.lateness.days
+
+    @property
+    def may_be_late(self) -> bool:
+        """Whether a person must decide how late it is."""
+        return bool(self.lateness.doubt) and self.earned is not None
+
+    @property
+    def slip_days(self) -> int:
+        return self.charge.slip_days if self.charge else 0
 
     def notes(self) -> list[str]:
         """For the instructor."""
         receipt = self.receipt
         if self.status == "excused":
             return []
-        notes = [*receipt.notes, *receipt.remarks]
-        if self.policy.roster and not receipt.learner.on_roster:
+        notes = [*receipt.queries, *receipt.notes, *receipt.remarks]
+        if self.policy.roster and not (receipt.learner.on_roster or self.status == "held"):
             notes.append("They are not on the roster.")
-        if self.days_late:
-            basis = "roster" if receipt.learner.submitted else receipt.timed_by
-            days = f"{self.days_late} day{'s' * (self.days_late > 1)}"
-            notes.append(f"Late by {days}{_BASES.get(basis, '')}, which costs {self.penalty:g}.")
-        elif receipt.timed_by == "canvas-late" and not receipt.learner.submitted:
-            notes.append("Canvas says that it is late, and not by how much. Nothing was taken off.")
+        if self.may_be_late:
+            notes.append(f"{self.lateness.doubt} Nothing is taken off until you decide.")
+        if self.days_late and self.earned is not None:
+            slip = f" Slip days cover {self.slip_days}." if self.slip_days else ""
+            late = f"{counted(self.days_late)}{self.lateness.basis}"
+            notes.append(f"Late by {late}, which costs {self.penalty:g}.{slip}")
         for name, line in self.lines.items():
             if line.is_broken and line.grade:
                 cause = line.grade.details[:1] or (line.grade.result.ai_feedback[0].text,)
                 notes.append(f"{name}: {' '.join(cause[0].split())}")
             elif line.grade and line.needs_review:
-                reasons = line.grade.doubts
+                reasons = (line.outdated,) if line.outdated else line.grade.doubts
                 if line.points is None and not reasons:
                     reasons = line.grade.details[:1] or ("It is waiting for you to mark it.",)
                 notes += [f"{name}: {' '.join(reason.split())}" for reason in reasons]
@@ -160,23 +195,23 @@ class LearnerGrades:
         return {TOTAL: self.points, **{name: line.points for name, line in self.lines.items()}}
 
 
-_BASES: dict[str | None, str] = {
-    "file": ", going by the file's time",
-    "canvas-late": " or more, going by Canvas",
-}
-
-
 class ClassGrades:
     """A class's marks, read from its gradebook one learner at a time."""
 
-    def __init__(self, book: Gradebook, *, finished: bool = True) -> None:
+    def __init__(
+        self, book: Gradebook, loaded: Mapping[str, Lesson] | None = None, *, finished: bool = True
+    ) -> None:
+        """`loaded` has the lessons that the caller has read already, by `edition`."""
         if finished and not book.setting("finished"):
             raise LessonrunError(
                 f"{book.folder}: its grading has not finished. Run `lessonrun grade` again, "
                 "which resumes it, or wait if it is running."
             )
         self.book = book
-        self.lesson = StoredLesson.model_validate(book.setting("lesson")).lesson()
+        self.edition: str = book.setting("edition") or ""
+        """A digest of the lesson and the code that the grades were made with."""
+        known = (loaded or {}).get(self.edition)
+        self.lesson = known or StoredLesson.model_validate(book.setting("lesson")).lesson()
         self.policy = Policy.model_validate(book.setting("policy"))
 
     @property
@@ -185,13 +220,32 @@ class ClassGrades:
         return bool(self.book.setting("code") == code_digest())
 
     def __iter__(self) -> Iterator[LearnerGrades]:
-        keys = sorted(self.book.learners(), key=lambda key: (key.casefold(), key))
-        return filter(None, map(self.of, keys))
+        return filter(None, map(self.of, self.learners()))
 
-    def of(self, key: str) -> LearnerGrades | None:
+    def learners(self) -> list[str]:
+        """List the learners' keys, in order."""
+        return sorted(self.book.learners(), key=lambda key: (key.casefold(), key))
+
+    def teammates(self, key: str) -> list[Learner]:
+        """List the others whom a learner's work counts for."""
+        return [one for one in self._teams.get(key, ()) if one.key != key]
+
+    def _rubric(self, items: Sequence[int]) -> Iterator[RubricItem]:
+        rubric = self.book.rubric() if items else {}
+        return (rubric[one] for one in items if not rubric[one].is_deleted)
+
+    @cached_property
+    def _teams(self) -> dict[str, list[Learner]]:
+        groups = defaultdict(list)
+        for learner in self.book.people(in_groups=True).values():
+            groups[words_of(learner.group)].append(learner)
+        return {one.key: members for members in groups.values() for one in members}
+
+    def of(self, key: str, only: str | None = None) -> LearnerGrades | None:
+        """Return a learner's marks, or `only` that for one question, which is quicker."""
         if (receipt := self.book.receipt(key)) is None:
             return None
-        learner, grades = receipt.learner, self.book.grades(key)
+        learner, grades = receipt.learner, self.book.grades(key, only)
         overrides = standing_overrides(self.book.overrides(key))
         undrawn = receipt.undrawn
         if undrawn is None and self.lesson.undrawn:
@@ -201,10 +255,12 @@ class ClassGrades:
             name: QuestionGrade(
                 question,
                 grades.get(name),
-                overrides.get((key, name)),
+                override := overrides.get((key, name)),
                 learner.excused or name in learner.excused_from,
+                tuple(self._rubric(override.items)) if override else (),
             )
             for name, question in self.lesson.questions.items()
-            if name not in (undrawn or ())
+            if name not in (undrawn or ()) and only in (None, name)
         }
-        return LearnerGrades(receipt, lines, self.policy)
+        lateness = lateness_of(receipt, self.policy, self.book.ruling(key))
+        return LearnerGrades(receipt, lines, self.policy, lateness, self.book.charge(key))

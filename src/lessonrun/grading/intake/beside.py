@@ -2,17 +2,20 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.intake.collect import LearnerFiles
+from lessonrun.grading.intake.learner_files import LearnerFiles
 from lessonrun.grading.intake.uploads import Upload
+from lessonrun.records.shown import Shown
+from lessonrun.render.pictures import data_uri, pictures_named
 from lessonrun.scoring.answer_key import AnswerKey
-from lessonrun.submission.model import Submission
+from lessonrun.submission.model import Submission, SubmittedCell
 from lessonrun.submission.own_files import with_files
 
 _COPY = re.compile(r"(?:[ _]?\(\d+\)|-(?:Copy)?\d+| (?:- )?[Cc]opy)*(\.\w+?)(?:\.txt)?$")
-_MOST_FILES, _MOST_STRAYS = 200, 20
+_MOST_STRAYS = 20
 
 
 def with_uploaded_files(
@@ -23,6 +26,7 @@ def with_uploaded_files(
         _name(one, notebook, uploaded): one
         for one in sorted(uploaded.uploads, key=uploaded.recency)
         if one.read and one is not notebook and ".lessonrun" not in one.parts
+        if uploaded.is_from_the_same_sender(one, notebook)
     }
     taken = {name: one for name, one in others.items() if key.lesson.takes(name)}
     notes = []
@@ -38,13 +42,24 @@ def with_uploaded_files(
     unused = {name: one for name, one in others.items() if one not in taken.values()}
     strays = {name: one for name, one in unused.items() if _is_their_code(name, one, key)}
     beside = {}
-    for name, upload in [*taken.items(), *list(strays.items())[:_MOST_STRAYS]][:_MOST_FILES]:
+    for name, upload in [*taken.items(), *list(strays.items())[:_MOST_STRAYS]]:
         try:
             beside[name] = (upload.read or bytes)()
         except LessonrunError as error:
             notes.append(str(error))
-    noted = submission.model_copy(update={"notes": (*submission.notes, *notes)})
+    cells = submission.cells and tuple(_with_pictures(cell, others) for cell in submission.cells)
+    noted = submission.model_copy(update={"notes": (*submission.notes, *notes), "cells": cells})
     return with_files(noted, beside)
+
+
+def _with_pictures(cell: SubmittedCell, others: Mapping[str, Upload]) -> SubmittedCell:
+    """Add to a text cell the pictures that it shows from files that came with the notebook."""
+    found = []
+    for name in map(posixpath.normpath, pictures_named(cell.source) if cell.kind == "text" else ()):
+        with suppress(LessonrunError, KeyError):
+            picture = Shown(kind="picture", data=data_uri(name, (others[name].read or bytes)()))
+            found += [picture] if picture.data.startswith("data:image/") else []
+    return cell.model_copy(update={"shown": (*cell.shown, *found)}) if found else cell
 
 
 def _is_their_code(name: str, upload: Upload, key: AnswerKey) -> bool:

@@ -1,154 +1,144 @@
 """From all that a learner uploaded, choose the file to grade, or say why there is none."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from functools import partial
-from pathlib import PurePath
+from typing import NamedTuple
 
-from lessonrun.course.lateness import read_time
+from lessonrun.course.times import read_time
 from lessonrun.errors import LessonrunError
 from lessonrun.files import decode
-from lessonrun.grading.gradebook.rows import Problem, Receipt
+from lessonrun.grading.gradebook.rows import Receipt, TimedBy
+from lessonrun.grading.intake.answer_files import combined
 from lessonrun.grading.intake.beside import with_uploaded_files
-from lessonrun.grading.intake.collect import LearnerFiles
-from lessonrun.grading.intake.lms_names import CANVAS
+from lessonrun.grading.intake.candidates import Candidate, read_candidate
+from lessonrun.grading.intake.learner_files import LearnerFiles
+from lessonrun.grading.intake.lms_names import MOODLE
 from lessonrun.grading.intake.uploads import Upload
+from lessonrun.lesson.model import Lesson
 from lessonrun.records.journal import JOURNAL
 from lessonrun.scoring.answer_key import AnswerKey
-from lessonrun.submission.carried import HAND_IN_SUFFIX
-from lessonrun.submission.cells.resemblance import Resemblance
 from lessonrun.submission.model import Submission
-from lessonrun.submission.read import read_submission, with_journal
 
 _LIKELY = (".ipynb", ".json", ".jsonl")
 _TIMESTAMP = "timestamp.txt"
-_MOST_TRIED = 50
 _MOST_NAMED = 3
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
+class _Timing(NamedTuple):
+    submitted: datetime | None
+    timed_by: TimedBy
+    note: str | None = None
+
+
 @dataclass(frozen=True)
-class _Candidate:
-    upload: Upload
-    submission: Submission | None = None
-    problem: Problem | None = None
-    cause: str = ""
-    has_its_text: bool = True
+class Chooser:
+    key: AnswerKey
+    source: str
+    zone: tzinfo | None
+    siblings: Sequence[Lesson] = ()
+    """The assignment's other notebooks."""
 
+    def choose(self, uploaded: LearnerFiles) -> tuple[Receipt, Submission | None]:
+        """Return a receipt for a learner's newest usable file, and the submission in it.
 
-def choose(
-    uploaded: LearnerFiles, key: AnswerKey, source: str
-) -> tuple[Receipt, Submission | None]:
-    """Choose a learner's newest usable file for this lesson, and return a receipt and submission.
+        A file with answers beats one without. If none is usable, the receipt says why.
+        """
+        receipt = partial(Receipt, learner=uploaded.learner, source=self.source)
+        tried = sorted(self._read(uploaded), key=partial(self._rank, uploaded), reverse=True)
+        if not tried:
+            is_empty = uploaded.uploads and not any(one.read for one in uploaded.uploads)
+            cause = "Their folder is empty." if is_empty else "No file was found."
+            return receipt(problem="missing", notes=(cause,)), None
+        best, used = tried[0], list[Candidate]()
+        receipt = partial(receipt, file=best.upload.path.as_posix(), content=best.upload.digest())
+        if best.problem or best.submission is None:
+            causes = tuple(one.cause for one in tried[:_MOST_NAMED])
+            return receipt(problem=best.problem, notes=causes), None
+        # The same work may have been sent twice, and then it came when it first did.
+        copies = [one for one in tried if one is best or one.digest == best.digest]
+        timings = [min((self._timing(one.upload, uploaded) for one in copies), key=_earliness)]
+        if best.is_answers:
+            best, used = combined(tried, uploaded, self.key.lesson)
+            timings += (self._timing(one.upload, uploaded) for one in used)
+        timing = max(timings, key=_earliness)
+        assert best.submission
+        submission = with_uploaded_files(best.submission, best.upload, uploaded, self.key)
+        ungraded = [one for one in tried if not any(one is other for other in (*copies, *used))]
+        notes = (*_describe(ungraded, best), *filter(None, [timing.note]))
+        when = {"submitted": timing.submitted, "timed_by": timing.timed_by}
+        return receipt(notes=notes, work=submission.digest(), **when), submission
 
-    A file with answers beats one without. If none is usable, the receipt says why.
-    """
-    blank = Receipt(learner=uploaded.learner, source=source)
-    files = [
-        one for one in uploaded.uploads if one.read and one.path.name not in (JOURNAL, _TIMESTAMP)
-    ]
-    if not files:
-        cause = "Their folder is empty." if uploaded.uploads else "No file was found."
-        return blank.model_copy(update={"problem": "missing", "notes": (cause,)}), None
-    likely = [one for one in files if one.path.suffix.lower() in _LIKELY]
-    tried = [
-        _read_candidate(one, uploaded, key)
-        for one in sorted(likely, key=uploaded.recency)[-_MOST_TRIED:]
-    ]
-    if all(one.problem for one in tried):
-        others = (
-            _read_candidate(one, uploaded, key) for one in files[:_MOST_TRIED] if one not in likely
+    def _read(self, uploaded: LearnerFiles) -> list[Candidate]:
+        def read(uploads: Iterable[Upload]) -> list[Candidate]:
+            found = (read_candidate(one, uploaded, self.key, self.siblings) for one in uploads)
+            return list(filter(None, found))
+
+        files = [f for f in uploaded.uploads if f.read and f.path.name not in (JOURNAL, _TIMESTAMP)]
+        others = [one for one in files if one.path.suffix.lower() not in _LIKELY]
+        tried = read(one for one in files if one.path.suffix.lower() in _LIKELY)
+        if all(one.problem for one in tried):
+            tried += [one for one in read(others) if not one.problem or others == files]
+        return tried
+
+    def _rank(self, uploaded: LearnerFiles, one: Candidate) -> tuple[object, ...]:
+        """Return a sort key that is highest for the most usable, and then the newest, file.
+
+        The modification time counts least, since copying a file changes it.
+        """
+        order = ("wrong-lesson", "unreadable", "no-answers", None)
+        actions = one.submission.actions if one.submission else None
+        fitness = order.index(one.problem), one.has_its_text, bool(actions)
+        attachment, copy = uploaded.recency(one.upload)
+        timing = self._timing(one.upload, uploaded)
+        stamped = timing.submitted if timing.timed_by == "timestamp" else None
+        handed_in = one.submission.handed_in if one.submission else ""
+        modified = one.upload.modified or _LONG_AGO
+        return (
+            fitness,
+            attachment,
+            stamped or _LONG_AGO,
+            handed_in,
+            copy,
+            modified,
+            one.upload.parts,
         )
-        tried += [one for one in others if not (one.problem and likely)]
-    tried.sort(key=partial(_rank, uploaded), reverse=True)
-    best = tried[0]
-    named = {"file": best.upload.path.as_posix()}
-    if best.problem:
-        causes = tuple(one.cause for one in tried[:_MOST_NAMED])
-        return blank.model_copy(update=named | {"problem": best.problem, "notes": causes}), None
-    notes = {"notes": tuple(_describe_ungraded_files(best, tried))}
-    receipt = blank.model_copy(update=named | notes | _submission_time(best.upload, uploaded))
-    return receipt, best.submission and with_uploaded_files(
-        best.submission, best.upload, uploaded, key
-    )
+
+    def _timing(self, upload: Upload, uploaded: LearnerFiles) -> _Timing:
+        name = uploaded.lms_name(upload)
+        if name and name.column != MOODLE:
+            return _Timing(None, "canvas-late" if name.is_late else "canvas")
+        # In an LMS's download, or in their own zip, a timestamp would be the learner's word.
+        stamps = [
+            one
+            for one in (() if name else uploaded.uploads)
+            if one.parts[-1] == _TIMESTAMP and one.path.parent in upload.path.parents
+            if not one.is_packed
+        ]
+        if not stamps:
+            return _Timing(upload.modified, "file")
+        stamp = max(stamps, key=lambda one: len(one.parts))
+        try:
+            return _Timing(
+                read_time(decode((stamp.read or bytes)(), "It").text, self.zone), "timestamp"
+            )
+        except (LessonrunError, ValueError) as error:
+            return _Timing(None, "unread", f"{stamp.path}: {error}")
 
 
-def _rank(uploaded: LearnerFiles, one: _Candidate) -> tuple[object, ...]:
-    """Return a sort key that is highest for the most usable, and then the newest, file.
-
-    The modification time counts least, since copying a file changes it.
-    """
-    order = ("wrong-lesson", "unreadable", "no-answers", None)
-    fitness = (
-        order.index(one.problem),
-        one.has_its_text,
-        bool(one.submission and one.submission.actions),
-    )
-    attachment, copy = uploaded.recency(one.upload)
-    handed_in = one.submission.handed_in if one.submission else ""
-    return fitness, attachment, handed_in, copy, one.upload.modified or _LONG_AGO, one.upload.parts
+def _earliness(timing: _Timing) -> tuple[bool, datetime]:
+    """Return a sort key that is lowest for the earliest of the times that can be trusted."""
+    return timing.timed_by not in ("timestamp", "canvas"), timing.submitted or _LONG_AGO
 
 
-def _read_candidate(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> _Candidate:
-    lesson, name = key.lesson, upload.path.name
-    try:
-        submission = read_submission((upload.read or bytes)(), PurePath(name), lesson.questions)
-        beside = (*upload.parts[:-1], ".lessonrun", lesson.id, JOURNAL)
-        for journal in () if upload.path.stem.endswith(HAND_IN_SUFFIX) else uploaded.uploads:
-            if journal.parts == beside and journal.read:
-                submission = with_journal(submission, journal.read(), journal.path)
-    except LessonrunError as error:
-        return _Candidate(upload, None, "unreadable", str(error))
-    except Exception as error:  # Whatever one file does to a reader, the class is still graded.
-        return _Candidate(upload, None, "unreadable", f"{name}: cannot be read: {error!r}.")
-    if submission.lesson_id and submission.lesson_id.casefold() != lesson.id.casefold():
-        cause = f"{name}: is the lesson {submission.lesson_id!r}, not {lesson.id!r}."
-        cause += " If you renamed your file, set metadata.lessonrun.id to the old name."
-        return _Candidate(upload, submission, "wrong-lesson", cause)
-    is_ours, has_its_text = (True, True) if submission.lesson_id else _resembles(submission, key)
-    if not is_ours:
-        cause = f"{name}: has neither the questions nor the text of {lesson.id!r}."
-        return _Candidate(upload, submission, "wrong-lesson", cause)
-    in_cells = any(q.spec.answer_cell or q.spec.marked_by_hand for q in lesson.questions.values())
-    if submission.actions is None and not in_cells:
-        cause = f"{name}: was saved without its answers. Ask for the hand-in file."
-        return _Candidate(upload, submission, "no-answers", cause)
-    return _Candidate(upload, submission, has_its_text=has_its_text)
-
-
-def _resembles(submission: Submission, key: AnswerKey) -> tuple[bool, bool]:
-    """Return whether a submission seems to be of this lesson, and whether its text agrees."""
-    if submission.cells is None:
-        return any(one.question in key.lesson.questions for one in submission.actions or ()), True
-    found = Resemblance.of(key.outline, submission.cells, key.lesson)
-    return found.is_enough, found.text > 0.5 or not found.has_other_text
-
-
-def _describe_ungraded_files(best: _Candidate, tried: list[_Candidate]) -> Iterator[str]:
-    usable = (one for one in tried[1:] if not one.problem and one.has_its_text >= best.has_its_text)
-    if rivals := [one for one in usable if _digest(one) != _digest(best)]:
+def _describe(ungraded: Sequence[Candidate], best: Candidate) -> Iterator[str]:
+    if rivals := [
+        one for one in ungraded if not one.problem and one.has_its_text >= best.has_its_text
+    ]:
         names = ", ".join(str(one.upload.path) for one in rivals[:_MOST_NAMED])
         yield f"{best.upload.path} was graded, and not {names}."
-    for one in tried:
-        is_notebook = one.upload.path.suffix.lower() == ".ipynb"
-        if one.problem == "unreadable" and is_notebook:
+    for one in ungraded:
+        if one.problem == "unreadable" and one.upload.path.suffix.lower() == ".ipynb":
             yield f"{one.cause} {best.upload.path.name} was graded instead."
-
-
-def _digest(one: _Candidate) -> str | None:
-    return one.submission.digest() if one.submission else None
-
-
-def _submission_time(upload: Upload, uploaded: LearnerFiles) -> dict[str, object]:
-    name = uploaded.lms_name(upload)
-    if name and name.column == CANVAS:
-        return {"timed_by": "canvas-late" if name.is_late else "canvas"}
-    # In an LMS's download, or in their own zip, a timestamp would be the learner's word.
-    for stamp in () if name else uploaded.uploads:
-        if stamp.path == upload.path.parent / _TIMESTAMP and stamp.read and not stamp.is_packed:
-            with suppress(LessonrunError, ValueError):
-                moment = read_time(decode(stamp.read(), stamp.path))
-                return {"submitted": moment, "timed_by": "timestamp"}
-    return {"submitted": upload.modified, "timed_by": "file"}

@@ -1,90 +1,196 @@
-"""Reconcile new uploads with the learners and the work that a gradebook already has."""
+"""Reconcile a roster and new uploads with the people and the work that a gradebook already has.
 
-from collections.abc import Iterator, Sequence
+Nobody is deleted for being absent from a folder. Marks belong to a piece of work: when it turns out
+to be someone else's, they go with it.
+"""
 
-from lessonrun.course.roster import Learner, Roster
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lessonrun.course.people.identity import changes, continued, departed, recognise
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.matcher import Matcher
 from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.grading.gradebook.store import Gradebook
-from lessonrun.grading.intake.collect import LearnerFiles
-from lessonrun.grading.intake.lms_names import COLUMNS
-from lessonrun.submission.model import Submission
+from lessonrun.grading.intake import lms_names
+from lessonrun.grading.intake.file_names import is_not_work, unwrapped
+from lessonrun.grading.intake.learner_files import LearnerFiles
+from lessonrun.grading.intake.lms_names import CANVAS, LmsName
+from lessonrun.grading.intake.owners import Owner, Owners
+from lessonrun.grading.intake.transfers import top_of, transfer
+from lessonrun.grading.intake.uploads import Upload
+from lessonrun.questions.marks import join
+
+_MOST_NAMED = 10
 
 
-def enrol(
-    book: Gradebook,
-    earlier: Sequence[Receipt],
-    by_learner: dict[str, LearnerFiles],
-    roster: Roster,
-    origin: str,
-) -> None:
-    """Add to `by_learner` those on the roster, and those graded from another folder or zip.
+@dataclass(frozen=True)
+class Batch:
+    """A folder or zip of submissions, and the class that they should be from."""
 
-    A learner whose key has changed, as it does when a roster is added, keeps what was theirs.
-    """
-    owners = {
-        one.path.as_posix(): key for key, uploaded in by_learner.items() for one in uploaded.uploads
-    }
-    uploaders = Roster(uploaded.learner for uploaded in by_learner.values())
-    for known in earlier:
-        old = known.learner
-        now = _find_current_learner(old, uploaders, roster)
-        key = owners.get(known.file) or now.key
-        if key != old.key:
-            book.rename(old.key, key)
-        if key not in by_learner:
-            if known.source == origin or not known.file:
-                book.remove(key)
-            else:
-                numbers = {
-                    column: getattr(old, column) for column in COLUMNS if getattr(old, column)
-                }
-                by_learner[key] = LearnerFiles(now.model_copy(update=numbers))
-    for key, learner in roster.learners.items():
-        by_learner.setdefault(key, LearnerFiles(learner))
+    source: Path
+    uploads: Sequence[Upload]
+    roster: Sequence[Learner]
+    about: Sequence[str]
+    """The names of the work, which a file's name may have beside a learner's."""
+    has_groups: bool
+
+    @property
+    def origin(self) -> str:
+        return str(self.source.resolve())
 
 
-def _find_current_learner(old: Learner, uploaders: Roster, roster: Roster) -> Learner:
-    for people in (uploaders, roster):
-        for column in COLUMNS:
-            if found := people.numbered(column, getattr(old, column)):
-                return found
-    # Not by name: a learner who has left the roster may have a namesake on it.
-    for found in filter(None, map(roster.named, filter(None, [old.key, old.login, old.email]))):
-        if not (found.canvas_id and old.canvas_id):  # Else their numbers would have matched.
-            return found
-    return Learner(key=old.key, name=old.name)
+def enrol(book: Gradebook, batch: Batch) -> tuple[dict[str, LearnerFiles], list[str]]:
+    """Bring the gradebook's people up to date. Return each one's files by key, and warnings."""
+    roster, warnings = _follow_the_roster(book, batch.roster)
+    stored = {key: one for key in book.learners() if (one := book.receipt(key)) and one.file}
+    matcher = Matcher(roster, batch.about, groups=batch.has_groups)
+    found = unwrapped(batch.uploads, matcher, batch.source)
+    uploads = [one for one in found if not is_not_work(one, matcher)]
+    named = _lms_names(uploads, stored.values(), matcher)
+    has_groups = batch.has_groups or any(matcher.group_named(one.name) for one in named.values())
+    matcher = Matcher(roster, batch.about, groups=has_groups) if has_groups else matcher
 
+    renamed = _renamed(stored.values(), uploads, batch) if roster else {}
+    paths = [one.parts for one in uploads]
+    paths += [tuple(one.file.split("/")) for one in stored.values() if top_of(one) not in renamed]
+    others = [one for one in book.people().values() if not one.on_roster]
+    owners = Owners(matcher, book.confirmations(), others).of(paths, named)
+    owners |= {old: owners[new] for old, new in renamed.items()}
+    owners |= _of_those_who_left(stored.values(), owners, uploads, has_roster=bool(roster))
 
-def newer(
-    book: Gradebook, new: Receipt, submission: Submission | None
-) -> tuple[Receipt, Submission | None]:
-    """Choose between a new upload and the submission that the gradebook already has.
-
-    The upload wins, unless the stored one came from another folder or zip and the upload is
-    unusable or older.
-    """
-    known = book.receipt(new.learner.key)
-    if known is None or not known.file:
-        return new, submission
-    if known.source == new.source:
-        return new.model_copy(update={"replaced": known.replaced}), submission
-    kept = book.submission(new.learner.key)
-    if submission and not (kept and _is_superseded(submission, kept, known)):
-        replaced = {*known.replaced, *([kept.digest()] if kept else [])} - {submission.digest()}
-        return new.model_copy(update={"replaced": tuple(sorted(replaced))}), submission
-    if not kept and new.file:
-        return new, submission
-    passed_over = f"{known.file}, from {known.source}, was graded, and not {new.file}."
-    notes = dict.fromkeys([*known.notes, *((passed_over, *new.notes) if new.file else ())])
-    return known.model_copy(update={"learner": new.learner, "notes": tuple(notes)}), kept
+    by_learner = _files(matcher, owners, uploads, named, has_groups=has_groups)
+    for files in by_learner.values():
+        book.save_person(files.learner)
+    warnings += transfer(book, stored, {top: owner.keys for top, owner in owners.items()})
+    for key in set(book.learners()) - by_learner.keys():
+        book.remove(key)
+    labels = {top: owners[top].label for top in sorted(owners)}
+    book.set(labels=labels, uploaded=sorted({one.parts[0] for one in uploads}))
+    aside = {one.parts[0] for one in found if not owners.get(one.parts[0], Owner("")).keys}
+    if aside:
+        warnings.append(f"Not a submission, and left aside: {_some(sorted(aside))}.")
+    return by_learner, warnings
 
 
 def orphans(book: Gradebook) -> Iterator[str]:
     """Yield a warning if the instructor has marked learners who are no longer in the class."""
     lost = sorted({override.learner for override in book.overrides()} - set(book.learners()))
     if lost:
-        yield f"Your marks are kept for learners who are no longer in the class: {', '.join(lost)}."
+        yield f"Your marks are kept for learners who are no longer in the class: {_some(lost)}."
 
 
-def _is_superseded(submission: Submission, kept: Submission, known: Receipt) -> bool:
-    return submission.digest() in known.replaced or "" < submission.handed_in < kept.handed_in
+def _follow_the_roster(
+    book: Gradebook, roster: Sequence[Learner]
+) -> tuple[list[Learner], list[str]]:
+    """Give each known person their row on the roster. Return the roster, with their former ids."""
+    known = book.people()
+    held = {key for key in book.learners() if (one := book.receipt(key)) and one.is_held}
+    ids = recognise({n: one for n, one in known.items() if one.key not in held}, roster)
+    current = [continued(known[ids[new.key]], new) if new.key in ids else new for new in roster]
+    people = {ids[new.key]: new for new in current if new.key in ids}
+    warnings = [said for person, new in people.items() for said in changes(known[person], new)]
+    on_roster = {one.key for one in roster}
+    taken = on_roster | {one.key for one in known.values()}
+    for person in known.keys() - people.keys():
+        other = departed(known[person]) if known[person].on_roster else known[person]
+        key = other.key
+        while other.key in on_roster and key in taken:
+            key += " (left)" if other.has_left else " (file)"
+        people[person] = other.model_copy(update={"key": key})
+    book.update_people({n: one for n, one in people.items() if one != known[n]})
+    more = [f"And {len(warnings) - _MOST_NAMED} more like those."] * (len(warnings) > _MOST_NAMED)
+    return current, warnings[:_MOST_NAMED] + more
+
+
+def _lms_names(
+    uploads: Iterable[Upload], stored: Iterable[Receipt], matcher: Matcher
+) -> dict[str, LmsName]:
+    by_source = defaultdict(set)
+    for receipt in stored:
+        by_source[receipt.source].add(top_of(receipt))
+    fresh = {one.parts[0] for one in uploads}
+    batches = [*(tops - fresh for tops in by_source.values()), fresh]
+    return {top: one for tops in batches for top, one in lms_names.read(tops, matcher).items()}
+
+
+def _renamed(stored: Iterable[Receipt], uploads: Sequence[Upload], batch: Batch) -> dict[str, str]:
+    """Find the new name of each file that was nobody's on the roster, and has been renamed."""
+    receipts, present = list(stored), {one.parts[0] for one in uploads}
+    gone = {
+        one.content: top_of(one)
+        for one in receipts
+        if one.content and one.source == batch.origin and top_of(one) not in present
+        if not (one.learner.on_roster or one.learner.has_left)
+    }
+    fresh = present - set(map(top_of, receipts))
+    now = {one.digest(): one.parts[0] for one in uploads if gone and one.parts[0] in fresh}
+    return {top: now[content] for content, top in gone.items() if content in now}
+
+
+def _of_those_who_left(
+    stored: Iterable[Receipt],
+    owners: Mapping[str, Owner],
+    uploads: Sequence[Upload],
+    *,
+    has_roster: bool,
+) -> dict[str, Owner]:
+    """Leave with a learner who is no longer on the roster the work that is nobody else's."""
+    present = {one.parts[0] for one in uploads}
+    return {
+        top: Owner(owners[top].label, (receipt.learner.key,), receipt.learner)
+        for receipt in stored
+        if receipt.learner.has_left and owners[top := top_of(receipt)].stranger
+        if has_roster or top not in present
+    }
+
+
+def _files(
+    matcher: Matcher,
+    owners: Mapping[str, Owner],
+    uploads: Iterable[Upload],
+    named: Mapping[str, LmsName],
+    *,
+    has_groups: bool,
+) -> dict[str, LearnerFiles]:
+    by_learner = {}
+    for key, learner in matcher.learners.items():
+        alone = {"group": "", "section": learner.section or learner.group}
+        by_learner[key] = LearnerFiles(
+            learner if has_groups else learner.model_copy(update=alone),
+            teammates=[matcher.learners[one] for one in matcher.with_group(key) if one != key],
+        )
+    for top, owner in owners.items():
+        if owner.stranger:
+            by_learner.setdefault(owner.stranger.key, LearnerFiles(owner.stranger))
+        for files in (by_learner[key] for key in owner.keys):
+            files.queries += filter(None, [owner.query])
+            files.is_held |= bool(owner.candidates)
+            if sender := named.get(top):
+                files.named = {**files.named, top: sender}
+                files.learner = _with_number(files, sender)
+        if owner.candidates:
+            whose = join([str(matcher.learners[key]) for key in owner.candidates], "or")
+            by_learner[owner.keys[0]].queries.append(f"It may be the work of {whose}.")
+        for key in {one for candidate in owner.candidates for one in matcher.with_group(candidate)}:
+            by_learner[key].may_own_held = True
+            by_learner[key].queries.append(f"{owner.keys[0]!r} is held, and may be theirs.")
+    for upload in uploads:
+        for key in owners[upload.parts[0]].keys:
+            by_learner[key].uploads.append(upload)
+    return {key: replace(one, queries=sorted(set(one.queries))) for key, one in by_learner.items()}
+
+
+def _with_number(files: LearnerFiles, sender: LmsName) -> Learner:
+    """Return a learner with the number that an LMS gave their file, unless that is a group's."""
+    learner = files.learner
+    if learner.group or (sender.column == CANVAS and learner.canvas_id):
+        return learner
+    return learner.model_copy(update={sender.column: sender.number})
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

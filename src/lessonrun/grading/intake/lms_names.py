@@ -4,13 +4,16 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from lessonrun.course.roster import Learner, Roster
+from lessonrun.course.people.matcher import Matcher
 
-CANVAS, MOODLE = COLUMNS = ("canvas_id", "moodle_id")
+CANVAS, ANONYMOUS, MOODLE = COLUMNS = ("canvas_id", "anonymous_id", "moodle_id")
 
-_CANVAS = re.compile(r"([^\W_A-Z][^\s_A-Z]*)_(LATE_|late_)?(\d{1,20})_(\d{1,20})_(.+)")
-_MOODLE = re.compile(r"(.+)_(\d+)_assignsubmission_.*")
-_SHORTEST_ID = 3
+_AFTER_THE_NAME = r"_(?P<late>LATE_|late_)?(?P<number>\d{1,20})_"
+_THE_FILE = r"(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?:text|link)\.html)"
+_CANVAS = re.compile(rf"(?P<name>[^\W_A-Z][^\s_A-Z]*){_AFTER_THE_NAME}{_THE_FILE}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<number>[A-Za-z\d]{{3,20}})_{_THE_FILE}")
+_MOODLE = re.compile(r"(.+?)_(?:(\d*)_)?assignsubmission_(?:[a-z]+_?)?(.*)")
+_LONG_NUMBER = 1000
 
 
 @dataclass(frozen=True)
@@ -20,35 +23,51 @@ class LmsName:
     column: str
     """The field of a `Learner` that holds `number`."""
     name: str
+    """A learner's or a group's."""
     number: str
     is_late: bool = False
     attachment: int = 0
     file: str = field(default="", compare=False)
     """What the learner called it."""
 
-    def on(self, roster: Roster) -> Learner | None:
-        """Find the learner on the roster whom this name refers to."""
-        found = roster.numbered(self.column, self.number) or roster.named(self.name)
-        if self.column == MOODLE:  # Its numbers change from one assignment to the next.
-            return found
-        if found is None and len(self.number) >= _SHORTEST_ID:
-            found = roster.named(self.number)
-        return found if found and found.canvas_id in ("", self.number) else None
+    @property
+    def label(self) -> str:
+        return f"{self.name}_{self.number}".rstrip("_")
 
 
-def read(names: Collection[str], roster: Roster) -> dict[str, LmsName]:
+def read(names: Collection[str], matcher: Matcher) -> dict[str, LmsName]:
     """Parse those of a download's top-level names that Canvas or Moodle made."""
-    moodle, canvas = {}, {}
+    numbers = {learner.canvas_id for learner in matcher.learners.values()}
+    sure, likely = {}, {}
     for name in names:
         if found := _MOODLE.fullmatch(name):
-            moodle[name] = LmsName(MOODLE, found[1], found[2])
+            sure[name] = LmsName(MOODLE, found[1], found[2] or "", file=found[3])
+        elif found := _ANONYMOUS.fullmatch(name):
+            sure[name] = _from_canvas(ANONYMOUS, "anon", found)
+        elif (parsed := _with_known_number(name, numbers)) and not matcher.is_nobodys(parsed.name):
+            sure[name] = parsed
         elif found := _CANVAS.fullmatch(name):
-            parsed = LmsName(CANVAS, found[1], found[3], bool(found[2]), int(found[4]), found[5])
-            if parsed.on(roster) or not roster.named_in(found[5])[0]:
-                canvas[name] = parsed
-    # `lab_3_2027_ash` fits Canvas's pattern too. But Canvas gives each file a number of its own,
-    # and a download is not all one learner's.
-    is_one_prefix = len(canvas) > 2 and len({one.number for one in canvas.values()}) == 1
-    if is_one_prefix or 2 * len(set(canvas.values())) <= len(canvas):
-        return moodle
-    return moodle | canvas
+            parsed = _from_canvas(CANVAS, found["name"], found)
+            is_named = matcher.group_named(parsed.name) or matcher.is_whole_name(parsed.name)
+            if is_named or not matcher.match(parsed.file.partition(".")[0]).sure:
+                likely[name] = parsed
+    # `lab_3_2027_ash` fits Canvas's pattern too. But Canvas gives each file a number of its own.
+    is_one_prefix = len(likely) > 2 and len({one.number for one in likely.values()}) == 1
+    has_short_numbers = any(0 < one.attachment < _LONG_NUMBER for one in likely.values())
+    if (is_one_prefix and has_short_numbers) or 2 * len(set(likely.values())) <= len(likely):
+        return sure
+    return sure | likely
+
+
+def _with_known_number(name: str, numbers: Collection[str]) -> LmsName | None:
+    """Split a name at a Canvas id from the roster, since a group's name may hold `_` and digits."""
+    for start in (at for at, letter in enumerate(name) if letter == "_" and at):
+        found = re.fullmatch(_AFTER_THE_NAME + _THE_FILE, name[start:])
+        if found and found["number"] in numbers and name[:start] == name[:start].lower():
+            return _from_canvas(CANVAS, name[:start], found)
+    return None
+
+
+def _from_canvas(column: str, name: str, found: re.Match[str]) -> LmsName:
+    attachment, file = int(found["attachment"] or 0), found["file"] or ""
+    return LmsName(column, name, found["number"], bool(found["late"]), attachment, file)

@@ -1,5 +1,6 @@
 """List the files in a folder or a zip of submissions. Nothing is ever unpacked to disk."""
 
+import hashlib
 import io
 import re
 import unicodedata
@@ -33,10 +34,18 @@ class Upload:
     read: Callable[[], bytes] | None
     is_packed: bool = False
     """It is in a learner's own zip."""
+    stamp: object = None
+    """Something that changes whenever the content does."""
 
     @property
     def path(self) -> PurePosixPath:
         return PurePosixPath(*self.parts)
+
+    def digest(self) -> str:
+        """Return a digest of the content, or "" if it cannot be read."""
+        with suppress(LessonrunError):
+            return hashlib.sha256((self.read or bytes)()).hexdigest()[:32]
+        return ""
 
 
 @contextmanager
@@ -85,7 +94,11 @@ def _list_path(path: Path, parts: tuple[str, ...], skipped: set[Path]) -> list[U
 
 
 def _file(path: Path, parts: tuple[str, ...]) -> Upload:
-    return Upload(parts, datetime.fromtimestamp(path.stat().st_mtime, UTC), partial(_read, path))
+    found = path.stat()
+    stamp = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return Upload(
+        parts, datetime.fromtimestamp(found.st_mtime, UTC), partial(_read, path), stamp=stamp
+    )
 
 
 def _read(path: Path) -> bytes:
@@ -115,7 +128,8 @@ def _in_zip(archive: zipfile.ZipFile, where: object) -> list[Upload]:
         if name.endswith("/"):
             found.append(Upload((*parts, ""), None, None))
         else:
-            found.append(Upload(parts, _zipped_time(entry), partial(_unzip, archive, entry)))
+            read, stamp = partial(_unzip, archive, entry), (entry.file_size, entry.CRC)
+            found.append(Upload(parts, _zipped_time(entry), read, stamp=stamp))
     return sorted(found, key=lambda upload: upload.parts)
 
 
@@ -140,8 +154,12 @@ def _expand_inner_zip(upload: Upload) -> list[Upload]:
 
     try:
         return [
-            Upload(
-                (*folder, *one.parts), upload.modified, one.read and partial(read_inner, at), True
+            replace(
+                one,
+                parts=(*folder, *one.parts),
+                modified=upload.modified,
+                read=one.read and partial(read_inner, at),
+                is_packed=True,
             )
             for at, one in enumerate(listed())
         ] or [Upload((*folder, ""), None, None)]

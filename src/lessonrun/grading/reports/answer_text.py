@@ -13,16 +13,16 @@ from lessonrun.questions.marks import is_blank
 from lessonrun.questions.spec import Spec
 from lessonrun.records.result import VERDICT_KEYS
 
-_LONGEST = 25_000
+_LONGEST = 200_000
 _CASE_MATTERS = ("expression", "text")
 
 
-def answer_text(spec: Spec, answer: Mapping[str, Any]) -> str:
-    """Write an answer as plain text, with the titles of its parts and options."""
+def answer_text(spec: Spec, answer: Mapping[str, Any], *, with_files: bool = True) -> str:
+    """Write an answer as plain text, with its parts and options as the learner saw them."""
     given = {key: value for key, value in answer.items() if key not in VERDICT_KEYS}
     value = given.get(spec.answer_field, given) if spec.answer_field else given
     if spec.answer_cell and isinstance(value, str):
-        files = as_mapping(given.get("files")).items()
+        files = as_mapping(given.get("files") if with_files else None).items()
         value = without_marker(value) + "".join(f"\n\n── {n} ──\n{text}" for n, text in files)
     text = "\n".join(_lines(value, spec.view())).rstrip()
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}\n[cut short]"
@@ -59,21 +59,62 @@ def _views(view: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 def _lines(value: Any, view: Mapping[str, Any]) -> Iterator[str]:
     if is_blank(value):
         return
-    if isinstance(value, Mapping):
-        if value.keys() >= {"speaker", "text"}:
-            yield f"{value['speaker']}: {value['text']}"
-            return
-        parts = {part["name"]: part for part in view.get("parts", ())}
-        for key, item in value.items():
-            part = parts.get(key, {})
-            label, inner = part.get("title") or key, list(_lines(item, part))
-            if inner:
-                yield from [f"{label}: {inner[0]}"] if len(inner) == 1 else [f"{label}:", *inner]
+    if "persona" in view and isinstance(value, list):
+        yield from _conversation(value, view)
+    elif isinstance(value, Mapping):
+        yield from _fields(value, view)
     elif isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
-        yield from ("; ".join(_lines(item, view)) for item in value if not is_blank(item))
+        for number, row in enumerate((row for row in value if not is_blank(row)), 1):
+            yield from _row(row, number, view)
     elif isinstance(value, list):
-        yield ", ".join(sorted(line for item in value for line in _lines(item, view)))
+        order = list(_labels(view))
+        place = {name: at for at, name in enumerate(order)}
+        picked = sorted(value, key=lambda item: place.get(str(item), len(order)))
+        yield ", ".join(line for item in picked for line in _lines(item, view))
     else:
-        names = {one["name"]: one["text"] for one in view.get("options", ())}
-        names |= {one["id"]: one["name"] for one in view.get("items", ())}
-        yield names.get(str(value), str(value))
+        yield _labels(view).get(str(value), str(value))
+
+
+def _labels(view: Mapping[str, Any]) -> dict[str, str]:
+    """Return what the form calls each option or item, in an order that is the same for all."""
+    labels = {
+        one["name"]: one["text"] for one in view.get("options", ()) if isinstance(one, Mapping)
+    }
+    labels |= {one["id"]: one["name"] for one in view.get("items", ())}
+    return labels | {text: text for text in labels.values() if text not in labels}
+
+
+def _fields(value: Mapping[str, Any], view: Mapping[str, Any]) -> Iterator[str]:
+    """Write a form's fields in its own order, under the labels that the learner saw."""
+    parts = {one["name"]: one for one in (*view.get("parts", ()), *view.get("columns", ()))}
+    for key in (*parts, *(key for key in value if key not in parts)):
+        part = parts.get(key, {})
+        label = part.get("title") or part.get("prompt") or _in_words(key)
+        label += "" if label.endswith(("?", ":", ".")) else ":"
+        inner = list(_lines(value.get(key), part)) or ["(blank)"] * bool(part)
+        if len(inner) == 1:
+            yield f"{label} {inner[0]}"
+        elif inner:
+            yield from (label, *(f"    {line}" for line in inner))
+
+
+def _row(row: Any, number: int, view: Mapping[str, Any]) -> Iterator[str]:
+    """Write a row under its own text, if it is a match or a risk, or else under its number."""
+    given = [*view.get("rows", ()), *(risk["text"] for risk in view.get("risks", ()))]
+    fields = dict(row) if isinstance(row, Mapping) else {"value": row}
+    heading = next((key for key, item in fields.items() if item in given), None)
+    title = f"{fields.pop(heading)}" if heading else f"{view.get('title') or 'Row'} {number}"
+    yield from (title, *(f"    {line}" for line in _fields(fields, view)))
+
+
+def _conversation(turns: Iterable[Any], view: Mapping[str, Any]) -> Iterator[str]:
+    said = [turn if isinstance(turn, Mapping) else {"text": turn} for turn in turns]
+    persona = view["persona"]["name"]
+    if said[0].get("speaker") != persona:
+        yield f"{persona}: {view['opening']}"
+    yield from (f"{turn.get('speaker') or 'You'}: {turn.get('text')}" for turn in said)
+
+
+def _in_words(key: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key)
+    return key if len(key) < 3 or " " in key else words.capitalize()

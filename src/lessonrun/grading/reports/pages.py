@@ -2,16 +2,21 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup
+
 from lessonrun.files import file_names, write_atomic
-from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, QuestionGrade
 from lessonrun.grading.reports import plots
 from lessonrun.grading.reports.answer_text import answer_text
 from lessonrun.grading.reports.rich_grade import RichGrade
 from lessonrun.grading.reports.statistics import analyse, mean
+from lessonrun.lesson.notebook import as_mapping
+from lessonrun.render.outputs import as_html
 from lessonrun.render.pages import render
 
 FEEDBACK, REPORT = "feedback", "report.html"
@@ -26,20 +31,48 @@ def write_feedback(grades: ClassGrades) -> list[Path]:
     names = file_names(grades.book.learners())
     pages = []
     for learner_grades in grades:
-        page = render(
-            __package__,
-            "feedback.html",
-            title=grades.lesson.title,
-            learner_grades=learner_grades,
-            text=answer_text,
-            rich=partial(RichGrade, grades.lesson),
-        )
         pages.append(folder / f"{names[learner_grades.key]}.html")
-        write_atomic(pages[-1], page.encode())
+        write_atomic(pages[-1], feedback_page(grades, learner_grades).encode())
+    remove_other_pages(folder, pages)
+    return pages
+
+
+def feedback_page(grades: ClassGrades, sheet: LearnerGrades, whose: str | None = None) -> str:
+    """Render a learner's feedback. `whose` names a group, if it is for all of them."""
+    answers = [line.grade.answer for line in sheet.lines.values() if line.grade]
+    # Code that is graded after a hidden case may have seen it, and could print it.
+    may_tell = any(
+        q.spec.case_suite and q.spec.case_suite.hidden for q in grades.lesson.questions.values()
+    )
+
+    def shown(line: QuestionGrade) -> Markup:
+        if line.grade is None or not line.question.spec.marked_by_hand:
+            return Markup()
+        outputs = line.grade.outputs if not may_tell else ()
+        return as_html(
+            (*line.grade.pasted, *(outputs or line.grade.saved_outputs)), grades.book.picture
+        )
+
+    return render(
+        __package__,
+        "feedback.html",
+        title=grades.lesson.title,
+        whose=whose or sheet.receipt.learner.shown_name,
+        learner_grades=sheet,
+        text=partial(answer_text, with_files=False),
+        files={
+            name: text for one in answers for name, text in as_mapping(one.get("files")).items()
+        },
+        outputs=shown,
+        rich=partial(RichGrade, grades.lesson),
+    )
+
+
+def remove_other_pages(folder: Path, pages: Collection[Path]) -> None:
+    """Delete the pages that lessonrun wrote in a folder before, and has not written this time."""
     for stale in set(folder.glob("*.html")) - set(pages):
         if b'name="generator" content="lessonrun"' in stale.read_bytes():
             stale.unlink()
-    return pages
 
 
 def write_report(grades: ClassGrades) -> Path:

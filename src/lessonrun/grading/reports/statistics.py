@@ -12,7 +12,6 @@ from lessonrun.records.result import JUDGED
 
 _FEWEST_FOR_CORRELATION = 5
 _COMMON = 3
-_LONGEST_SHOWN = 400
 
 
 @dataclass
@@ -51,7 +50,7 @@ class Item:
         self.shares.append(question_grade.points / spec.points)
         self.rests.append(sum(one.points or 0 for one in others) / worth if worth else 0)
         if question_grade.points < spec.points and grade.result.status in JUDGED:
-            text = answer_text(spec, grade.answer)[:_LONGEST_SHOWN]
+            text = answer_text(spec, grade.answer)
             self._wrong[key := likeness(spec, text)] += 1
             self._wrong_texts.setdefault(key, text)
 

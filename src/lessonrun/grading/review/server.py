@@ -1,151 +1,77 @@
-"""Serve the review page on loopback, to whoever has its token."""
+"""Serve the marking desk on loopback, to whoever has its token."""
 
+import asyncio
 import json
 import secrets
-import threading
-from collections.abc import Mapping
+import socket
+import sys
 from contextlib import suppress
-from functools import cached_property
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import ValidationError
+from tornado.httpserver import HTTPServer
+from tornado.httputil import HTTPServerRequest
+from tornado.netutil import bind_sockets
+from tornado.web import Application
 
+from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
-from lessonrun.grading.gradebook.store import open_gradebook
-from lessonrun.grading.gradebook.totals import ClassGrades
-from lessonrun.grading.relearn import Shift, relearn
-from lessonrun.grading.review import decisions, queue, teaching
-from lessonrun.render.pages import render
-from lessonrun.settings import first_mistake
+from lessonrun.files import PRIVATE, write_atomic
+from lessonrun.grading.review.desk import Desk
+from lessonrun.grading.review.handlers import desk_routes
 
 _LOOPBACK = "127.0.0.1"
 _MOST_BYTES = 5_000_000
 
 
-class ReviewServer(ThreadingHTTPServer):
+class ReviewServer:
+    """A server that was killed comes back at the same address, so that its open tabs go on."""
+
     def __init__(self, folder: Path, who: str, port: int = 0, *, hide_names: bool = False) -> None:
-        self.folder, self.who, self.hide_names = folder, who, hide_names
-        self.token = secrets.token_urlsafe(32)
-        self._learning = threading.Lock()
-        self.relearn(warn=True)
-        try:
-            super().__init__((_LOOPBACK, port), _Handler)
-        except (OSError, OverflowError) as error:
-            raise LessonrunError(f"Port {port} cannot be used: {error}. Choose another.") from error
+        self._who, self._hide_names = who, hide_names
+        self._desk = Desk(folder)
+        self._desk.relearn(warn=True)
+        self._address = folder / f".review-{digest(who, socket.gethostname())[:12]}.json"
+        self._sockets, self._token = self._resume(port) or (_bind(port), secrets.token_urlsafe(32))
+        self._port = self._sockets[0].getsockname()[1]
+        write_atomic(self._address, json.dumps([self._port, self._token]).encode(), PRIVATE)
 
     @property
     def url(self) -> str:
-        return f"http://{_LOOPBACK}:{self.server_port}/?token={self.token}"
-
-    def relearn(self, *, warn: bool = False) -> list[Shift]:
-        """Score the answers again with what the instructor's marks teach."""
-        with self._learning:
-            return relearn(self.folder, warn=warn)
+        return f"http://{_LOOPBACK}:{self._port}/?token={self._token}"
 
     def run(self) -> None:
         """Serve until Ctrl+C, and then learn from the last marks."""
-        with self, suppress(KeyboardInterrupt):
-            self.serve_forever()
-        self.relearn()
+        # A marker's quick requests then wait less for the thread that rescores a large class.
+        sys.setswitchinterval(0.0005)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(self._serve())
+        self._address.unlink(missing_ok=True)
+        self._desk.relearn()
 
-
-class _Handler(BaseHTTPRequestHandler):
-    server: ReviewServer
-
-    def do_GET(self) -> None:
-        self._serve()
-
-    def do_POST(self) -> None:
-        self._serve()
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Log nothing, since the log would repeat the token."""
-
-    def _serve(self) -> None:
-        url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        # There is no cookie, so no other page in the browser can borrow the instructor's rights.
-        given = self.headers.get("Authorization", "").removeprefix("Bearer ") or query.get(
-            "token", ""
-        )
-        if not secrets.compare_digest(given.encode(errors="replace"), self.server.token.encode()):
-            refusal = "Open the address that `lessonrun review` printed, with its token."
-            self._send(HTTPStatus.FORBIDDEN, {"error": refusal})
-            return
-        try:
-            found = self._route(f"{self.command} {url.path}", query)
-        except LessonrunError as error:
-            self._send(HTTPStatus.BAD_REQUEST, {"error": str(error)})
-        except ValidationError as error:
-            self._send(HTTPStatus.BAD_REQUEST, {"error": first_mistake(error)[1]})
-        else:
-            missing = found is None
-            self._send(
-                HTTPStatus.NOT_FOUND if missing else HTTPStatus.OK,
-                {"error": "There is no such page."} if found is None else found,
-            )
-
-    def _route(self, route: str, query: Mapping[str, str]) -> str | dict[str, Any] | None:
-        server = self.server
-        if route == "GET /":
-            return render(
-                __package__, "review.html", nonce=self._nonce, hide_names=server.hide_names
-            )
-        with open_gradebook(server.folder) as book:
-            grades = ClassGrades(book)
-            match route:
-                case "GET /api/overview":
-                    return queue.overview(grades)
-                case "GET /api/queue":
-                    return queue.queue(
-                        grades, decisions.question_of(grades, query.get("question", ""))
-                    )
-                case "GET /api/notebook":
-                    submission = book.submission(query.get("learner", ""))
-                    return {"cells": queue.notebook(submission)}
-                case "POST /api/relearn":
-                    return {"moves": teaching.moves(server.relearn(), grades)}
-                case "GET /api/teaching":
-                    return teaching.preview(grades)
-                case "POST /api/teaching":
-                    consent = teaching.Consent.model_validate_json(self._body())
-                    marks = teaching.record_consent(book, consent)
-                    return {"marks": marks, "moves": teaching.moves(server.relearn(), grades)}
-                case "POST /api/mark":
-                    decision = decisions.Decision.model_validate_json(self._body())
-                    decisions.record(grades, decision, server.who)
-                    return {}
+    def _resume(self, wanted: int) -> tuple[list[socket.socket], str] | None:
+        with suppress(OSError, ValueError, TypeError, LessonrunError):
+            port, token = json.loads(self._address.read_bytes())
+            if wanted in (0, port):
+                return _bind(port), token
         return None
 
-    @cached_property
-    def _nonce(self) -> str:
-        return secrets.token_urlsafe(16)
+    async def _serve(self) -> None:
+        routes = desk_routes(self._desk, self._admit, hide_names=self._hide_names)
+        application = Application(routes, log_function=lambda handler: None)
+        HTTPServer(application, max_body_size=_MOST_BYTES).add_sockets(self._sockets)
+        await asyncio.Event().wait()
 
-    def _body(self) -> bytes:
-        length = self.headers.get("Content-Length", "")
-        if not length.isdecimal() or int(length) > _MOST_BYTES:
-            raise LessonrunError("The request has no length, or is too long.")
-        return self.rfile.read(int(length))
+    def _admit(self, request: HTTPServerRequest) -> str | None:
+        # There is no cookie, so no other page in the browser can borrow the marker's rights.
+        header = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = header.encode(errors="replace") or request.query_arguments.get("token", [b""])[0]
+        return self._who if secrets.compare_digest(given, self._token.encode()) else None
 
-    def _send(self, status: HTTPStatus, content: str | dict[str, Any]) -> None:
-        is_page = isinstance(content, str)
-        body = (content if isinstance(content, str) else json.dumps(content)).encode()
-        policy = f"script-src 'nonce-{self._nonce}'; style-src 'unsafe-inline'; connect-src 'self'"
-        policy += "; img-src data:"
-        self.send_response(status)
-        for name, value in {
-            "Content-Type": "text/html; charset=utf-8" if is_page else "application/json",
-            "Content-Length": str(len(body)),
-            "Content-Security-Policy": f"default-src 'none'; frame-ancestors 'none'; {policy}",
-            "Cache-Control": "no-store",
-            "Referrer-Policy": "no-referrer",
-            "X-Content-Type-Options": "nosniff",
-        }.items():
-            self.send_header(name, value)
-        with suppress(ConnectionError):  # The tab was closed.
-            self.end_headers()
-            self.wfile.write(body)
+
+def _bind(port: int) -> list[socket.socket]:
+    try:
+        if not 0 <= port < 2**16:
+            raise OverflowError("there is no such port")
+        return bind_sockets(port, _LOOPBACK)
+    except (OSError, OverflowError) as error:
+        raise LessonrunError(f"Port {port} cannot be used: {error}. Choose another.") from error

@@ -5,7 +5,7 @@ from typing import Any
 
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades
-from lessonrun.grading.relearn import Shift, pending, shifts_by
+from lessonrun.grading.marking.relearn import Shift, pending, shifts_by
 from lessonrun.grading.reports.answer_text import answer_text
 from lessonrun.records.formats import Document
 from lessonrun.records.grade import Override

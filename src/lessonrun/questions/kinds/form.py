@@ -7,7 +7,15 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from lessonrun.questions.expressions import Expression
-from lessonrun.questions.marks import Evidence, Example, Mark, Unreadable, note, status_of
+from lessonrun.questions.marks import (
+    Evidence,
+    Example,
+    Mark,
+    Unreadable,
+    criteria_within,
+    note,
+    status_of,
+)
 from lessonrun.questions.options import as_list, require_among
 from lessonrun.questions.registry import AnySpec
 from lessonrun.questions.spec import Spec
@@ -112,7 +120,7 @@ class _Fields(Spec):
         evidence = replace(evidence, fields=value)
         for name, part in self.parts.items():
             try:
-                mark = marks[name] = part.mark(value.get(name), evidence)
+                mark = marks[name] = part.mark(value.get(name), _narrow(evidence, name))
             except Unreadable as error:
                 raise Unreadable(f"{part.title or name}: {error}") from error
             evidence = _add_prose(mark, evidence)
@@ -206,7 +214,9 @@ class Rows(_Fields):
         for number, row in enumerate(given, 1):
             name = f"{self.title or 'Row'} {number}"
             try:
-                mark = super().derive(self._judge_object(row, evidence), evidence)
+                mark = super().derive(
+                    self._judge_object(row, _narrow(evidence, str(number))), evidence
+                )
             except Unreadable as error:
                 raise Unreadable(f"{name}, {error}") from error
             if self._repeats(mark, rows):
@@ -241,9 +251,11 @@ class Rows(_Fields):
 
 def _narrow_example(example: Example, name: str, value: Any) -> Example:
     """Narrow an instructor's mark on a whole answer to one part or row."""
-    inside = f"{name}."
-    met = {k.removeprefix(inside): v for k, v in example.met.items() if k.startswith(inside)}
-    return Example(value, example.credit, met)
+    return Example(value, example.credit, criteria_within(example.met, name))
+
+
+def _narrow(evidence: Evidence, name: str) -> Evidence:
+    return replace(evidence, decided=criteria_within(evidence.decided, name))
 
 
 def _add_prose(mark: Mark, evidence: Evidence) -> Evidence:

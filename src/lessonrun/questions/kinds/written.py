@@ -124,7 +124,9 @@ class Written(Prose):
         marked = {criterion.id: self._marked_for(criterion) for criterion in self.criteria}
         found = Reader(self, screened, evidence, self.prompt, marked).find_in_order(self.criteria)
         parts = {
-            c.id: criterion_mark(c, found[c.id], text, met=found[c.id].found != c.absent)
+            c.id: criterion_mark(
+                c, found[c.id], text, met=evidence.decided.get(c.id, found[c.id].found != c.absent)
+            )
             for c in self.criteria
         }
         passed, credit = self._outcome({name for name, part in parts.items() if part.passed})

@@ -16,6 +16,7 @@ from lessonrun.submission.cells.matching import Matching
 from lessonrun.submission.cells.outline import TOP, GivenCell
 from lessonrun.submission.cells.restore import restore_cells
 from lessonrun.submission.model import SubmittedCell
+from lessonrun.submission.pictures import without_inline_pictures
 
 _HOUSEKEEPING = re.compile(r"import |from [\w.]+ import |lessonrun\.|%hand_in|%load_ext ")
 
@@ -82,7 +83,7 @@ class Alignment:
                 continue
             if text := "\n\n".join([*(one.source for one in work), *words]):
                 own = (*(one.source for one in work if not one.is_helper), *words)
-                self.written[str(given.name)] = Written(text, own)
+                self.written[str(given.name)] = Written(without_inline_pictures(text), own)
 
     def _place(self, matching: Matching) -> None:
         after = TOP

@@ -1,8 +1,8 @@
 """Play a role-play turn by turn. The same turns always give the same conversation."""
 
 import textwrap
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from lessonrun.numbers.parse import show
@@ -69,6 +69,21 @@ class Conversation:
         reply = self._reply(said, moves, named, repeats=repeats, sentiment=sentiment)
         self.exchanges.append(Exchange(said, reply, sentiment))
         return self.exchanges[-1]
+
+    def overrule(self, decided: Mapping[str, bool]) -> None:
+        """Count the moves as a marker has decided, and end the talks as they then would have."""
+        changed = [m for m in self.scenario.moves if decided.get(m.id) is (m.id not in self.made)]
+        if not (changed and self.exchanges):
+            return
+        sentiment = self.sentiment
+        for move in changed:
+            step = -1 if self.made.pop(move.id, None) else 1
+            if step > 0:
+                self.made[move.id] = Mark("correct", criterion=move.name)
+            sentiment += step * move.sentiment
+            self._rounds += max(0, step * move.earns)
+        self.exchanges[-1] = replace(self.exchanges[-1], sentiment=min(100, max(0, sentiment)))
+        self.ending = self._ending(self.sentiment, 0) or "turns"
 
     def amount(self, value: Decimal | None) -> str:
         """Write an amount in the scenario's unit."""

@@ -47,6 +47,7 @@ class Roleplay(Scenario):
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         talk = self.replay(value, evidence)
+        talk.overrule(evidence.decided)
         ending = talk.ending or _claimed_ending(evidence.fields.get("endedReason"))
         facts = {
             "finalSentiment": talk.sentiment,

@@ -47,6 +47,8 @@ def relearn(folder: Path, *, warn: bool = True) -> list[Shift]:
         with book.transaction():
             for shift in shifts:
                 book.save_grades(shift.learner, {shift.question: shift.after})
+            if any(shift.is_felt for shift in shifts):
+                book.note_a_change()
         write_grades(grades)
         return shifts
 
@@ -77,11 +79,9 @@ def shifts_by(history: Sequence[Override], grades: ClassGrades) -> Iterator[Shif
     examples = Examples(history)
     assessor = Assessor(AnswerKeys(grades.lesson, stored), stored, examples, keep_executed=True)
     latest = {name: examples.latest(name, one.spec) for name, one in questions.items()}
-    for learner in book.learners():
+    for learner in book.behind_on(latest):
         earlier = book.grades(learner)
-        if all(grade.learned_from == latest[name] for name, grade in earlier.items()):
-            continue
         if (receipt := book.receipt(learner)) and (submission := book.submission(learner)):
-            _, later = assessor.assess(receipt, submission, earlier)
+            _, later = assessor.assess(receipt, submission, earlier, grades.teammates(learner))
             changed = (name for name, grade in later.items() if grade != earlier[name])
             yield from (Shift(learner, name, earlier[name], later[name]) for name in changed)

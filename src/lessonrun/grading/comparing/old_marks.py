@@ -1,19 +1,18 @@
 """Read the marks that nbgrader or otter gave, for each learner and question."""
 
-import csv
-import io
 import math
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path, PurePath
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_text
 from lessonrun.lesson.ids import as_id
 from lessonrun.lesson.model import IMPORTED_FROM, Lesson
 from lessonrun.lesson.notebook import as_mapping
 from lessonrun.plain import plain
+from lessonrun.tables import read_table
 
 Marks = dict[str, dict[str, float]]
 """By learner, and then by the question's id here."""
@@ -66,11 +65,9 @@ def _from_nbgrader(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
 
 
 def _from_table(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
-    text = read_text(path).strip()
-    rows = csv.reader(io.StringIO(text), delimiter=max("\t;,", key=text.count))
-    headers = ([plain(name).strip() for name in row] for row in rows)
-    names = next((row for row in headers if any(name.lower() in _WHO for name in row)), [])
-    who = next((at for at, name in enumerate(names) if name.lower() in _WHO), None)
+    table = read_table(path, lambda one: _who(one.header) is not None)
+    names, who = [plain(name) for name in table.header], _who(table.header)
+    rows = (row.cells for row in table.rows)
     if who is None:
         raise LessonrunError(
             f"{path}: has no column `file` or `learner`, to say whose each row is."
@@ -83,3 +80,7 @@ def _from_table(path: Path, lesson: Lesson) -> list[tuple[str, str, float]]:
             with suppress(ValueError):
                 found.append((learner, name, float(plain(points).replace(",", "."))))
     return [row for row in found if math.isfinite(row[2])]
+
+
+def _who(header: Sequence[str]) -> int | None:
+    return next((at for at, name in enumerate(header) if plain(name).lower() in _WHO), None)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.matcher import Matcher
 from lessonrun.errors import LessonrunError, in_one_line
+from lessonrun.grading.comparing.old_marks import Marks, origin_of, read_old_marks
 from lessonrun.grading.grade import GradeOptions, grade
 from lessonrun.grading.gradebook.store import open_gradebook
 from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades
-from lessonrun.grading.old_marks import Marks, origin_of, read_old_marks
-from lessonrun.grading.reports.spreadsheets import write_csv
 from lessonrun.lesson.model import Lesson
+from lessonrun.tables import write_csv
 
 COMPARISON = "comparison.csv"
 
@@ -68,10 +70,9 @@ def _pairs(lesson: Lesson, old: Marks, sheets: Sequence[LearnerGrades]) -> Itera
     """Questions that a person marks are left out, as is a learner who sent neither tool a file."""
     automatic = [name for name, one in lesson.questions.items() if not one.spec.marked_by_hand]
     unmatched = dict(old)
-    for sheet in sheets:
-        file = PurePosixPath(sheet.receipt.file)
-        names = (sheet.key, *file.parts[:1], file.stem)
-        theirs = next((unmatched.pop(name) for name in names if name in unmatched), {})
+    matches = Matcher(Learner(key=name) for name in old).match_all([one.key for one in sheets])
+    for sheet in sorted(sheets, key=lambda one: one.key not in old):
+        theirs = unmatched.pop(next(iter(matches[sheet.key].sure), ""), {})
         for name in automatic if theirs or not sheet.receipt.problem else ():
             line = sheet.lines[name]
             ours = line.grade.result.points if line.grade else None

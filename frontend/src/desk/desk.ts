@@ -1,0 +1,376 @@
+/** The desk: which answer is on show, saving its mark, and keeping up with the other markers. */
+
+import { fill, h, plural, same, uniqueId } from "../forms/dom";
+import { answer, described, history, showNotebook, whose } from "./card";
+import { keepDraft, keptDraft } from "./drafts";
+import { MarkForm } from "./form";
+import { LearnerView } from "./learner";
+import { drawGroups, drawMarkers, drawQuestions, members } from "./lists";
+import { $, action, areNamesHidden, figure, get, marker, post, Refusal, rendered } from "./page";
+import { type Group, isIn, Queue, type Share } from "./queue";
+import { type ItemChange, Rubric } from "./rubric";
+import { Teaching } from "./teaching";
+import type { Card, Changes, Conflict, Entry, Item, Overview } from "./types";
+
+/** The answer on show, and the learners whom its mark is for. */
+interface Shown {
+  queue: Queue;
+  learners: [string, ...string[]];
+  card: Card;
+  form: MarkForm;
+}
+
+export class Desk {
+  shown?: Shown;
+  share: Share = [0, 1];
+  readonly teaching = new Teaching(() => this.keepUp());
+  readonly learner = new LearnerView((question, learner) => this.open(question, learner));
+  private rubric = new Rubric(
+    (item) => this.shown?.form.toggle(item),
+    (change) => this.changeItem(change),
+  );
+  private tab = uniqueId();
+  private isSaving = false;
+  private isSplitting = false;
+  private isKeepingUp = false;
+  /** Counts requests to show an answer, so that a slow one does not replace a later one. */
+  private turn = 0;
+  private settledTurn = 0;
+
+  constructor(
+    private overview: Overview,
+    public queue: Queue,
+  ) {}
+
+  static async start(wanted: string): Promise<Desk> {
+    const overview = await get<Overview>("overview");
+    const { questions } = overview;
+    const first =
+      questions.find((one) => one.id === wanted) ?? questions.find((one) => one.waiting);
+    const desk = new Desk(overview, await load((first ?? questions[0])?.id ?? ""));
+    await desk.open(desk.queue.id);
+    desk.teaching.soon(desk.queue.all.length);
+    return desk;
+  }
+
+  /** Open a question, at a learner's answer or else at the first that waits. */
+  async open(id: string, learner?: string): Promise<void> {
+    const queue = id === this.queue.id ? this.queue : await load(id);
+    if (learner) return this.show(queue, [learner]);
+    queue.markers = (await this.checkIn(queue)).markers;
+    await this.showGroup(queue, queue.nextWaiting(-1, this.share) ?? queue.groups[0]);
+  }
+
+  stepQuestion(by: number): Promise<void> {
+    const { questions } = this.overview;
+    const at = questions.findIndex((one) => one.id === this.queue.id);
+    return this.open(questions.at((at + by) % questions.length)?.id ?? this.queue.id);
+  }
+
+  step(by: number): Promise<void> {
+    const { groups } = this.queue;
+    return this.showGroup(this.queue, groups.at((this.position + by) % groups.length));
+  }
+
+  /** Save the mark on show. A second press, while it is being saved, does nothing. */
+  async save(points?: number | null, overrules = false): Promise<void> {
+    const { shown } = this;
+    if (!shown || this.isSaving || this.turn !== this.settledTurn) return;
+    this.isSaving = true;
+    try {
+      const decision = await shown.form.decision(points);
+      const { queue, learners, card } = shown;
+      const [turn, after] = [this.turn, queue.groups[this.position + 1]];
+      const { entries } = await post<{ entries: Entry[] }>("mark", {
+        ...decision,
+        question: queue.id,
+        learners,
+        answerKey: card.answerKey,
+        marker: marker(),
+        askFirst: true,
+        alone: true,
+        overrules,
+      });
+      for (const learner of learners) keepDraft(queue.id, learner);
+      const { comments } = queue.question;
+      const comment = decision.comment.trim();
+      if (comment && !comments.includes(comment)) comments.push(comment);
+      this.took(queue, entries);
+      if (turn === this.turn) await this.moveOn(shown, decision.points === null, after);
+    } catch (error) {
+      await this.refused(error, shown, points);
+    } finally {
+      this.isSaving = false;
+    }
+  }
+
+  /** Fetch what the other markers and any regrade have changed. */
+  async keepUp(): Promise<void> {
+    if (this.isKeepingUp || this.isSaving) return;
+    this.isKeepingUp = true;
+    try {
+      const { queue, turn } = this;
+      const changes = await this.checkIn(queue);
+      const isRegraded = changes.revision !== queue.revision && !changes.isGrading;
+      if (changes.isGrading || $("news").dataset.isGrading) {
+        fill($("news"), changes.isGrading && "A regrade is running. You can go on marking.");
+        $("news").dataset.isGrading = changes.isGrading ? "yes" : "";
+      }
+      if (isRegraded || (changes.elsewhere && queue.all.length < 500)) {
+        this.overview = await get<Overview>("overview");
+      }
+      const isGone = !this.overview.questions.some((one) => one.id === queue.id);
+      if (isGone) return await this.stepQuestion(1);
+      const fresh = isRegraded ? await load(queue.id) : queue;
+      if (queue !== this.queue || this.isSaving || turn !== this.turn || turn !== this.settledTurn)
+        return;
+      this.follow(fresh, changes, isRegraded);
+      const isTouched = changes.entries.some(({ key }) => this.shown?.learners.includes(key));
+      if (isRegraded || isTouched) await this.refresh();
+    } finally {
+      this.isKeepingUp = false;
+    }
+  }
+
+  draw(): void {
+    const { queue, shown, overview } = this;
+    const here = overview.questions.find((one) => one.id === queue.id);
+    const left = queue.waiting;
+    if (here) here.waiting = left;
+    drawQuestions(overview, queue, (id) => this.open(id));
+    drawMarkers(overview, queue);
+    drawGroups(queue, this.position, (group) => this.showGroup(queue, group));
+    const mine = queue.all.filter((one) => one.waiting && isIn(this.share, one)).length;
+    const part = this.share[1] > 1 && left ? `, ${mine || "none"} in your part` : "";
+    const place = `Answer ${this.position + 1} of ${queue.groups.length}`;
+    fill($("progress"), `${place} · ${left || "none"} left to review${part}`);
+    $("marking").hidden = !shown;
+    $("notebook").hidden = !shown || areNamesHidden();
+    if (shown) this.drawWhose(shown);
+  }
+
+  showNotebook(): Promise<void> | undefined {
+    const { shown } = this;
+    if (!shown || !$<HTMLDetailsElement>("notebook").open || areNamesHidden()) return;
+    return showNotebook(shown.queue.id, shown.learners[0], () => this.shown === shown);
+  }
+
+  private get position(): number {
+    return this.queue.indexOf(this.shown?.learners[0]);
+  }
+
+  private checkIn(queue: Queue): Promise<Changes> {
+    const open = queue === this.queue && queue.entry(this.shown?.learners[0] ?? "");
+    const place = { marker: marker(), question: queue.id, answer: open ? open.answer : "" };
+    return post<Changes>("changes", { ...place, tab: this.tab, seen: queue.seen });
+  }
+
+  private follow(queue: Queue, changes: Changes, isRegraded: boolean): void {
+    const hasNews = isRegraded || changes.entries.length > 0 || changes.elsewhere;
+    const haveMoved = !same(queue.markers, changes.markers);
+    if (!isRegraded) {
+      queue.update(changes.entries);
+      queue.seen = changes.seen;
+    }
+    queue.markers = changes.markers;
+    this.queue = queue;
+    if (!same(queue.question.rubric, changes.rubric)) {
+      queue.question.rubric = changes.rubric;
+      this.shown?.form.followRubric();
+    }
+    if (hasNews || haveMoved) this.draw();
+  }
+
+  private showGroup(queue: Queue, group?: Group): Promise<void> {
+    // What was typed for one of them must not go to the rest unnoticed.
+    const keys = group?.map(({ key }) => key) ?? [];
+    const chosen = keys.map((key) => keptDraft(queue.id, key)?.learners).find(Boolean);
+    const still = chosen?.filter((key) => keys.includes(key));
+    return this.show(queue, still?.length ? still : keys);
+  }
+
+  private async show(queue: Queue, [first, ...others]: string[]): Promise<void> {
+    const turn = ++this.turn;
+    try {
+      const card = first && (await get<Card>("answer", { question: queue.id, learner: first }));
+      if (turn !== this.turn) return;
+      if (queue !== this.queue) this.rubric.close();
+      this.queue = queue;
+      this.isSplitting &&= queue.indexOf(first) === this.position;
+      for (const id of ["trouble", "news"]) fill($(id));
+      $("conflict").hidden = true;
+      if (document.activeElement?.closest("#mark, #find"))
+        (document.activeElement as HTMLElement).blur();
+      this.take(first && card ? { learners: [first, ...others], card } : undefined);
+      if (queue.question.isTask) $<HTMLDetailsElement>("notebook").open = true;
+      fill($("notebook").lastElementChild as HTMLElement);
+      this.showNotebook()?.catch(() => undefined);
+      if (!this.isKeepingUp) setTimeout(() => this.keepUp().catch(() => undefined));
+    } finally {
+      if (turn === this.turn) this.settledTurn = turn;
+    }
+  }
+
+  private take(next?: Pick<Shown, "learners" | "card">): void {
+    const { queue } = this;
+    const { question } = queue;
+    this.shown?.form.leave();
+    this.shown = next && {
+      ...next,
+      queue,
+      form: new MarkForm(queue.id, next.learners, next.card, question, this.rubric),
+    };
+    window.history.replaceState(null, "", `#${encodeURIComponent(queue.id)}`);
+    const note = (label: string, html: string | null) =>
+      html && h("div", { class: "comment muted" }, label, rendered("span", html));
+    fill(
+      $("prompt"),
+      h("h2", {}, this.overview.questions.find((one) => one.id === queue.id)?.title),
+      rendered("div", next?.card.ownPromptHtml || question.promptHtml),
+      note("Guide: ", question.guideHtml),
+      note("Key: ", question.keyHtml),
+    );
+    fill($("whose"));
+    fill($("answer"), next ? answer(next.card, question) : "Nobody has this question to answer.");
+    fill($("history"), next && history(next.card, () => this.undo()));
+    this.draw();
+  }
+
+  private drawWhose({ learners, card }: Shown): void {
+    const { queue } = this;
+    const chosen = learners.flatMap((key) => queue.entry(key) ?? []);
+    const choosing = {
+      isOpen: this.isSplitting,
+      onOpen: (isOpen: boolean) => Object.assign(this, { isSplitting: isOpen }),
+      choose: (keys: string[]) => this.choose(keys),
+      showAll: (key: string) => this.learner.show(key),
+    };
+    fill(
+      $("whose"),
+      whose(chosen, card, chosen[0] ? queue.markersOf(chosen[0]) : []),
+      members(queue.groups[this.position] ?? [], learners, choosing),
+    );
+    const readers = learners.length > 1 ? `all ${learners.length} learners` : "the learner";
+    fill($("comment-for"), `Comment, for ${readers}`);
+  }
+
+  /** Change whom the mark is for. What has been typed goes along. */
+  private async choose(learners: string[]): Promise<void> {
+    const { queue, shown } = this;
+    const draft = shown && keptDraft(queue.id, shown.learners[0]);
+    if (shown && draft && learners[0]) {
+      keepDraft(queue.id, shown.learners[0]);
+      keepDraft(queue.id, learners[0], { ...draft, learners });
+    }
+    await this.show(queue, learners);
+  }
+
+  /** Look again at the answer on show, and say so if a colleague or a regrade has changed it. */
+  private async refresh(): Promise<void> {
+    const { shown, queue, turn } = this;
+    if (!shown || !queue.entry(shown.learners[0])) return this.showGroup(queue, queue.groups[0]);
+    const card = await get<Card>("answer", { question: queue.id, learner: shown.learners[0] });
+    if (turn !== this.turn || this.isSaving) return;
+    const group = queue.entry(shown.learners[0])?.group;
+    const [, ...others] = shown.learners.filter((key) => queue.entry(key)?.group === group);
+    const latest = card.history.at(-1);
+    const isNews = latest && latest.id !== shown.card.history.at(-1)?.id && latest.who !== marker();
+    // Until the marker has answered a conflict, their next save must meet it again.
+    if (isNews && !latest.why.startsWith("The rubric item")) card.answerKey = shown.card.answerKey;
+    this.take({ learners: [shown.learners[0], ...others], card });
+    if (isNews) fill($("news"), `While you had this open: ${described(latest)}`);
+    else if (card.automatic !== shown.card.automatic) {
+      fill($("news"), `The scorer's points for this answer are now ${figure(card.automatic)}.`);
+    }
+  }
+
+  private async refused(error: unknown, shown: Shown, points?: number | null): Promise<void> {
+    if (!(error instanceof Refusal) || this.shown !== shown) throw error;
+    if (error.conflict) return this.showConflict(error.conflict, shown, points);
+    if (error.isStale) {
+      this.queue = await load(shown.queue.id);
+      const { groups } = this.queue;
+      const same = groups[this.queue.indexOf(shown.learners[0])];
+      const still = same?.map(({ key }) => key).filter((key) => shown.learners.includes(key));
+      await (still ? this.show(this.queue, still) : this.showGroup(this.queue, groups[0]));
+    }
+    throw error;
+  }
+
+  private showConflict(conflict: Conflict, shown: Shown, points?: number | null): void {
+    const { queue, learners } = shown;
+    const keepTheirs = async () => {
+      keepDraft(queue.id, learners[0]);
+      queue.update((await this.checkIn(queue)).entries);
+      await this.showGroup(
+        queue,
+        queue.nextWaiting(this.position, this.share) ?? queue.groups[this.position],
+      );
+    };
+    const useMine = async () => {
+      if (!this.shown) return;
+      this.shown.card.answerKey = this.shown.card.answerKey.replace(/\d+$/, String(conflict.seen));
+      await this.save(points, true);
+    };
+    fill(
+      $("conflict"),
+      h("p", {}, h("b", {}, "Your mark is not saved yet."), " This was marked meanwhile:"),
+      conflict.marks.map((theirs) => h("p", { class: "comment" }, described(theirs))),
+      h(
+        "div",
+        { class: "controls" },
+        action("Keep theirs", keepTheirs),
+        action("Use mine", useMine),
+      ),
+    );
+    $("conflict").hidden = false;
+    $("conflict").scrollIntoView({ block: "nearest" });
+  }
+
+  private took(queue: Queue, entries: Entry[]): void {
+    queue.update(entries);
+    this.teaching.soon(queue.all.length);
+    this.learner.show().catch(() => undefined);
+  }
+
+  private async moveOn({ queue, learners, card }: Shown, stays: boolean, after?: Group) {
+    const at = queue.indexOf(learners[0]);
+    const isSingledOut = !$("learner").hidden && learners.length === 1;
+    if (stays || isSingledOut) return this.show(queue, learners);
+    const waiting = card.waiting && queue.nextWaiting(at, this.share);
+    if (waiting) return this.showGroup(queue, waiting);
+    const elsewhere = this.overview.questions.find((one) => one.waiting && one.id !== queue.id);
+    if (card.waiting && elsewhere) return this.open(elsewhere.id);
+    const next = !card.waiting && after && queue.groups[queue.indexOf(after[0].key)];
+    return next ? this.showGroup(queue, next) : this.show(queue, learners);
+  }
+
+  private async undo(): Promise<void> {
+    if (!this.shown) return;
+    const { queue, learners, card } = this.shown;
+    const asked = { question: queue.id, learners, seen: card.seen, marker: marker() };
+    this.took(queue, (await post<{ entries: Entry[] }>("undo", asked)).entries);
+    const group = queue.entry(learners[0])?.group;
+    await this.show(
+      queue,
+      learners.filter((key) => queue.entry(key)?.group === group),
+    );
+  }
+
+  private async changeItem(change: ItemChange): Promise<void> {
+    const { queue } = this;
+    const asked = { ...change, question: queue.id, marker: marker() };
+    const reply = await post<{ id: number; marks: number; rubric: Item[] }>("rubric", asked);
+    queue.question.rubric = reply.rubric;
+    fill($("trouble"));
+    if (!change.id) return this.shown?.form.toggle(reply.rubric.find(({ id }) => id === reply.id));
+    this.took(queue, (await this.checkIn(queue)).entries);
+    await this.refresh();
+    this.shown?.form.followRubric();
+    fill($("news"), `That changed ${plural(reply.marks, "mark")}.`);
+  }
+}
+
+async function load(question: string): Promise<Queue> {
+  return new Queue(question, await get("entries", { question }));
+}

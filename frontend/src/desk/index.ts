@@ -1,0 +1,120 @@
+/** Start the marking desk, and connect its keys and controls. */
+
+import { fill, h, stored } from "../forms/dom";
+import { Desk } from "./desk";
+import { hasDrafts } from "./drafts";
+import { $, attempt, complain, input, onPress, Unreachable } from "./page";
+
+const KEEP_UP_MS = 2000;
+const MOST_MARKERS = 8;
+
+function listenToKeys(desk: Desk, commands: Record<string, () => unknown>): void {
+  let isChoosingItem = false;
+  document.addEventListener("keydown", (event) => {
+    const target = event.target as HTMLElement;
+    const digit = Number(/^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1]);
+    const take = (run: () => unknown) => {
+      event.preventDefault();
+      if (!event.repeat) attempt(run);
+    };
+    const wasChoosingItem = isChoosingItem && !event.shiftKey;
+    isChoosingItem = false;
+    const { shown } = desk;
+    if (event.isComposing) return;
+    if (event.ctrlKey || event.metaKey) {
+      if (event.key === "Enter" && !target.closest("#items, nav")) take(() => desk.save());
+    } else if (digit && event.altKey) {
+      take(() => shown?.form.reuse(desk.queue.question.comments[digit - 1]));
+    } else if (event.key === "Escape") target.blur();
+    else if (target.matches("textarea, select, input:not([type=checkbox])")) {
+      if (event.key !== "Enter") return;
+      if (target.id === "points") take(() => desk.save());
+      else if (target.id === "find") take(() => $("found").querySelector("button")?.click());
+      else if (target.id === "why") event.preventDefault();
+    } else if (digit && wasChoosingItem) {
+      take(() => shown?.form.toggle(desk.queue.question.rubric[digit - 1]));
+    } else if (/^[0-9]$/.test(event.key)) input("points").select();
+    else if (digit && event.shiftKey) take(() => shown?.form.flip(shown.card.criteria[digit - 1]));
+    else if (event.key === "r") isChoosingItem = true;
+    else if (event.key === "Enter" && target.matches("button, summary, input")) return;
+    else if (!event.altKey && Object.hasOwn(commands, event.key))
+      take(() => commands[event.key]?.());
+  });
+}
+
+function offerShares(desk: Desk): void {
+  const select = $<HTMLSelectElement>("share");
+  select.append(h("option", { value: "0/1" }, "All of it"));
+  for (let parts = 2; parts <= MOST_MARKERS; parts++) {
+    for (let part = 0; part < parts; part++) {
+      select.append(h("option", { value: `${part}/${parts}` }, `Part ${part + 1} of ${parts}`));
+    }
+  }
+  select.onchange = () => {
+    const [part = 0, parts = 1] = select.value.split("/").map(Number);
+    desk.share = [part, parts];
+    stored(() => sessionStorage.setItem("lessonrun-share", select.value));
+    select.blur();
+    attempt(() => desk.open(desk.queue.id));
+  };
+  select.value = stored(() => sessionStorage.getItem("lessonrun-share")) ?? "0/1";
+  if (select.value !== "0/1") select.dispatchEvent(new Event("change"));
+}
+
+async function keepUp(desk: Desk): Promise<void> {
+  try {
+    await desk.keepUp();
+    if ($("trouble").textContent === new Unreachable().message) fill($("trouble"));
+  } catch (error) {
+    complain(error);
+  }
+  setTimeout(() => keepUp(desk), KEEP_UP_MS);
+}
+
+async function start(): Promise<void> {
+  input("marker").value =
+    stored(() => sessionStorage.getItem("lessonrun-marker")) ?? input("marker").value;
+  const desk = await Desk.start(decodeURIComponent(location.hash.slice(1)));
+  const commands = {
+    a: () => desk.save(),
+    Enter: () => desk.save(),
+    f: () => desk.save(desk.queue.question.maxPoints),
+    z: () => desk.save(0),
+    u: () => desk.shown?.card.override && desk.save(null),
+    y: () => desk.teaching.consent(true),
+    x: () => desk.teaching.consent(false),
+    j: () => desk.step(1),
+    k: () => desk.step(-1),
+    "]": () => desk.stepQuestion(1),
+    "[": () => desk.stepQuestion(-1),
+    n: () => $("hide-names").click(),
+    c: () => $("comment").focus(),
+    "/": () => $("find").focus(),
+  };
+  listenToKeys(desk, commands);
+  const buttons = { save: "a", full: "f", zero: "z", withdraw: "u" } as const;
+  for (const [id, key] of Object.entries(buttons)) onPress($(id), commands[key]);
+  $("next").onclick = () => attempt(commands.j);
+  $("previous").onclick = () => attempt(commands.k);
+  onPress($("discard"), () => desk.shown?.form.discard());
+  $("mark").oninput = () => {
+    fill($("trouble"));
+    desk.shown?.form.read();
+  };
+  $("find").oninput = () => desk.learner.search(desk.queue.all, desk.queue.id);
+  $("marker").oninput = () =>
+    stored(() => sessionStorage.setItem("lessonrun-marker", input("marker").value));
+  $("notebook").ontoggle = () => attempt(() => desk.showNotebook());
+  $("hide-names").onchange = () => {
+    desk.draw();
+    desk.teaching.draw();
+    attempt(() => desk.learner.show());
+  };
+  window.onbeforeunload = (event) => {
+    if (hasDrafts()) event.preventDefault();
+  };
+  offerShares(desk);
+  keepUp(desk);
+}
+
+attempt(start);

@@ -1,0 +1,1 @@
+"""Read a class list as spreadsheets and learning management systems save it."""

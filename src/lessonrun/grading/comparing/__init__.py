@@ -1,0 +1,1 @@
+"""Compare lessonrun's marks with those that nbgrader or otter gave."""

@@ -1,0 +1,53 @@
+"""Work out how late a submission is, and whether that is sure enough to cost anything."""
+
+from dataclasses import dataclass
+
+from lessonrun.course.lateness import days_late
+from lessonrun.grading.gradebook.rows import LateRuling, Policy, Receipt
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int = 0
+    basis: str = ""
+    """What that rests on, if it is worth saying."""
+    doubt: str | None = None
+    """Why a person must decide. Until they do, `days` is 0."""
+    suspected: int | None = None
+    """The days that it may be late by, if there is a figure."""
+
+
+def lateness_of(receipt: Receipt, policy: Policy, ruling: LateRuling | None) -> Lateness:
+    learner = receipt.learner
+    if ruling and ruling.work == receipt.work:
+        return Lateness(ruling.days, f", as {ruling.who} decided")
+    due = learner.deadline(policy.due)
+    if due is None or not receipt.file:
+        return Lateness()
+    if learner.submitted:
+        return Lateness(days_late(learner.submitted, due, policy.grace))
+    found = _by_the_file(receipt, policy, days_late(receipt.submitted or due, due, policy.grace))
+    if found.doubt and not (policy.late_penalty or policy.has_slip_days):  # Nothing is at stake.
+        return Lateness(found.suspected or 0, found.basis)
+    return found
+
+
+def counted(days: int) -> str:
+    return f"{days} day{'s' * (days != 1)}"
+
+
+def _by_the_file(receipt: Receipt, policy: Policy, days: int) -> Lateness:
+    learner = receipt.learner
+    match receipt.timed_by:
+        case "unread":
+            return Lateness(doubt="Its timestamp could not be read, so it may be late.")
+        case "canvas-late" if learner.due or learner.extension or policy.grace:
+            return Lateness(doubt="Canvas says that it is late, and not by how much.")
+        case "canvas-late":
+            return Lateness(1, " or more, going by Canvas")
+        case "file" if days:
+            basis = ", going by the file's time"
+            doubt = f"It is {counted(days)} late{basis}, which copying a file changes."
+            is_trusted = policy.trusts_file_times
+            return Lateness(days, basis) if is_trusted else Lateness(0, basis, doubt, days)
+    return Lateness(days)

@@ -1,0 +1,1 @@
+"""What a marker decides, on the page or with a command: marks, rubric items and rulings."""

@@ -1,0 +1,157 @@
+"""Set a mark, say whose a file is, or rule on lateness, in a gradebook or in a course's folder."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lessonrun.course.people.matcher import Matcher
+from lessonrun.errors import LessonrunError, suggest
+from lessonrun.grading.gradebook.folders import gradebooks_in
+from lessonrun.grading.gradebook.rows import Confirmation, LateRuling
+from lessonrun.grading.gradebook.store import open_gradebook, sole_writer
+from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.intake.transfers import top_of, withdraw_marks
+from lessonrun.grading.marking.decisions import Decision, record, view_of
+from lessonrun.grading.marking.relearn import relearn
+from lessonrun.grading.reports.spreadsheets import write_grades
+from lessonrun.records.cell import timestamp
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[list[ClassGrades]]:
+    """Open a gradebook, or all those of an assignment or of a course."""
+    with ExitStack() as stack:
+        yield [
+            ClassGrades(stack.enter_context(open_gradebook(one))) for one in gradebooks_in(folder)
+        ]
+
+
+def learner_named(grades: ClassGrades, name: str) -> str:
+    enrolled = set(grades.book.learners())
+    return (
+        Matcher(one for one in grades.book.people().values() if one.key in enrolled).one(name).key
+    )
+
+
+def question_named(books: Sequence[ClassGrades], name: str) -> tuple[ClassGrades, str]:
+    """Find a question by its id. In a course, `hw1.q2` names its assignment or lesson too."""
+    found = [
+        (grades, question)
+        for grades in books
+        for question in grades.lesson.questions
+        if name
+        in (question, f"{grades.lesson.id}.{question}", f"{grades.policy.assignment}.{question}")
+    ]
+    if len(found) > 1:
+        ways = " or ".join(f"{grades.lesson.id}.{question}" for grades, question in found)
+        raise LessonrunError(f"{name!r} could be {ways}. Write which, or give its own folder.")
+    if not found:
+        choices = (question for grades in books for question in grades.lesson.questions)
+        raise LessonrunError(f"There is no question {name!r}. {suggest(name, choices)}")
+    return found[0]
+
+
+def set_mark(
+    grades: ClassGrades,
+    learner: str,
+    question: str,
+    points: float | None,
+    who: str,
+    *,
+    comment: str | None,
+    why: str,
+    alone: bool,
+) -> list[str]:
+    """Set or withdraw a mark, and return whose. Without a `comment`, the earlier one stays."""
+    view, sheet = view_of(grades, learner, question), grades.of(learner, question)
+    earlier = sheet and sheet.lines[question].override
+    if points is None and not earlier:
+        raise LessonrunError(f"{learner} has no mark for {question} to withdraw.")
+    if comment is None:
+        comment = earlier.comment if earlier and points is not None else ""
+    decision = Decision(
+        question=question,
+        learners=(learner,),
+        answer_key=str(view),
+        points=points,
+        teaches=False,
+        comment=comment,
+        why=why or ("Withdrawn" if points is None else "Marked") + " with `lessonrun mark`.",
+        alone=alone,
+    )
+    marked = record(grades, decision, who)
+    relearn(grades.book.folder)
+    return marked
+
+
+def confirm(
+    books: Sequence[ClassGrades], name: str, learner: str | None, who: str, *, ignore: bool
+) -> str:
+    """Record whose the files with a name are, or that they are nobody's. Say what was done."""
+    found = [(grades, tops) for grades in books if (tops := _tops_named(grades, name))]
+    places = sorted({str(grades.policy.assignment) for grades, _ in found})
+    if len(places) > 1:
+        raise LessonrunError(
+            f"{name!r} is in {' and '.join(places)}. Give the folder of one of them."
+        )
+    if not found:
+        held = (one.key for grades in books for one in grades if one.receipt.is_held)
+        raise LessonrunError(f"No submission is called {name!r}. {suggest(name, held)}")
+    for grades, tops in found:
+        book = grades.book
+        roster = Matcher(one for one in book.people().values() if one.on_roster)
+        owner = None if learner is None else roster.one(learner)
+        with sole_writer(book.folder), book.transaction():
+            for top in tops:
+                if ignore and top not in book.setting("uploaded"):
+                    _drop(grades, top)
+                    continue
+                label, key = book.setting("labels")[top], owner.key if owner else None
+                book.confirm(
+                    Confirmation(
+                        name=label, learner=key, is_ignored=ignore, who=who, at=timestamp()
+                    )
+                )
+    return "left aside" if ignore else f"{owner}'s" if owner else "graded under its own name"
+
+
+def rule_on_lateness(
+    grades: ClassGrades, learners: Sequence[str], days: int | None, who: str
+) -> dict[str, int]:
+    """Set how late these learners are, or all who are in doubt. None accepts the file's time."""
+    named = [grades.of(learner_named(grades, name)) for name in learners]
+    sheets = list(filter(None, named)) or [one for one in grades if one.may_be_late]
+    ruled = {}
+    with sole_writer(grades.book.folder):
+        with grades.book.transaction():
+            for sheet in sheets:
+                figure = sheet.lateness.suspected if days is None else days
+                if figure is not None and sheet.receipt.file:
+                    ruling = LateRuling(
+                        days=figure, work=sheet.receipt.work, who=who, at=timestamp()
+                    )
+                    grades.book.add_ruling(sheet.key, ruling)
+                    ruled[sheet.key] = figure
+        write_grades(grades)
+    return ruled
+
+
+def _tops_named(grades: ClassGrades, name: str) -> set[str]:
+    """Find the uploads that have a name: a file's, a folder's, or that of their row."""
+    labels: dict[str, str] = grades.book.setting("labels") or {}
+    if grades.book.setting("uploaded") is None:
+        raise LessonrunError(
+            f"{grades.book.folder}: run `lessonrun grade` with this version first."
+        )
+    row = grades.book.receipt(name)
+    if row and row.file and not row.learner.on_roster:
+        return {top_of(row)}
+    return {top for top, label in labels.items() if name.rstrip("/") in (top, label)}
+
+
+def _drop(grades: ClassGrades, top: str) -> None:
+    """Forget stored work whose file has gone, so that a new file with its name is graded."""
+    for key in grades.learners():
+        if (receipt := grades.book.receipt(key)) and top_of(receipt) == top:
+            withdraw_marks(grades.book, key, f"{receipt.file} was left aside.")
+            grades.book.remove(key)

@@ -1,0 +1,1 @@
+"""Grade a whole course, and write its totals and pages."""
