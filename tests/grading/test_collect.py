@@ -187,7 +187,12 @@ def test_lateness_extensions_and_excuses(room):
         "id,extension,excused,submitted\na\nb\nc,1 day\nd,2027-03-04\ne,,Yes\nf\n"
         "g,,,2027-02-01T10:00Z\nh\ni,,x\n"
     )
-    points = room.grade(roster=roster, due="2027-03-01 16:00 Europe/Paris", late_penalty="20%", trusts_file_times=True)
+    points = room.grade(
+        roster=roster,
+        due="2027-03-01 16:00 Europe/Paris",
+        late_penalty="20%",
+        trusts_file_times=True,
+    )
     assert list(points.values()) == ["10", "8", "8", "10", "", "0", "10", "8", ""]
     assert (room.rows["b"]["status"], room.rows["b"]["a"]) == ("late", "10")
     assert room.rows["e"]["status"] == room.rows["i"]["status"] == "excused"

@@ -40,7 +40,11 @@ export function answer(card: Card, question: Question): Child {
   const nothing = h("i", { class: "muted" }, question.isTask ? "See their notebook" : "No answer");
   const remarks = card.status === "unmarked" && !card.remarksHtml[1] ? [] : card.remarksHtml;
   return [
-    h("div", { class: `answer ${code}` }, text.length ? [text, maths] : nothing),
+    h(
+      "div",
+      { class: `answer ${code}` },
+      text.length ? [text, maths] : !card.outputsHtml && nothing,
+    ),
     card.outputsHtml && rendered("div", card.outputsHtml),
     card.savedOutputsHtml && [
       h("h3", {}, "As saved in their notebook. Grading did not give this."),
@@ -63,10 +67,10 @@ export function criteria(
   const row = (one: Criterion) => {
     const isMet = decided[one.id] ?? one.met;
     const isDoubtful = one.verdict === "doubtful" && !(one.id in decided);
-    const name = [one.place, one.isPitfall ? `Avoids: ${one.title}` : one.title].filter(Boolean);
+    const name = one.isPitfall ? `Avoids: ${one.title}` : one.title;
     const label = [
-      `${isMet ? "✓" : "✗"}${isDoubtful ? "?" : ""} ${name.join(": ")}`,
-      one.point && h("small", {}, one.point),
+      `${isMet ? "✓" : "✗"}${isDoubtful ? "?" : ""} ${name}`,
+      h("small", {}, [one.place, one.point].filter(Boolean).join(" · ")),
     ];
     const tone = isDoubtful ? "doubtful" : isMet ? "met" : "not-met";
     return action(label, () => flip(one), { class: tone, "aria-pressed": String(isMet) });

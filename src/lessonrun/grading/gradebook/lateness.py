@@ -41,10 +41,14 @@ def _by_the_file(receipt: Receipt, policy: Policy, days: int) -> Lateness:
     match receipt.timed_by:
         case "unread":
             return Lateness(doubt="Its timestamp could not be read, so it may be late.")
-        case "canvas-late" if learner.due or learner.extension or policy.grace:
-            return Lateness(doubt="Canvas says that it is late, and not by how much.")
         case "canvas-late":
-            return Lateness(1, " or more, going by Canvas")
+            basis, doubt = (
+                " or more, going by Canvas",
+                "Canvas says that it is late, and not by how much.",
+            )
+            if learner.due or learner.extension:
+                return Lateness(doubt=f"{doubt} They have an extension.")
+            return Lateness(0, basis, doubt, 1) if policy.grace else Lateness(1, basis)
         case "file" if days:
             basis = ", going by the file's time"
             doubt = f"It is {counted(days)} late{basis}, which copying a file changes."

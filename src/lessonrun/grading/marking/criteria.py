@@ -44,7 +44,7 @@ def described(spec: Spec, criterion: str) -> dict[str, object]:
         is_its_part = list(names) == [one for one in path if one in names or not one.isdecimal()]
         if is_its_part and (claim := part.children().get(name)):
             rows = [f"Row {one}" for one in path if one not in names]
-            place = ", ".join([*rows, *([part.title or names[-1]] if names else ())])
+            place = ", ".join([*rows, *([part.title or part.prompt or names[-1]] if names else ())])
             is_pitfall = getattr(claim, "absent", False)
             return {
                 "place": place,

@@ -1,7 +1,7 @@
 """Describe a question, an answer, and all of a learner's work, as the marking desk shows them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from markupsafe import Markup
@@ -91,7 +91,8 @@ def card(grades: ClassGrades, answer: Answer) -> dict[str, Any]:
     # Where the scorer could not tell, the first remark only says so to the learner.
     told = result.ai_feedback[result.could_not_tell :]
     remarks = [*grade.doubts, *(grade.details or [f"{r.title}: {r.text}" for r in told])]
-    stretches = highlighted(answer.text, [one.evidence for one in result.criteria if one.evidence])
+    text = without_pictures(answer.text).rstrip() if grade.pasted else answer.text
+    stretches = highlighted(text, [one.evidence for one in result.criteria if one.evidence])
     outputs, saved = to_show(grade)
     return marked | {
         "automatic": result.points,
@@ -165,13 +166,15 @@ def notebook(grades: ClassGrades, learner: str, question: str | None) -> Iterato
         fields = cell.model_dump(exclude={"shown"}) | (
             {"source": ""} if cell.kind == "question" else {}
         )
-        yield fields | {"html": _cell_html(grades, sheet, cell), "isAnswer": is_answer}
+        yield fields | {"html": _cell_html(grades, sheet, cell, cells), "isAnswer": is_answer}
     for name, file in submission.work.items():
         source = f"── {name} ──\n{file.text or ''}"
         yield {"kind": "code", "source": source, "html": _boxed(source, "code"), "isAnswer": False}
 
 
-def _cell_html(grades: ClassGrades, sheet: LearnerGrades, cell: SubmittedCell) -> Markup:
+def _cell_html(
+    grades: ClassGrades, sheet: LearnerGrades, cell: SubmittedCell, cells: Sequence[SubmittedCell]
+) -> Markup:
     shown = cell.shown
     if cell.kind == "text":
         return learners_markdown(without_pictures(cell.source)) + as_html(
@@ -187,7 +190,8 @@ def _cell_html(grades: ClassGrades, sheet: LearnerGrades, cell: SubmittedCell) -
         return Markup()
     spec, rich = line.question.spec, RichGrade(grades.lesson, line.question.spec, line.grade)
     given = "" if spec.answer_cell or not line.grade else answer_text(spec, line.grade.answer)
-    return rich.prompt + (_boxed(rich.answer(given), "") if given else "")
+    is_in_a_cell = spec.marked_by_hand and any(answer_cells(cells, line.question, given))
+    return rich.prompt + (_boxed(rich.answer(given), "") if given and not is_in_a_cell else "")
 
 
 def _boxed(text: str, kind: str) -> Markup:
