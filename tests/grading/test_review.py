@@ -1,16 +1,13 @@
 """The review page, in Chromium, on the server that `lessonrun review` starts."""
 
 import re
-import signal
-import subprocess
-from contextlib import contextmanager
 
 import httpx
 import pytest
+from desks import decide, reviewing
 from handing_in import grades_in
-from lab import CHROMIUM, QUIET
-from playwright.sync_api import expect, sync_playwright
-from support import cli, command, needs, question
+from playwright.sync_api import expect
+from support import cli, question
 
 from lessonrun.grading.gradebook.store import open_gradebook
 
@@ -18,24 +15,6 @@ IDEA = "Salt lowers the freezing point of water."
 WRITTEN = {"kind": "written", "points": 2, "criteria": [{"id": "cause", "examples": [IDEA]}]}
 UNFORESEEN = "Brine needs a colder night before it turns to ice{}."
 MARKUP = "<img src=x onerror=\"document.title='owned'\">"
-
-
-@contextmanager
-def reviewing(out):
-    arguments = command("review", out, "--no-browser", "--marker", "Marker One")
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
-        finally:
-            server.send_signal(signal.SIGINT)
-        assert server.wait(60) == 0
-
-
-@pytest.fixture
-def page():
-    needs(CHROMIUM, "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
 
 
 @pytest.fixture
@@ -46,17 +25,6 @@ def room(room):
         room.submit(name, answers=[("salt", {"answer": salt}), ("essay", {"answer": essay})])
     room.grade()
     return room
-
-
-def decide(url, name, learner, **decision):
-    base, token = url.split("/?token=")
-    with httpx.Client(
-        base_url=base, headers={"Authorization": f"Bearer {token}"}, trust_env=False
-    ) as client:
-        groups = client.get("/api/queue", params={"question": name}).json()["groups"]
-        group = next(g for g in groups if any(one["key"] == learner for one in g["learners"]))
-        sent = {"question": name, "learners": [learner], "answerKey": group["answerKey"]}
-        return client.post("/api/mark", json=sent | decision)
 
 
 def test_a_mark_made_with_the_keyboard_survives_a_regrade(room, page):
@@ -70,7 +38,8 @@ def test_a_mark_made_with_the_keyboard_survives_a_regrade(room, page):
         expect(page.locator("#who")).to_have_text("2 learners")
         page.keyboard.type("3.5")
         page.keyboard.press("Escape")
-        page.keyboard.type("cSay <b>why</b>.\n")
+        page.keyboard.type("cSay <b>why</b>.")
+        page.keyboard.press("Control+Enter")
         expect(page.locator("#answer .answer")).to_have_text(MARKUP)
         page.keyboard.type("9\n")
         expect(page.locator("#trouble")).to_have_text("Give from 0 to 5 points.")

@@ -221,9 +221,10 @@ class Matcher:
         if len(meant) != 1:
             return reading
         (keys,) = meant
-        if any(one.key not in keys for run in runs.keys() - fitting.keys() for one in runs[run]):
-            return reading
         rest = [at for at in range(len(words)) if not any(at in run for run in longest)]
+        spilling = (run for run in runs.keys() - fitting.keys() if not set(run).isdisjoint(rest))
+        if any(one.key not in keys for run in spilling for one in runs[run]):
+            return reading
         return replace(
             reading,
             keys=keys,

@@ -44,7 +44,7 @@ def read(names: Collection[str], matcher: Matcher) -> dict[str, LmsName]:
             sure[name] = LmsName(MOODLE, found[1], found[2] or "", file=found[3])
         elif found := _ANONYMOUS.fullmatch(name):
             sure[name] = _from_canvas(ANONYMOUS, "anon", found)
-        elif (parsed := _with_known_number(name, numbers)) and not matcher.is_nobodys(parsed.name):
+        elif parsed := _with_known_number(name, numbers):
             sure[name] = parsed
         elif found := _CANVAS.fullmatch(name):
             parsed = _from_canvas(CANVAS, found["name"], found)
@@ -63,7 +63,8 @@ def _with_known_number(name: str, numbers: Collection[str]) -> LmsName | None:
     """Split a name at a Canvas id from the roster, since a group's name may hold `_` and digits."""
     for start in (at for at, letter in enumerate(name) if letter == "_" and at):
         found = re.fullmatch(_AFTER_THE_NAME + _THE_FILE, name[start:])
-        if found and found["number"] in numbers and name[:start] == name[:start].lower():
+        is_known = found and found["number"] in numbers and name[:start] == name[:start].lower()
+        if found and is_known and int(found["attachment"] or _LONG_NUMBER) >= _LONG_NUMBER:
             return _from_canvas(CANVAS, name[:start], found)
     return None
 

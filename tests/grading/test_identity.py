@@ -1,0 +1,188 @@
+"""Work and marks stay with the right person, whatever happens to the roster and the folders."""
+
+import json
+import os
+import shutil
+
+import pytest
+from support import cli, code, question
+
+from lessonrun import LessonrunError
+
+NUMBER = {"kind": "number", "answer": 4, "points": 10}
+
+
+@pytest.fixture
+def room(room):
+    room.teach(question("a", NUMBER))
+    room.send = lambda name, value=4: room.submit(name, answers=[("a", {"value": value})])
+    room.do = lambda verb, *more: cli(verb, room.out, *more)
+    return room
+
+
+def test_a_doubtful_file_is_held_until_a_person_says_whose_it_is(room):
+    room.send("Jen Lee HW1")
+    room.send("Bo Reed")
+    roster = room.roster("username,name\nlee,Sam Lee\njl9,Jennifer Lee\nbo,Bo Reed")
+    done = cli("grade", room.lesson, room.inbox, "--out", room.out, "--roster", roster)
+    assert (done.returncode, "'Jen Lee HW1' LEARNER" in done.stdout) == (0, True)
+    assert room.grade() == {"bo": "10", "Jen Lee HW1": "", "jl9": "", "lee": ""}
+    assert "jl9 (Jennifer Lee) or lee (Sam Lee)" in room.notes["Jen Lee HW1"]
+    assert "could be" in room.do("confirm", "Jen Lee HW1", "Lee").stderr
+    room.do("confirm", "Jen Lee HW1", "lee")
+    assert room.grade() == {"bo": "10", "jl9": "", "lee": "10"}
+    room.do("mark", "lee", "a", "7")
+    room.do("confirm", "Jen Lee HW1.ipynb", "Jennifer Lee")
+    room.send("Jen Lee HW1 (1)")
+    assert room.grade() == room.grade() == {"bo": "10", "jl9": "7", "lee": ""}
+    room.do("confirm", "Jen Lee HW1", "none")
+    assert room.grade() == {"bo": "10", "Jen Lee HW1": "7", "jl9": "", "lee": ""}
+    room.do("confirm", "Jen Lee HW1", "--ignore")
+    assert room.grade() == {"bo": "10", "jl9": "", "lee": ""}
+
+
+def test_a_held_file_can_be_renamed_instead(room):
+    path = room.send("Ash T")
+    room.grade(roster=room.roster("id,name\n1,Ash Tree"))
+    path.rename(path.with_stem("Ash Tree"))
+    assert (room.grade(), room.notes) == ({"1": "10"}, {})
+
+
+def test_a_folder_with_another_learners_notebook_is_held(room):
+    room.send("ash/Bo Reed.ipynb")
+    room.send("cy/hw.ipynb")
+    room.grade(roster=room.roster("id,name\nash,Ash Tree\nbo,Bo Reed\ncy,Cy Oak"))
+    assert room.column("status") == {
+        "ash": "held",
+        "ash (file)": "held",
+        "bo": "held",
+        "cy": "graded",
+    }
+
+
+@pytest.mark.parametrize("keeps_files", [True, False])
+def test_marks_stay_with_the_person_when_two_ids_are_swapped(room, keeps_files):
+    room.send("Ash Tree", 5)
+    room.send("Bo Reed", 6)
+    room.grade(roster=room.roster("id,name\n1,Ash Tree\n2,Bo Reed\n3,Cy Oak\n4,Di Elm"))
+    for learner, points in (("1", "3"), ("2", "8"), ("3", "5")):
+        room.do("mark", learner, "a", points)
+    for path in () if keeps_files else list(room.inbox.iterdir()):
+        path.unlink()
+    points = room.grade(roster=room.roster("id,name\n2,Ash Tree\n1,Bo Reed\n4,Cy Oak\n3,Di Elm"))
+    assert points == {"1": "8", "2": "3", "3": "", "4": "5"}
+    assert (room.summary.moves, room.rows["2"]["status"]) == ({}, "graded")
+    assert "1 (Ash Tree) is now 2" in " ".join(room.summary.warnings)
+
+
+def test_marks_follow_files_that_are_named_by_the_swapped_ids(room):
+    room.send("101", 5)
+    room.send("102", 6)
+    room.grade(roster=room.roster("id,name\n101,Ash Tree\n102,Bo Reed"))
+    room.do("mark", "101", "a", "3")
+    assert room.grade(roster=room.roster("id,name\n102,Ash Tree\n101,Bo Reed")) == {
+        "101": "3",
+        "102": "0",
+    }
+
+
+def test_a_new_login_keeps_the_work_and_the_variant(room):
+    room.teach(code("%%variant\nx: {between: [1, 999]}"), question("a", NUMBER))
+    room.submit("old", answers=[("a", {"value": 4})], learner="old")
+    room.grade(roster=room.roster("username,email\nold,a@x.org"))
+    assert (room.grade(roster=room.roster("username,email\nnew,a@x.org")), room.notes) == (
+        {"new": "10"},
+        {},
+    )
+
+
+def test_a_reused_folder_loses_nothing(room):
+    room.send("ash")
+    room.send("bo")
+    room.grade()
+    room.do("mark", "ash", "a", "7")
+    shutil.rmtree(room.inbox)
+    room.send("cy")
+    (room.inbox / "bo.ipynb").write_text("{")
+    assert room.grade() == room.grade() == {"ash": "7", "bo": "10", "cy": "10"}
+    assert (room.notes["ash"].count("no longer"), "not valid JSON" in room.notes["bo"]) == (1, True)
+    room.do("confirm", "ash", "--ignore")
+    assert "ash" not in room.grade()
+    room.send("ash")
+    assert room.grade()["ash"] == "10"
+
+
+@pytest.mark.parametrize("size", [0, 1, 100, 5000, -4096])
+def test_a_gradebook_that_was_cut_short_is_not_taken_for_a_new_one(room, size):
+    room.send("ash")
+    room.grade()
+    path = room.out / "gradebook.sqlite"
+    path.write_bytes(cut := path.read_bytes()[:size])
+    with pytest.raises(LessonrunError, match=r"cut short|malformed|not a database"):
+        room.grade()
+    assert path.read_bytes() == cut
+
+
+def test_a_file_for_each_answer_however_many(room):
+    room.teach(*(question(f"q{n}", NUMBER | {"points": 1}) for n in range(60)))
+    for learner in ("ash", "bo"):
+        (room.inbox / learner).mkdir(parents=True)
+        (room.inbox / learner / "settings.json").write_text("{}")
+        for n in range(60):
+            (room.inbox / learner / f"q{n}.json").write_text(
+                json.dumps({"checkpointId": f"q{n}", "value": 4})
+            )
+    (room.inbox / "bo/q7.json").write_text('{"checkpointId": "q7", "val')
+    assert room.grade() == {"ash": "60", "bo": "59"}
+    assert room.column("status") == {"ash": "graded", "bo": "needs-review"}
+
+
+def test_a_penalty_that_rests_on_a_files_time_waits_for_a_person(room):
+    for name, days in (("ash", -1), ("bo", 1.5), ("cy", 1.5)):
+        moment = 1577880000 + days * 86400
+        os.utime(room.send(name), (moment, moment))
+    room.send("di/hw.ipynb").with_name("timestamp.txt").write_text("2020-01-01 09:00:00.0 IST")
+    assert set(room.grade(due="2020-01-01 12:00 UTC", late_penalty="10%").values()) == {"10"}
+    assert list(room.column("status").values()) == ["graded", *["needs-review"] * 3]
+    assert "bo: It is 2 days late" in room.do("late").stdout
+    room.do("late", "cy", "di", "--days", "0")
+    room.do("late", "--accept")
+    copied = shutil.copytree(room.inbox, room.folder / "copy", copy_function=shutil.copyfile)
+    assert room.grade(copied) == {"ash": "10", "bo": "8", "cy": "10", "di": "10"}
+    assert "needs-review" not in room.column("status").values()
+    room.send("cy", "4.0")
+    room.grade()
+    assert room.rows["cy"]["status"] == "needs-review"
+
+
+def test_marking_with_a_command(room):
+    room.send("ash", 5)
+    room.grade()
+    for words, cause in [
+        (["ash", "a", "11"], "from 0 to 10"),
+        (["ash", "a", "lots"], "not a number"),
+        (["ash", "b", "1"], "no question 'b'"),
+        (["asch", "a", "1"], "could be ash"),
+        (["ash", "a", "--withdraw"], "no mark"),
+    ]:
+        assert cause in room.do("mark", *words).stderr
+    room.do("mark", "ash", "a", "7,5", "--comment", "=Near.", "--marker", "One")
+    room.do("mark", "ash", "a", "8", "--why", "Appeal", "--marker", "Two")
+    assert "ash,a,8,'=Near.,Two" in (room.out / "comments.csv").read_text()
+    room.teach(question("a", NUMBER | {"points": 5}))
+    assert (room.grade(), room.rows["ash"]["status"]) == ({"ash": "5"}, "needs-review")
+    said = room.do("mark", "ash", "a", "--withdraw").stdout
+    assert all(
+        part in said for part in ("0 of 5", "One gave 7.5", "Two gave 8. Appeal", "withdrew")
+    )
+
+
+def test_a_confirmed_mark_goes_back_to_a_person_when_its_key_is_fixed(room):
+    room.send("ash", 5)
+    room.grade()
+    room.do("mark", "ash", "a", "0")
+    room.teach(question("a", NUMBER | {"answer": 5})).grade()
+    assert (room.rows["ash"]["status"], "points to 10" in room.notes["ash"]) == (
+        "needs-review",
+        True,
+    )
