@@ -23,6 +23,7 @@ NAMES = {
     "007": "Kim Park",
     "20451": "Park Kim",
     "2": "王芳",
+    "jm": "Jürgen K. Müller",
 }
 CLASS = [Learner(key=key, name=name, on_roster=True) for key, name in NAMES.items()]
 MATCHER = Matcher(CLASS, ["pandas-basics"])
@@ -50,7 +51,8 @@ MATCHER = Matcher(CLASS, ["pandas-basics"])
         ("zoe oneil", "zo"),
         ("7", "007"),
         ("Kim Park 20451", "20451"),
-        ("王芳_hw1", "2"),
+        ("王芳作业1", "2"),
+        ("Juergen_Mueller_old", "jm"),
     ],
 )
 def test_a_whole_name_or_id_is_sure(name, key):

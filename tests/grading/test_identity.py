@@ -186,3 +186,81 @@ def test_a_confirmed_mark_goes_back_to_a_person_when_its_key_is_fixed(room):
         "needs-review",
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "file", "points"),
+    [
+        ("1,Ash Tree,", "1,Abe Ant,", "Ash Tree", {"1": "", "1 (left)": "7"}),
+        ("1,Bo Reed,b@x.org", "1,Beth Reed,beth@x.org", "1", {"1": "", "1 (left)": ""}),
+        ("1,Bo Reed,b@x.org", "1,Bo Oak,b@x.org", "1", {"1": "7"}),
+        ("1,Ash Tree,", "11,Ash Tree,", "Ash Tree", {"11": "7"}),
+    ],
+)
+def test_an_id_that_is_given_to_someone_else_brings_no_work_with_it(
+    room, before, after, file, points
+):
+    room.send(file)
+    room.grade(roster=room.roster(f"id,name,email\n{before}"))
+    room.do("mark", "1", "a", "7")
+    assert room.grade(roster=room.roster(f"id,name,email\n{after}")) == room.grade() == points
+    room.do("confirm", file, after.partition(",")[0])
+    assert room.grade() == {after.partition(",")[0]: "7"}
+
+
+def test_marks_follow_files_that_are_renamed_to_mend_whose_they_are(room):
+    ash, bo = room.send("ash", 5), room.send("bo", 6)
+    room.grade(roster=room.roster("id\nash\nbo\ncy"))
+    room.do("mark", "ash", "a", "7")
+    spare = ash.rename(ash.with_stem("spare"))
+    bo.rename(ash)
+    spare.rename(bo)
+    assert room.grade() == {"ash": "0", "bo": "7", "cy": ""}
+    bo.rename(bo.with_stem("cy"))
+    assert room.grade() == {"ash": "0", "bo": "", "cy": "7"}
+    ash.unlink()
+    room.send("bo", 6)  # It is the same to the byte, and is other work.
+    assert room.grade() == {"ash": "0", "bo": "0", "cy": "7"}
+
+
+def test_what_was_said_of_one_file_does_not_hold_for_the_next_of_that_name(room):
+    room.send("homework")
+    room.send("cy", 5)
+    room.grade(roster=room.roster("id\nash\nbo\ncy"))
+    room.do("confirm", "homework", "ash")
+    room.do("confirm", "cy", "--ignore")
+    assert room.grade() == room.grade() == {"ash": "10", "bo": "", "cy": ""}
+    room.send("homework", 6)
+    room.send("cy")
+    assert room.grade() == {"ash": "10", "bo": "", "cy": "10", "homework": "0"}
+    room.do("confirm", "homework", "bo")
+    assert room.grade() == room.grade() == {"ash": "10", "bo": "0", "cy": "10"}
+
+
+def test_a_group_keeps_its_work_when_the_sender_leaves(room):
+    room.send("ash")
+    room.grade(roster=room.roster("id,team\nash,1\nbo,1"), groups="team")
+    assert (
+        room.grade(roster=room.roster("id,team\nbo,1")) == room.grade() == {"ash": "10", "bo": "10"}
+    )
+
+
+def test_folders_of_sections_hold_learners(room):
+    for name in ("Section A/Ash Tree", "Mondays/Bo Reed", "Mondays/cy/hw", "Zed Quill/Di Elm"):
+        room.send(f"{name}.ipynb")
+    points = room.grade(roster=room.roster("id,name\nash,Ash Tree\nbo,Bo Reed\ncy,\ndi,Di Elm"))
+    assert points == {"ash": "10", "bo": "10", "cy": "10", "di": "", "Zed Quill": ""}
+
+
+def test_marks_for_work_that_did_not_come_count_at_once(room):
+    room.teach(question("a", NUMBER), question("b", NUMBER)).submit("ash")
+    room.grade(roster=room.roster("id\nash\nbo"))
+    room.do("mark", "bo", "a", "7")
+    assert (room.grade()["bo"], room.rows["bo"]["status"]) == ("7", "needs-review")
+
+
+def test_an_extension_to_before_the_due_date_costs_nothing_unseen(room):
+    room.send("ash")
+    roster = room.roster("id,extension,submitted\nash,2026-01-10,2026-09-30")
+    assert room.grade(roster=roster, due="2026-10-01", late_penalty="10%") == {"ash": "10"}
+    assert room.rows["ash"]["status"] == "needs-review"

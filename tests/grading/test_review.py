@@ -50,7 +50,7 @@ def test_a_mark_made_with_the_keyboard_survives_a_regrade(room, page):
         assert page.title() != "owned"
 
         page.keyboard.press("[")
-        page.get_by_role("button", name=IDEA).click()
+        page.locator("#groups").get_by_role("button", name=IDEA).click()
         expect(page.locator("#answer mark")).to_contain_text("lowers the freezing point")
 
         other = WRITTEN | {"criteria": [{"id": "cause", "examples": ["Grit adds grip."]}]}
@@ -112,7 +112,7 @@ def test_a_mark_moves_no_other_grade_until_the_marker_accepts_and_that_can_be_un
 
     with reviewing(room.out) as url:
         page.goto(f"{url}#salt")
-        expect(page.locator("#answer")).to_contain_text("teaches most")
+        expect(page.locator("#whose")).to_contain_text("teaches most")
         for left in (3, 2):
             page.keyboard.press("f")
             expect(page.locator("#progress")).to_contain_text(f"{left} left to review")

@@ -19,7 +19,8 @@ HTML = (
     f'<table onclick="{ATTACK}"><tr><td style="position: fixed">kept</td></tr></table>'
     f'<script>{ATTACK}</script><img src="x" onerror="{ATTACK}"><a href="javascript:{ATTACK}">a</a>'
     f'<iframe srcdoc="<script>top.{ATTACK}</script>"></iframe><style>body {{display: none}}</style>'
-    '<form id="mark"><input id="points"></form><meta http-equiv="refresh" content="0;url=about:blank">'
+    '<form id="mark"><input id="points"></form>'
+    '<meta http-equiv="refresh" content="0;url=about:blank">'
 )
 SVG = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="top.{ATTACK}"/>'
 

@@ -196,3 +196,38 @@ def test_markers_parts_of_the_queue_do_not_overlap(room, new_page):
                 page.inner_text("#progress").split(", ")[1].split()[0].replace("none", "0")
             )
     assert sum(map(int, counts)) == 6
+
+
+def test_a_draft_that_was_left_meets_what_has_happened_since(room, page):
+    with reviewing(room.out) as url:
+        page.goto(url)
+        for text in ("Dee.", "Ee."):
+            go_to(page, text)
+            page.fill("#points", "1")
+        go_to(page, "Alike.")
+        cli("mark", room.out, "di", "essay", "4", "--marker", "Two")
+        room.submit("ed", answers=[("essay", {"answer": "Another go."})])
+        room.grade()
+        go_to(page, "Another go.")
+        page.click("#save")
+        expect(page.locator("#trouble")).to_contain_text("has changed this answer")
+        go_to(page, "Dee.")
+        page.click("#save")
+        page.get_by_role("button", name="Keep theirs").click()
+        expect(page.locator("#conflict")).to_be_hidden()
+    assert marks(room) == [("di", 4, "Two")]
+
+
+def test_keys_that_come_before_the_next_answer_do_nothing(room, page):
+    with reviewing(room.out) as url:
+        page.goto(url)
+        at(page, "Alike.")
+        slow = []
+        page.route("**/api/mark", slow.append)
+        page.keyboard.type(".5\n\nc")
+        expect(page.locator("#news")).to_contain_text("were ignored")
+        page.keyboard.type("To")
+        slow[0].continue_()
+        page.keyboard.type("o brief, fz", delay=100)
+        at(page, "Dee.")
+    assert marks(room) == [(name, 0.5, "Marker One") for name in ("ash", "bo", "cy")]

@@ -197,3 +197,30 @@ def test_the_sample_course(course):
     assert (rows["alder"], rows["willow"], rows["yew"]) == ("100", "0", "")
     moved = shutil.move(course, course.with_name("moved"))
     assert "moved" not in cli("course", "course.yml", "--out", "grades", cwd=moved).stdout
+
+
+def test_work_that_is_nobodys_or_misplaced_leaves_a_zero_provisional(small):
+    small.plan({"hw1": {}, "hw2": {}})
+    small.send("hw1/Untitled.json")
+    small.send("hw1/ash.json")
+    small.send("hw2/ash_hw1.json")
+    assert small.run() == {"ash": "50", "bo": "0", "cy": "0"}
+    assert {row["status"] for row in small.rows.values()} == {"provisional"}
+    cli("confirm", small.out, "Untitled", "none")
+    small.run()
+    assert [row["status"] for row in small.rows.values()] == ["provisional", "settled", "settled"]
+
+
+@pytest.mark.parametrize("name", ["Participant", "Ash Tree"])
+def test_a_worksheet_gives_an_assignments_times_even_when_marking_is_blind(small, name):
+    small.plan({"hw": {"due": "2020-01-01", "worksheet": "sheet.csv"}}, late={"penalty": "10%"})
+    named = ("Full name,", "Ash Tree,") if name == "Ash Tree" else ("", "")
+    (small.folder / "sheet.csv").write_text(
+        "Identifier,{}Grade,Last modified (submission)\nParticipant 12,{},2 January 2020".format(
+            *named
+        )
+    )
+    small.send(f"hw/{name}_12_assignsubmission_file/a.json")
+    small.run()
+    cli("export", small.out / "hw", "--to", "moodle-worksheet")
+    assert [row["Grade"] for row in read_csv(small.out / "hw/moodle-worksheet.csv")] == ["9"]

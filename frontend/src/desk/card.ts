@@ -13,8 +13,8 @@ export function nameOf(entry: Entry, at: number): string {
 export function whose(chosen: Entry[], card: Card, others: string[]): Child {
   const names = chosen.slice(0, MOST_NAMED).map((one) => one.name);
   const listed = `: ${names.join(", ")}${chosen.length > MOST_NAMED ? ", …" : ""}`;
-  const teams = new Set(chosen.map((one) => one.team).filter(Boolean));
-  const team = teams.size === 1 ? ` (${[...teams]})` : "";
+  const teams = new Set(chosen.map((one) => one.team));
+  const team = teams.size === 1 && !teams.has("") ? ` (${[...teams]})` : "";
   const who = plural(chosen.length, "learner") + (areNamesHidden() ? "" : listed + team);
   const automatic = card.automatic == null ? "" : `, ${figure(card.automatic)} by the scorer`;
   const lead = chosen[0]?.teachesMost ? "To review, and teaches most · " : "To review · ";
@@ -38,13 +38,19 @@ export function answer(card: Card, question: Question): Child {
   const maths = card.mathsHtml && rendered("div", card.mathsHtml);
   const code = question.isCode ? "code" : "";
   const nothing = h("i", { class: "muted" }, question.isTask ? "See their notebook" : "No answer");
+  const typed = h(
+    "div",
+    { class: `answer ${code}` },
+    text.length ? [text, maths] : !card.outputsHtml && nothing,
+  );
   const remarks = card.status === "unmarked" && !card.remarksHtml[1] ? [] : card.remarksHtml;
   return [
-    h(
-      "div",
-      { class: `answer ${code}` },
-      text.length ? [text, maths] : !card.outputsHtml && nothing,
-    ),
+    card.cellsHtml
+      ? [
+          rendered("div", card.cellsHtml),
+          h("details", { class: "muted" }, h("summary", {}, "As they typed it"), typed),
+        ]
+      : typed,
     card.outputsHtml && rendered("div", card.outputsHtml),
     card.savedOutputsHtml && [
       h("h3", {}, "As saved in their notebook. Grading did not give this."),
@@ -84,7 +90,8 @@ export function described(mark: Mark): string {
   return `${did} ${mark.who}, ${new Date(mark.at).toLocaleString()}: ${mark.why}${comment}`;
 }
 
-export function history(card: Card, undo: () => unknown): Child {
+export function history(card: Card, whose: string | false, undo: () => unknown): Child {
+  const undoable = card.history.findLast((mark) => !mark.follows_rubric);
   const row = (mark: Mark, at: number) => {
     const before = card.history[at - 1]?.points ?? mark.automatic;
     const isLatest = at === card.history.length - 1;
@@ -94,11 +101,16 @@ export function history(card: Card, undo: () => unknown): Child {
       described(mark),
       h("span", { class: "muted" }, ` It was ${before == null ? "unmarked" : figure(before)}.`),
 
-      isLatest && [" ", action("Undo this", undo, { class: "link" })],
+      mark === undoable && [" ", action("Undo this", undo, { class: "link" })],
     );
   };
   const rows = card.history.map(row).reverse();
-  return rows.length > 0 && [h("h3", {}, "History"), h("ol", { class: "remarks" }, rows)];
+  return (
+    rows.length > 0 && [
+      h("h3", {}, "History", whose && ` of ${whose}`),
+      h("ol", { class: "remarks" }, rows),
+    ]
+  );
 }
 
 /** Show the notebook around an answer, unless the marker has moved on by the time it comes. */

@@ -1,6 +1,6 @@
 /** The desk: which answer is on show, saving its mark, and keeping up with the other markers. */
 
-import { fill, h, plural, same, uniqueId } from "../forms/dom";
+import { fill, h, plural, same, stored, uniqueId } from "../forms/dom";
 import { answer, described, history, showNotebook, whose } from "./card";
 import { keepDraft, keptDraft } from "./drafts";
 import { MarkForm } from "./form";
@@ -11,6 +11,10 @@ import { type Group, isIn, Queue, type Share } from "./queue";
 import { type ItemChange, Rubric } from "./rubric";
 import { Teaching } from "./teaching";
 import type { Card, Changes, Conflict, Entry, Item, Overview } from "./types";
+
+/** Where an `answerKey` has the answer's digest, and the question's points. */
+const [ANSWER, WORTH] = [0, 3];
+const PLACE = "lessonrun-place";
 
 /** The answer on show, and the learners whom its mark is for. */
 interface Shown {
@@ -29,7 +33,7 @@ export class Desk {
     (item) => this.shown?.form.toggle(item),
     (change) => this.changeItem(change),
   );
-  private tab = uniqueId();
+  private tab = remembered("lessonrun-tab", uniqueId());
   private isSaving = false;
   private isSplitting = false;
   private isKeepingUp = false;
@@ -48,7 +52,10 @@ export class Desk {
     const first =
       questions.find((one) => one.id === wanted) ?? questions.find((one) => one.waiting);
     const desk = new Desk(overview, await load((first ?? questions[0])?.id ?? ""));
-    await desk.open(desk.queue.id);
+    const group =
+      first?.id === wanted &&
+      desk.queue.groups[desk.queue.indexOf(stored(() => sessionStorage.getItem(PLACE)) ?? "")];
+    await (group ? desk.showGroup(desk.queue, group) : desk.open(desk.queue.id));
     desk.teaching.soon(desk.queue.all.length);
     return desk;
   }
@@ -56,7 +63,16 @@ export class Desk {
   /** Open a question, at a learner's answer or else at the first that waits. */
   async open(id: string, learner?: string): Promise<void> {
     const queue = id === this.queue.id ? this.queue : await load(id);
-    if (learner) return this.show(queue, [learner]);
+    const own = queue.entry(learner ?? "");
+    if (own) {
+      const mates = queue.all.filter(
+        (one) => own.team && one.team === own.team && one.group === own.group,
+      );
+      return this.show(
+        queue,
+        [...new Set([own, ...mates])].map(({ key }) => key),
+      );
+    }
     queue.markers = (await this.checkIn(queue)).markers;
     await this.showGroup(queue, queue.nextWaiting(-1, this.share) ?? queue.groups[0]);
   }
@@ -75,17 +91,16 @@ export class Desk {
   /** Save the mark on show. A second press, while it is being saved, does nothing. */
   async save(points?: number | null, overrules = false): Promise<void> {
     const { shown } = this;
-    if (!shown || this.isSaving || this.turn !== this.settledTurn) return;
+    if (!shown || this.isBusy) return;
     this.isSaving = true;
     try {
       const decision = await shown.form.decision(points);
-      const { queue, learners, card } = shown;
+      const { queue, learners } = shown;
       const [turn, after] = [this.turn, queue.groups[this.position + 1]];
       const { entries } = await post<{ entries: Entry[] }>("mark", {
         ...decision,
         question: queue.id,
         learners,
-        answerKey: card.answerKey,
         marker: marker(),
         askFirst: true,
         alone: true,
@@ -155,6 +170,11 @@ export class Desk {
     return showNotebook(shown.queue.id, shown.learners[0], () => this.shown === shown);
   }
 
+  /** Whether the answer on show is about to be replaced. */
+  get isBusy(): boolean {
+    return this.isSaving || this.turn !== this.settledTurn;
+  }
+
   private get position(): number {
     return this.queue.indexOf(this.shown?.learners[0]);
   }
@@ -220,6 +240,7 @@ export class Desk {
       queue,
       form: new MarkForm(queue.id, next.learners, next.card, question, this.rubric),
     };
+    stored(() => sessionStorage.setItem(PLACE, next?.learners[0] ?? ""));
     window.history.replaceState(null, "", `#${encodeURIComponent(queue.id)}`);
     const note = (label: string, html: string | null) =>
       html && h("div", { class: "comment muted" }, label, rendered("span", html));
@@ -232,7 +253,17 @@ export class Desk {
     );
     fill($("whose"));
     fill($("answer"), next ? answer(next.card, question) : "Nobody has this question to answer.");
-    fill($("history"), next && history(next.card, () => this.undo()));
+    fill(
+      $("history"),
+      next &&
+        history(
+          next.card,
+          next.learners.length > 1 &&
+            !areNamesHidden() &&
+            (queue.entry(next.learners[0])?.name ?? ""),
+          () => this.undo(),
+        ),
+    );
     this.draw();
   }
 
@@ -274,11 +305,14 @@ export class Desk {
     const group = queue.entry(shown.learners[0])?.group;
     const [, ...others] = shown.learners.filter((key) => queue.entry(key)?.group === group);
     const latest = card.history.at(-1);
-    const isNews = latest && latest.id !== shown.card.history.at(-1)?.id && latest.who !== marker();
-    // Until the marker has answered a conflict, their next save must meet it again.
-    if (isNews && !latest.why.startsWith("The rubric item")) card.answerKey = shown.card.answerKey;
+    const isNews = latest && latest.id !== shown.card.history.at(-1)?.id;
+    const [before, now] = [shown.form.answerKey, card.answerKey].map((key) => key.split(":"));
+    const isChanged = [ANSWER, WORTH].some((part) => before?.[part] !== now?.[part]);
     this.take({ learners: [shown.learners[0], ...others], card });
+    // A key pressed just as the page changes was meant for what was there, and must be refused.
+    if (this.shown) this.shown.form.answerKey = shown.form.answerKey;
     if (isNews) fill($("news"), `While you had this open: ${described(latest)}`);
+    else if (isChanged) fill($("news"), "A regrade has changed this answer, or what it is worth.");
     else if (card.automatic !== shown.card.automatic) {
       fill($("news"), `The scorer's points for this answer are now ${figure(card.automatic)}.`);
     }
@@ -290,9 +324,10 @@ export class Desk {
     if (error.isStale) {
       this.queue = await load(shown.queue.id);
       const { groups } = this.queue;
-      const same = groups[this.queue.indexOf(shown.learners[0])];
-      const still = same?.map(({ key }) => key).filter((key) => shown.learners.includes(key));
+      const group = groups[this.queue.indexOf(shown.learners[0])];
+      const still = group?.map(({ key }) => key).filter((key) => shown.learners.includes(key));
       await (still ? this.show(this.queue, still) : this.showGroup(this.queue, groups[0]));
+      if (still) this.shown?.form.acknowledge();
     }
     throw error;
   }
@@ -309,7 +344,7 @@ export class Desk {
     };
     const useMine = async () => {
       if (!this.shown) return;
-      this.shown.card.answerKey = this.shown.card.answerKey.replace(/\d+$/, String(conflict.seen));
+      this.shown.form.acknowledge(conflict.seen);
       await this.save(points, true);
     };
     fill(
@@ -335,7 +370,7 @@ export class Desk {
 
   private async moveOn({ queue, learners, card }: Shown, stays: boolean, after?: Group) {
     const at = queue.indexOf(learners[0]);
-    const isSingledOut = !$("learner").hidden && learners.length === 1;
+    const isSingledOut = learners.includes(this.learner.key ?? "");
     if (stays || isSingledOut) return this.show(queue, learners);
     const waiting = card.waiting && queue.nextWaiting(at, this.share);
     if (waiting) return this.showGroup(queue, waiting);
@@ -369,6 +404,12 @@ export class Desk {
     this.shown?.form.followRubric();
     fill($("news"), `That changed ${plural(reply.marks, "mark")}.`);
   }
+}
+
+function remembered(name: string, fresh: string): string {
+  const value = stored(() => sessionStorage.getItem(name)) ?? fresh;
+  stored(() => sessionStorage.setItem(name, value));
+  return value;
 }
 
 async function load(question: string): Promise<Queue> {

@@ -15,7 +15,8 @@ export interface Draft {
   start: number;
 }
 
-export function draftOf({ points, override }: Card): Draft {
+export function draftOf({ points, override }: Card, worth: number): Draft {
+  const isFromFullMarks = override && override.start === override.max_points;
   return {
     points: points == null ? "" : String(points),
     comment: override?.comment ?? "",
@@ -23,12 +24,12 @@ export function draftOf({ points, override }: Card): Draft {
     teaches: !override || override.teaches || override.pending,
     met: { ...override?.met },
     items: [...(override?.items ?? [])],
-    start: override?.start ?? 0,
+    start: isFromFullMarks ? worth : (override?.start ?? 0),
   };
 }
 
-/** A draft as it is kept, with the learners whom it is for. */
-export type Kept = Partial<Draft> & { learners: string[] };
+/** A draft as it is kept, with whom it is for, and the answer as it stood when it was begun. */
+export type Kept = Partial<Draft> & { learners: string[]; answerKey: string };
 
 const STORE = `lessonrun-drafts ${location.pathname}${location.search}`;
 const drafts = new Map<string, Kept>(

@@ -8,6 +8,8 @@ import type { Rubric } from "./rubric";
 import type { Card, Criterion, Item, Question } from "./types";
 
 export class MarkForm {
+  /** What the marker saw when they began. The server refuses a mark if that is out of date. */
+  answerKey: string;
   private draft: Draft;
   /** Settles once the points have followed the last flip. */
   private flipping: Promise<unknown> = Promise.resolve();
@@ -21,9 +23,18 @@ export class MarkForm {
     private question: Question,
     private rubric: Rubric,
   ) {
-    const { learners: _, ...kept } = keptDraft(id, learners[0]) ?? { learners };
-    this.draft = { ...draftOf(card), ...kept };
-    this.write();
+    const begun = keptDraft(id, learners[0]) ?? { learners, answerKey: card.answerKey };
+    const { learners: _, answerKey, ...kept } = begun;
+    this.answerKey = answerKey;
+    this.draft = { ...draftOf(card, question.maxPoints), ...kept };
+    this.followRubric();
+  }
+
+  /** Take the marker to have seen the answer as it is now, and the marks up to `seen`. */
+  acknowledge(seen?: number): void {
+    const { answerKey } = this.card;
+    this.answerKey = seen ? this.answerKey.replace(/\d+$/, String(seen)) : answerKey;
+    this.change({});
   }
 
   get isUnsaved(): boolean {
@@ -50,16 +61,18 @@ export class MarkForm {
   }
 
   discard(): void {
-    this.change(draftOf(this.card));
+    this.change(draftOf(this.card, this.question.maxPoints));
+    this.acknowledge();
     this.write();
   }
 
-  /** The first deduction is taken from full marks, and the first award is added to nothing. */
+  /** A rubric with any deduction counts down from full marks. Any other counts up from 0. */
   toggle(item?: Item): void {
     if (!item) return;
     const { items: had, start: from } = this.draft;
     const items = had.includes(item.id) ? had.filter((id) => id !== item.id) : [...had, item.id];
-    const start = had.length ? from : item.points <= 0 ? this.question.maxPoints : 0;
+    const deducts = this.question.rubric.some((one) => one.points < 0);
+    const start = had.length ? from : deducts ? this.question.maxPoints : 0;
     this.change({ items, start, ...(items.length ? {} : { points: String(start) }) });
     this.followRubric();
   }
@@ -115,7 +128,16 @@ export class MarkForm {
     const expected = Object.keys(met).length ? this.byCriteria : this.card.automatic;
     const shown = Object.fromEntries(this.card.criteria.map((one) => [one.id, this.isMet(one)]));
     const items = given === undefined ? this.draft.items : [];
-    return { points, comment, why, teaches, items, start, met: points === expected ? shown : met };
+    return {
+      answerKey: this.answerKey,
+      points,
+      comment,
+      why,
+      teaches,
+      items,
+      start,
+      met: points === expected ? shown : met,
+    };
   }
 
   private isMet(criterion: Criterion): boolean {
@@ -129,12 +151,16 @@ export class MarkForm {
 
   private change(change: Partial<Draft>): void {
     this.draft = { ...this.draft, ...change };
-    const saved = draftOf(this.card);
+    const saved = draftOf(this.card, this.question.maxPoints);
     const changed = Object.entries(this.draft).filter(
       ([field, value]) => !same(value, saved[field as keyof Draft]),
     );
     const isEdited = changed.some(([field]) => field !== "start");
-    const kept = { ...Object.fromEntries(changed), learners: this.learners };
+    const kept = {
+      ...Object.fromEntries(changed),
+      learners: this.learners,
+      answerKey: this.answerKey,
+    };
     keepDraft(this.id, this.learners[0], isEdited ? kept : undefined);
     if (this.isShown) $("unsaved").hidden = !isEdited;
   }
@@ -160,6 +186,6 @@ export class MarkForm {
         action(`${at + 1}. ${text}`, () => this.reuse(text), { title: text }),
       ),
     );
-    this.rubric.draw(question.rubric, draft.items);
+    this.rubric.draw(question.rubric, draft.items, draft.start);
   }
 }

@@ -3,44 +3,11 @@
 import { fill, h, stored } from "../forms/dom";
 import { Desk } from "./desk";
 import { hasDrafts } from "./drafts";
+import { listenToKeys } from "./keys";
 import { $, attempt, complain, input, onPress, Unreachable } from "./page";
 
 const KEEP_UP_MS = 2000;
 const MOST_MARKERS = 8;
-
-function listenToKeys(desk: Desk, commands: Record<string, () => unknown>): void {
-  let isChoosingItem = false;
-  document.addEventListener("keydown", (event) => {
-    const target = event.target as HTMLElement;
-    const digit = Number(/^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1]);
-    const take = (run: () => unknown) => {
-      event.preventDefault();
-      if (!event.repeat) attempt(run);
-    };
-    const wasChoosingItem = isChoosingItem && !event.shiftKey;
-    isChoosingItem = false;
-    const { shown } = desk;
-    if (event.isComposing) return;
-    if (event.ctrlKey || event.metaKey) {
-      if (event.key === "Enter" && !target.closest("#items, nav")) take(() => desk.save());
-    } else if (digit && event.altKey) {
-      take(() => shown?.form.reuse(desk.queue.question.comments[digit - 1]));
-    } else if (event.key === "Escape") target.blur();
-    else if (target.matches("textarea, select, input:not([type=checkbox])")) {
-      if (event.key !== "Enter") return;
-      if (target.id === "points") take(() => desk.save());
-      else if (target.id === "find") take(() => $("found").querySelector("button")?.click());
-      else if (target.id === "why") event.preventDefault();
-    } else if (digit && wasChoosingItem) {
-      take(() => shown?.form.toggle(desk.queue.question.rubric[digit - 1]));
-    } else if (/^[0-9]$/.test(event.key)) input("points").select();
-    else if (digit && event.shiftKey) take(() => shown?.form.flip(shown.card.criteria[digit - 1]));
-    else if (event.key === "r") isChoosingItem = true;
-    else if (event.key === "Enter" && target.matches("button, summary, input")) return;
-    else if (!event.altKey && Object.hasOwn(commands, event.key))
-      take(() => commands[event.key]?.());
-  });
-}
 
 function offerShares(desk: Desk): void {
   const select = $<HTMLSelectElement>("share");

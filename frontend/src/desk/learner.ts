@@ -9,7 +9,8 @@ const MOST_FOUND = 8;
 const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 export class LearnerView {
-  private key?: string;
+  /** Whose work is on show. */
+  key?: string;
 
   constructor(private open: (question: string, learner: string) => unknown) {}
 

@@ -1,7 +1,7 @@
 /** The rubric that a question's markers share: apply an item, add one, or change one for all. */
 
 import { fill, h } from "../forms/dom";
-import { $, action, attempt, signed, typedNumber } from "./page";
+import { $, action, attempt, figure, signed, typedNumber } from "./page";
 import type { Item } from "./types";
 
 export interface ItemChange {
@@ -13,6 +13,7 @@ export interface ItemChange {
 }
 
 export class Rubric {
+  private heading = h("h3");
   private list = h("ol");
   /** The editor is apart from the list, so that a colleague's change does not wipe what is typed. */
   private editor = h("div");
@@ -21,11 +22,12 @@ export class Rubric {
     private toggle: (item: Item) => void,
     private save: (change: ItemChange) => Promise<void>,
   ) {
-    fill($("items"), h("h3", {}, "Rubric"), this.list, this.editor);
+    fill($("items"), this.heading, this.list, this.editor);
     this.close();
   }
 
-  draw(items: Item[], applied: number[]): void {
+  draw(items: Item[], applied: number[], start: number): void {
+    fill(this.heading, "Rubric", applied.length > 0 && `, starting from ${figure(start)}`);
     const row = (item: Item, at: number) => {
       const label = [h("kbd", {}, at + 1), " ", h("b", {}, signed(item.points)), ` ${item.text}`];
       const pressed = String(applied.includes(item.id));
@@ -60,10 +62,10 @@ export class Rubric {
       value: item?.text,
     });
     const send = async (isDeleted: boolean) => {
-      const figure = typedNumber(points.value);
-      if (figure === null) throw new Error("Give the item's points, such as -1 or 2.");
+      const typed = typedNumber(points.value);
+      if (typed === null) throw new Error("Give the item's points, such as -1 or 2.");
       const was: ItemChange["was"] = item ? [item.text, item.points] : null;
-      await this.save({ id: item?.id ?? 0, text: text.value, points: figure, isDeleted, was });
+      await this.save({ id: item?.id ?? 0, text: text.value, points: typed, isDeleted, was });
       this.close();
     };
     const remove = () => confirm("Delete it from every answer that has it?") && send(true);

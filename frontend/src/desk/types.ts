@@ -48,6 +48,7 @@ export interface Mark {
   items: number[];
   start: number;
   met: Record<string, boolean>;
+  follows_rubric: boolean;
   teaches: boolean;
   pending: boolean;
   comment: string;
@@ -86,6 +87,7 @@ export interface Card {
   text: [string, boolean][];
   textHtml?: string[];
   mathsHtml?: string;
+  cellsHtml?: string;
   outputsHtml?: string;
   savedOutputsHtml?: string;
   criteria: Criterion[];

@@ -1,6 +1,7 @@
 """What `course` shows: each assignment, what needs attention, and the term's totals."""
 
 import statistics
+from shlex import quote
 
 from lessonrun.cli.grade_view import say_note, say_what_waits
 from lessonrun.cli.terminal import count, say, warn
@@ -53,6 +54,14 @@ def _show_lesson(term: Term, lesson: GradedLesson) -> None:
         say_note(learner, status, notes)
     if len(problems) > _MOST_LISTED:
         say((f"and {len(problems) - _MOST_LISTED} more, in {term.out / NOTES}", "dim"))
+    entries = (
+        e for one in term.standings for e in one.entries if e.assignment is lesson.assignment
+    )
+    if unsure := sum(one.may_have_sent for one in entries):
+        say(
+            f"Some work is nobody's, so {unsure} who seem to have sent none are provisional: "
+            f"lessonrun confirm {quote(str(lesson.folder))}"
+        )
     if summary.moves:
         say(f"The marks of {count(len(summary.moves), 'learner')} moved: {lesson.folder / CHANGES}")
     say_what_waits(summary, lesson.folder if "/" in lesson.name else lesson.folder.parent)

@@ -67,6 +67,8 @@ class PartOfCourse:
     """The other lessons whose work is in the same folder."""
     other_assignments: Sequence[str] = ()
     """Those that share the folder, in which a learner may have a folder for each."""
+    other_work: Sequence[str] = ()
+    """The names of the course's remaining assignments and lessons."""
 
 
 def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> Summary:
@@ -139,7 +141,9 @@ def graded(
         _log.info("learners to grade: %d, %d at a time", len(by_learner), workers.jobs)
         outcomes = StoredOutcomes(book, setting, execute)
         assessor = Assessor(keys, outcomes, Examples(book.overrides()))
-        chooser = Chooser(keys.common, batch.origin, policy.zone, siblings)
+        chooser = Chooser(
+            keys.common, batch.origin, policy.zone, siblings, part.other_work if part else ()
+        )
         one_by_one = LearnerGrader(book, chooser, assessor, edition)
         waiting = [one for one in by_learner.values() if is_fresh or not one_by_one.is_done(one)]
         tasks = (partial(one_by_one.grade, one) for one in waiting)

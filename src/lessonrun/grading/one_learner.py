@@ -26,7 +26,12 @@ class LearnerGrader:
         self._shared = digest(
             edition,
             [(judging_code(q.spec), assessor.examples.latest(n, q.spec)) for n, q in questions],
-            [chooser.source, str(chooser.zone), [one.id for one in chooser.siblings]],
+            [
+                chooser.source,
+                str(chooser.zone),
+                [one.id for one in chooser.siblings],
+                chooser.other_work,
+            ],
             {name: value for name, value in os.environ.items() if name.startswith("LESSONRUN_MAX")},
         )
 

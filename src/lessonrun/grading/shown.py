@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from lessonrun.lesson.ids import without_marker
 from lessonrun.questions.judging import Question
 from lessonrun.records.grade import Grade
 from lessonrun.records.shown import Shown
 from lessonrun.runner.plan import Observations
 from lessonrun.submission.model import Submission, SubmittedCell
-from lessonrun.submission.pictures import without_inline_pictures
+from lessonrun.submission.pictures import without_inline_pictures, without_pictures
 
 
 def with_outputs(
@@ -31,9 +32,25 @@ def with_outputs(
     found = {
         "outputs": [one for _, outputs in ran if is_what_ran for one in outputs],
         "saved_outputs": [one for cell in cells if cell.kind == "code" for one in cell.shown],
+        "cells": _as_cells(cells, text),
         "pasted": [one for cell in cells if cell.kind == "text" for one in cell.shown],
     }
     return grade.model_copy(update={name: tuple(shown) for name, shown in found.items()})
+
+
+def _as_cells(cells: Sequence[SubmittedCell], text: str) -> list[Shown]:
+    """Return an answer as code and Markdown, if it has Markdown and its cells hold all of it."""
+    found = []
+    for cell in cells:
+        source = without_inline_pictures(cell.source).strip()
+        if source in text:
+            text = text.replace(source, "", 1)
+            shown = without_marker(source) if cell.kind == "code" else without_pictures(source)
+            found.append(
+                Shown(kind="code" if cell.kind == "code" else "markdown", data=shown.strip())
+            )
+    is_whole = not text.strip() and any(one.kind == "markdown" for one in found)
+    return [one for one in found if one.data] if is_whole else []
 
 
 def to_show(grade: Grade) -> tuple[Sequence[Shown], Sequence[Shown]]:

@@ -33,6 +33,8 @@ class Grade(Document):
     """What the answer's code showed when it was graded."""
     saved_outputs: tuple[Shown, ...] = ()
     """What it showed in the notebook that they sent. It proves nothing."""
+    cells: tuple[Shown, ...] = ()
+    """The answer as its cells, if any of them is Markdown."""
     pasted: tuple[Shown, ...] = ()
     """The pictures that they put into the answer's text."""
     learned_from: int = 0
@@ -62,6 +64,8 @@ class Override(Document):
     items: tuple[int, ...] = ()
     """The rubric items that apply. Their points are added to `start`."""
     start: float = 0
+    follows_rubric: bool = False
+    """It is an earlier mark, added up again after a change to one of its items."""
     teaches: bool = True
     """Whether the prose scorer may learn from it."""
     pending: bool = False

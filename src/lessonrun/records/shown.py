@@ -13,12 +13,14 @@ from lessonrun.records.formats import Document
 _LONGEST_TEXT = 20_000
 _MIME_TYPES = {suffix: mime for mime, suffix in IMAGE_TYPES.items()}
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_ADDRESS = re.compile(r" at 0x[\da-f]+>")
+"""Where an object was in memory, which would set like answers apart."""
 
 
 class Shown(Document):
     """One output. A learner's code made it, so its HTML must be sanitised before it is shown."""
 
-    kind: Literal["text", "error", "markdown", "html", "picture"]
+    kind: Literal["text", "code", "error", "markdown", "html", "picture"]
     data: str
     """A picture is a data URI, or the digest under which a gradebook keeps that."""
 
@@ -44,7 +46,8 @@ class Shown(Document):
 def shown_by(captured: Captured) -> tuple[Shown, ...]:
     """Return a cell's outputs in order, and then the error that ended it."""
     error = captured.record.error
-    return (*map(_shown, captured.outputs), *([Shown(kind="error", data=error)] if error else ()))
+    outputs = (one for one in captured.outputs if one.data != "Ellipsis")  # Starter code's `...`
+    return (*map(_shown, outputs), *([Shown(kind="error", data=error)] if error else ()))
 
 
 def _shown(output: Output) -> Shown:
@@ -53,6 +56,6 @@ def _shown(output: Output) -> Shown:
         return Shown(kind="picture", data=f"data:{_MIME_TYPES[output.kind]};base64,{content}")
     if output.kind == "html":
         return Shown(kind="html", data=output.data)
-    text = _COLOUR.sub("", output.data)
+    text = _ADDRESS.sub(">", _COLOUR.sub("", output.data))
     text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}\n[cut short]"
     return Shown(kind="markdown" if output.kind == "markdown" else "text", data=text)

@@ -52,6 +52,8 @@ def _as_html(output: Shown, picture: Callable[[str], str]) -> Markup:
         # An SVG can hold script, which a browser does not run inside <img>.
         uri = output.data if output.is_inline_picture else picture(output.data)
         return Markup('<img class="output" src="{}" alt="A picture in the answer">').format(uri)
+    if output.kind == "code":
+        return Markup('<div class="answer code">{}</div>').format(output.data)
     if output.kind in ("text", "error"):
         return Markup('<pre class="output {}">{}</pre>').format(output.kind, output.data)
     html = sanitised(output.data) if output.kind == "html" else learners_markdown(output.data)

@@ -14,7 +14,8 @@ def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[s
     """Return, by key, the permanent id of each learner on the roster who is among the `known`.
 
     The rows that agree most are paired first. A name alone is enough only where the old id has
-    gone to someone else, as when two are swapped. Otherwise it may be a namesake's.
+    gone to someone else, as when two are swapped. Otherwise it may be a namesake's. One id is not
+    enough where the name says that it has gone to someone else.
     """
     holders: dict[str, list[Learner]] = defaultdict(list)
     bearers: dict[frozenset[str], list[Learner]] = defaultdict(list)
@@ -22,7 +23,7 @@ def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[s
         for value in _ids(learner):
             holders[value].append(learner)
         bearers[frozenset(words_of(learner.name))].append(learner)
-    pairs = []
+    pairs, rows = [], {one.key: one for one in roster}
     for person, old in known.items():
         scores: dict[str, int] = defaultdict(int)
         for value in _ids(old):
@@ -32,6 +33,9 @@ def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[s
         for learner in namesakes:
             if learner.key in scores or len(namesakes) == 1:
                 scores[learner.key] += _NAME
+        scores = {
+            key: n for key, n in scores.items() if n > _EMAIL or not _is_another(old, rows[key])
+        }
         pairs += [
             (-score, key != old.key, not old.on_roster, person, key)
             for key, score in scores.items()
@@ -69,6 +73,19 @@ def changes(old: Learner, new: Learner) -> Iterator[str]:
         and not {*words_of(old.name)} & {*words_of(new.name)}
     ):
         yield f"{old} is now called {new.name}, and is taken to be the same person."
+
+
+def _is_another(old: Learner, new: Learner) -> bool:
+    """Whether a row that has only one id in common with an old one is another person's."""
+    before, now = (set(words_of(one.name)) for one in (old, new))
+    if not (before and now and (old.on_roster or old.has_left)) or before <= now or now <= before:
+        return False
+    differs = (
+        getattr(old, f) != getattr(new, f)
+        for f in ("login", "number", "email")
+        if getattr(old, f) and getattr(new, f)
+    )
+    return before.isdisjoint(now) or any(differs)
 
 
 def _ids(learner: Learner) -> set[str]:

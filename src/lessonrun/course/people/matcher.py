@@ -4,6 +4,7 @@ A match is sure only if it is a whole id or a full name, with no other word that
 Anything less gives candidates, for a person to choose from.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ _ENOUGH_TO_BE_NOBODYS = 3
 """A word that so many learners put beside their own names is the course's, as `cs101` is."""
 _MOST_CANDIDATES = 5
 _NEAR = 80
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @dataclass(frozen=True)
@@ -179,8 +181,7 @@ class Matcher:
         usual = [*learner.ids, *names, *(both_ways(name)[0] for name in names)]
         unusual = [learner.email.partition("@")[0]]
         for name in names:
-            words = both_ways(name)[0].split()
-            unusual += (" ".join(words[at:] + words[:at]) for at in range(1, len(words)))
+            unusual += _other_spellings(name)
             for word in words_of(name):
                 self._named[word].add(key)
         spellings = dict.fromkeys(map(words_of, unusual), False)
@@ -277,7 +278,9 @@ class Matcher:
             is_short = word.isdecimal() and len(word) <= _SHORT_NUMBER
             if self._is_known(word) or not (is_short or (self._is_filler(word) and len(word) < 5)):
                 scores.update(sorted(self._like(word)) * 2)
-        ranked = sorted(scores, key=lambda key: (-scores[key], key))
+        best = max(scores.values(), default=0)
+        likely = (key for key in scores if 2 * scores[key] > best or key in reading.mentioned)
+        ranked = sorted(likely, key=lambda key: (-scores[key], key))
         return tuple(ranked[:_MOST_CANDIDATES])
 
     def _like(self, word: str, shortest: int = 3) -> set[str]:
@@ -288,12 +291,25 @@ class Matcher:
         }
         if not word.isdecimal():
             near |= {one for one in known if len(word) >= shortest and one.startswith(word)}
-            near |= {one for one in known if len(one) >= 3 and one in word and not one.isdecimal()}
+            near |= {
+                one
+                for one in known
+                if len(one.encode()) >= 3 and one in word and not one.isdecimal()
+            }
         return {
             key
             for one in near | {word}
             for key in (*self._named.get(one, ()), *(s.key for s in self._spellings.get(one, ())))
         }
+
+
+def _other_spellings(name: str) -> Iterator[str]:
+    """Yield a name in each order, without its middle initials, and with `ue` for `ü`."""
+    whole = both_ways(name)[0].split()
+    short = [word for word in whole if not re.fullmatch(r"(?:[A-Z]|[JS]r|II+)\.?", word)]
+    for words in (whole, short) if short[:1] == whole[:1] and len(short) > 1 else (whole,):
+        for turned in (" ".join(words[at:] + words[:at]) for at in range(len(words))):
+            yield from (turned, turned.casefold().translate(_UMLAUTS))
 
 
 def _is_within(run: range, others: Iterable[range]) -> bool:

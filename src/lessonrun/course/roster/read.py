@@ -156,7 +156,7 @@ class Roster:
                     f"{self.path}: the row that ends on line {row.line} has a name or an id that "
                     "runs over several lines. Is a closing quote missing?"
                 )
-            names = {row[0].lower(), f"{row[0]}, {row[1]}".lower()}
+            names = {re.sub(r"[\d\s:]+$", "", row[0].lower()), f"{row[0]}, {row[1]}".lower()}
             is_person = row.cells != header and names.isdisjoint(_NOT_PEOPLE)
             if is_person and any(row[at] for at in self.columns):
                 yield row

@@ -65,7 +65,8 @@ def export(source: Path, system: str, options: ExportOptions) -> Iterator[tuple[
             inputs += map(Path, filter(None, [one.policy.roster, one.policy.worksheet, one.roster]))
             require_no_input(out := options.out or folder / name, inputs, notebooks_too=True)
             write(one, out)
-        yield out, one.warnings
+        where = f"{one.policy.assignment}: " * (len(assignments) > 1)
+        yield out, [where + warning for warning in one.warnings]
 
 
 def _for_gradescope(source: Path, options: ExportOptions) -> tuple[Path, list[str]]:

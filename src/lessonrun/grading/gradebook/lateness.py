@@ -24,9 +24,11 @@ def lateness_of(receipt: Receipt, policy: Policy, ruling: LateRuling | None) -> 
     due = learner.deadline(policy.due)
     if due is None or not receipt.file:
         return Lateness()
-    if learner.submitted:
-        return Lateness(days_late(learner.submitted, due, policy.grace))
-    found = _by_the_file(receipt, policy, days_late(receipt.submitted or due, due, policy.grace))
+    days = days_late(learner.submitted or receipt.submitted or due, due, policy.grace)
+    found = Lateness(days) if learner.submitted else _by_the_file(receipt, policy, days)
+    if found.days and policy.due and due < policy.due:
+        doubt = f"It is {counted(days)} late by their own due date, which is before the class's."
+        found = Lateness(0, found.basis, doubt, days)
     if found.doubt and not (policy.late_penalty or policy.has_slip_days):  # Nothing is at stake.
         return Lateness(found.suspected or 0, found.basis)
     return found

@@ -67,6 +67,10 @@ class Receipt(Document):
     timed_by: TimedBy | None = None
     content: str = ""
     """The digest of the file."""
+    exact_time: int | None = None
+    """The file's time in nanoseconds, if its folder keeps fractions of a second."""
+    is_unnamed: bool = False
+    """Another file has taken its name, which therefore no longer says whose it is."""
     work: str = ""
     """The digest of the submission that was read from it."""
     inputs: str = ""
@@ -90,6 +94,8 @@ class Confirmation(Document):
     """None if they are nobody's on the roster."""
     is_ignored: bool = False
     """They are not to be graded at all."""
+    content: str | None = None
+    """Their digest, if the name could next be used for other work."""
     who: str
     at: str
 

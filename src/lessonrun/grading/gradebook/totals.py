@@ -105,10 +105,21 @@ class LearnerGrades:
         if all(line.excused for line in lines):
             return "excused"
         if self.receipt.is_held or any(line.is_broken for line in lines):
-            return self.receipt.problem or "broken"
+            return "needs-review" if self._is_marked_in_part else self.receipt.problem or "broken"
         if self.lateness.doubt or any(line.needs_review for line in lines):
             return "needs-review"
         return "late" if self.days_late else "graded"
+
+    @property
+    def _is_marked_in_part(self) -> bool:
+        """Whether a person has begun to mark work that could not be read, or did not come."""
+        lines = self.lines.values()
+        has_no_work = self.receipt.problem not in (None, "broken") and not self.receipt.is_held
+        return (
+            has_no_work
+            and any(one.override for one in lines)
+            and any(one.is_broken for one in lines)
+        )
 
     @property
     def max_points(self) -> float:
@@ -174,6 +185,9 @@ class LearnerGrades:
         notes = [*receipt.queries, *receipt.notes, *receipt.remarks]
         if self.policy.roster and not (receipt.learner.on_roster or self.status == "held"):
             notes.append("They are not on the roster.")
+        if self._is_marked_in_part:
+            rest = ", ".join(name for name, line in self.lines.items() if line.is_broken)
+            notes.append(f"It is marked in part, and counts 0 so far for {rest}.")
         if self.may_be_late:
             notes.append(f"{self.lateness.doubt} Nothing is taken off until you decide.")
         if self.days_late and self.earned is not None:

@@ -37,7 +37,11 @@ class Candidate:
 
 
 def read_candidate(
-    upload: Upload, uploaded: LearnerFiles, key: AnswerKey, siblings: Sequence[Lesson]
+    upload: Upload,
+    uploaded: LearnerFiles,
+    key: AnswerKey,
+    siblings: Sequence[Lesson],
+    other_work: Sequence[str],
 ) -> Candidate | None:
     """Read a file. Return None if it is for one of the `siblings`, which share its folder."""
     found = _read(upload, uploaded, key)
@@ -45,10 +49,18 @@ def read_candidate(
     if submission and submission.lesson_id:
         is_theirs = submission.lesson_id.casefold() in (one.id.casefold() for one in siblings)
         return None if is_theirs else found
-    is_named_so = _is_named_for(upload, lesson)
-    is_named_otherwise = not is_named_so and any(_is_named_for(upload, one) for one in siblings)
+    is_named_so = _is_named_for(upload, lesson.id, lesson.path.stem)
+    is_named_otherwise = not is_named_so and any(
+        _is_named_for(upload, one.id, one.path.stem) for one in siblings
+    )
     if is_named_otherwise and (found.problem or found.is_answers):
         return None
+    other = next(
+        (name for name in other_work if len(name) > 1 and _is_named_for(upload, name)), None
+    )
+    if other and found.is_answers and not is_named_so:
+        cause = f"{upload.path}: is named for {other}. If it is for {lesson.id}, rename it."
+        return Candidate(upload, submission, "wrong-lesson", cause)
     if not (submission and found.is_answers and siblings):
         return found
     theirs = {name for one in siblings for name in one.questions}
@@ -64,9 +76,9 @@ def read_candidate(
     return Candidate(upload, own, found.problem, found.cause) if actions else None
 
 
-def _is_named_for(upload: Upload, lesson: Lesson) -> bool:
+def _is_named_for(upload: Upload, *names: str) -> bool:
     path = f" {' '.join(words_of(str(upload.path)))} "
-    return any(f" {' '.join(words_of(name))} " in path for name in (lesson.id, lesson.path.stem))
+    return any(f" {' '.join(words_of(name))} " in path for name in names)
 
 
 def _read(upload: Upload, uploaded: LearnerFiles, key: AnswerKey) -> Candidate:

@@ -1,5 +1,6 @@
 """From all that a learner uploaded, choose the file to grade, or say why there is none."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -39,7 +40,9 @@ class Chooser:
     source: str
     zone: tzinfo | None
     siblings: Sequence[Lesson] = ()
-    """The assignment's other notebooks."""
+    """The other lessons whose work is in the same folder."""
+    other_work: Sequence[str] = ()
+    """The names of the course's remaining assignments and lessons."""
 
     def choose(self, uploaded: LearnerFiles) -> tuple[Receipt, Submission | None]:
         """Return a receipt for a learner's newest usable file, and the submission in it.
@@ -53,7 +56,12 @@ class Chooser:
             cause = "Their folder is empty." if is_empty else "No file was found."
             return receipt(problem="missing", notes=(cause,)), None
         best, used = tried[0], list[Candidate]()
-        receipt = partial(receipt, file=best.upload.path.as_posix(), content=best.upload.digest())
+        receipt = partial(
+            receipt,
+            file=best.upload.path.as_posix(),
+            content=best.upload.digest(),
+            exact_time=best.upload.exact_time,
+        )
         if best.problem or best.submission is None:
             causes = tuple(one.cause for one in tried[:_MOST_NAMED])
             return receipt(problem=best.problem, notes=causes), None
@@ -73,7 +81,10 @@ class Chooser:
 
     def _read(self, uploaded: LearnerFiles) -> list[Candidate]:
         def read(uploads: Iterable[Upload]) -> list[Candidate]:
-            found = (read_candidate(one, uploaded, self.key, self.siblings) for one in uploads)
+            found = (
+                read_candidate(one, uploaded, self.key, self.siblings, self.other_work)
+                for one in uploads
+            )
             return list(filter(None, found))
 
         files = [f for f in uploaded.uploads if f.read and f.path.name not in (JOURNAL, _TIMESTAMP)]
@@ -103,7 +114,7 @@ class Chooser:
             handed_in,
             copy,
             modified,
-            one.upload.parts,
+            _in_number_order(str(one.upload.path)),
         )
 
     def _timing(self, upload: Upload, uploaded: LearnerFiles) -> _Timing:
@@ -128,6 +139,10 @@ class Chooser:
             return _Timing(None, "unread", f"{stamp.path}: {error}")
 
 
+def _in_number_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
 def _earliness(timing: _Timing) -> tuple[bool, datetime]:
     """Return a sort key that is lowest for the earliest of the times that can be trusted."""
     return timing.timed_by not in ("timestamp", "canvas"), timing.submitted or _LONG_AGO
@@ -137,7 +152,10 @@ def _describe(ungraded: Sequence[Candidate], best: Candidate) -> Iterator[str]:
     if rivals := [
         one for one in ungraded if not one.problem and one.has_its_text >= best.has_its_text
     ]:
-        names = ", ".join(str(one.upload.path) for one in rivals[:_MOST_NAMED])
+        paths = (one.upload.path for one in rivals[:_MOST_NAMED])
+        names = ", ".join(
+            "another of that name" if one == best.upload.path else str(one) for one in paths
+        )
         yield f"{best.upload.path} was graded, and not {names}."
     for one in ungraded:
         if one.problem == "unreadable" and one.upload.path.suffix.lower() == ".ipynb":

@@ -5,7 +5,7 @@ to be someone else's, they go with it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,13 @@ from lessonrun.course.people.matcher import Matcher
 from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.grading.intake import lms_names
+from lessonrun.grading.intake.earlier_work import (
+    Contents,
+    contents_of,
+    for_those_who_left,
+    in_force,
+    renamed,
+)
 from lessonrun.grading.intake.file_names import is_not_work, unwrapped
 from lessonrun.grading.intake.learner_files import LearnerFiles
 from lessonrun.grading.intake.lms_names import CANVAS, LmsName
@@ -45,32 +52,36 @@ class Batch:
 def enrol(book: Gradebook, batch: Batch) -> tuple[dict[str, LearnerFiles], list[str]]:
     """Bring the gradebook's people up to date. Return each one's files by key, and warnings."""
     roster, warnings = _follow_the_roster(book, batch.roster)
-    stored = {key: one for key in book.learners() if (one := book.receipt(key)) and one.file}
     matcher = Matcher(roster, batch.about, groups=batch.has_groups)
     found = unwrapped(batch.uploads, matcher, batch.source)
     uploads = [one for one in found if not is_not_work(one, matcher)]
+    earlier: Contents = book.setting("contents") or {}
+    present = contents_of(uploads, earlier)
+    confirmations = in_force(book.confirmations(), present)
+    stored, kept = _stored(book, book.confirmations().keys() - confirmations.keys())
+    stored |= renamed(stored, uploads, batch.origin) if roster else {}
+
     named = _lms_names(uploads, stored.values(), matcher)
     has_groups = batch.has_groups or any(matcher.group_named(one.name) for one in named.values())
     matcher = Matcher(roster, batch.about, groups=has_groups) if has_groups else matcher
-
-    renamed = _renamed(stored.values(), uploads, batch) if roster else {}
-    paths = [one.parts for one in uploads]
-    paths += [tuple(one.file.split("/")) for one in stored.values() if top_of(one) not in renamed]
+    paths = [*(one.parts for one in uploads), *(one.file.split("/") for one in stored.values())]
     others = [one for one in book.people().values() if not one.on_roster]
-    owners = Owners(matcher, book.confirmations(), others).of(paths, named)
-    owners |= {old: owners[new] for old, new in renamed.items()}
-    owners |= _of_those_who_left(stored.values(), owners, uploads, has_roster=bool(roster))
+    owners = Owners(matcher, confirmations, others).of(paths, named)
+    # With no roster at all, files that are here go by their own names again.
+    absent = (one for one in stored.values() if roster or top_of(one) not in present)
+    owners |= for_those_who_left(absent, owners, matcher, confirmations)
 
     by_learner = _files(matcher, owners, uploads, named, has_groups=has_groups)
+    staying = {*kept, *(key for owner in owners.values() for key in owner.keys)}
+    by_learner = {one.key: LearnerFiles(one) for one in others if one.key in staying} | by_learner
     for files in by_learner.values():
         book.save_person(files.learner)
     warnings += transfer(book, stored, {top: owner.keys for top, owner in owners.items()})
     for key in set(book.learners()) - by_learner.keys():
         book.remove(key)
     labels = {top: owners[top].label for top in sorted(owners)}
-    book.set(labels=labels, uploaded=sorted({one.parts[0] for one in uploads}))
-    aside = {one.parts[0] for one in found if not owners.get(one.parts[0], Owner("")).keys}
-    if aside:
+    book.set(labels=labels, contents=present, about=batch.about)
+    if aside := {one.parts[0] for one in found if not owners.get(one.parts[0], Owner("")).keys}:
         warnings.append(f"Not a submission, and left aside: {_some(sorted(aside))}.")
     return by_learner, warnings
 
@@ -116,35 +127,23 @@ def _lms_names(
     return {top: one for tops in batches for top, one in lms_names.read(tops, matcher).items()}
 
 
-def _renamed(stored: Iterable[Receipt], uploads: Sequence[Upload], batch: Batch) -> dict[str, str]:
-    """Find the new name of each file that was nobody's on the roster, and has been renamed."""
-    receipts, present = list(stored), {one.parts[0] for one in uploads}
-    gone = {
-        one.content: top_of(one)
-        for one in receipts
-        if one.content and one.source == batch.origin and top_of(one) not in present
-        if not (one.learner.on_roster or one.learner.has_left)
-    }
-    fresh = present - set(map(top_of, receipts))
-    now = {one.digest(): one.parts[0] for one in uploads if gone and one.parts[0] in fresh}
-    return {top: now[content] for content, top in gone.items() if content in now}
+def _stored(book: Gradebook, lapsed: Collection[str]) -> tuple[dict[str, Receipt], list[str]]:
+    """Return the stored work whose name says whose it is, and the keys of those with other work.
 
-
-def _of_those_who_left(
-    stored: Iterable[Receipt],
-    owners: Mapping[str, Owner],
-    uploads: Sequence[Upload],
-    *,
-    has_roster: bool,
-) -> dict[str, Owner]:
-    """Leave with a learner who is no longer on the roster the work that is nobody else's."""
-    present = {one.parts[0] for one in uploads}
-    return {
-        top: Owner(owners[top].label, (receipt.learner.key,), receipt.learner)
-        for receipt in stored
-        if receipt.learner.has_left and owners[top := top_of(receipt)].stranger
-        if has_roster or top not in present
-    }
+    Where a confirmation has `lapsed`, the work that it was for stays where it is.
+    """
+    stored, kept = {}, []
+    for key in book.learners():
+        if not ((receipt := book.receipt(key)) and receipt.file):
+            continue
+        if top_of(receipt) in lapsed and receipt.learner.on_roster and not receipt.is_unnamed:
+            receipt = receipt.model_copy(update={"is_unnamed": True})
+            book.save(receipt, book.submission(key), book.grades(key))
+        if receipt.is_unnamed:
+            kept.append(key)
+        else:
+            stored[key] = receipt
+    return stored, kept
 
 
 def _files(
@@ -157,15 +156,14 @@ def _files(
 ) -> dict[str, LearnerFiles]:
     by_learner = {}
     for key, learner in matcher.learners.items():
-        alone = {"group": "", "section": learner.section or learner.group}
         by_learner[key] = LearnerFiles(
-            learner if has_groups else learner.model_copy(update=alone),
+            learner if has_groups else learner.model_copy(update={"group": ""}),
             teammates=[matcher.learners[one] for one in matcher.with_group(key) if one != key],
         )
     for top, owner in owners.items():
         if owner.stranger:
             by_learner.setdefault(owner.stranger.key, LearnerFiles(owner.stranger))
-        for files in (by_learner[key] for key in owner.keys):
+        for files in (by_learner[key] for key in owner.keys if key in by_learner):
             files.queries += filter(None, [owner.query])
             files.is_held |= bool(owner.candidates)
             if sender := named.get(top):
@@ -178,7 +176,7 @@ def _files(
             by_learner[key].may_own_held = True
             by_learner[key].queries.append(f"{owner.keys[0]!r} is held, and may be theirs.")
     for upload in uploads:
-        for key in owners[upload.parts[0]].keys:
+        for key in by_learner.keys() & owners[upload.parts[0]].keys:
             by_learner[key].uploads.append(upload)
     return {key: replace(one, queries=sorted(set(one.queries))) for key, one in by_learner.items()}
 

@@ -52,7 +52,6 @@ def unwrapped(uploads: Sequence[Upload], matcher: Matcher, source: Path) -> Sequ
     wrappers = {
         top
         for top, held in inside.items()
-        if len(inside) == 1 or (matcher.is_nobodys(top) and not top.isdecimal())
         if held and _holds_learners(top, held, matcher, source if len(inside) == 1 else None)
     }
     if not wrappers:
@@ -67,15 +66,23 @@ def _holds_learners(
     top: str, held: Sequence[Upload], matcher: Matcher, source: Path | None
 ) -> bool:
     """`source` is given if this folder is the only thing in it, as zipping often leaves one."""
-    if matcher.match(top).sure or lms_names.read([top], matcher):
+    if (
+        (source is None and not matcher.learners)
+        or matcher.match(top).sure
+        or lms_names.read([top], matcher)
+    ):
         return False
     names = {without_copy_mark(stem(one.parts)) for one in held if not is_not_work(one, matcher)}
+    is_nobodys = matcher.is_nobodys(re.sub(r"\b[A-Z]\b", "", top)) and not top.isdecimal()
     if lms_names.read({one.parts[0] for one in held}, matcher):
-        return True
-    if any(match.sure for match in matcher.match_all(names).values()):
-        return len(names) > 1 or matcher.is_nobodys(top) or not matcher.match(top).candidates
+        return is_nobodys or source is not None
+    learners = {match.sure for match in matcher.match_all(names).values() if match.sure}
+    if len(learners) > 1 or (learners and is_nobodys):
+        return is_nobodys or source is not None or not matcher.match(top).candidates
     if source is None:
         return False
+    if learners:
+        return not matcher.match(top).candidates
     is_named_so = top.lower() in (*_WRAPPERS, source.stem.lower())
     is_files = all(len(one.parts) == 1 and matcher.is_nobodys(one.path.stem) for one in held)
     are_answers = all(one.path.suffix == ".json" for one in held)

@@ -57,7 +57,7 @@ class Owners:
         originals = set(stems.values())
         owners = {
             top: self._owner(
-                label, matches[label], Learner(key=label if label in originals else stems[top])
+                top, label, matches[label], Learner(key=label if label in originals else stems[top])
             )
             for top, label in labels.items()
         }
@@ -65,8 +65,8 @@ class Owners:
             owners[parts[0]] = self._checked(owners[parts[0]], parts)
         return owners | self._from_an_lms(named)
 
-    def _owner(self, label: str, match: Match, stranger: Learner) -> Owner:
-        if confirmed := self._confirmations.get(label):
+    def _owner(self, top: str, label: str, match: Match, stranger: Learner) -> Owner:
+        if confirmed := self._confirmations.get(top) or self._confirmations.get(label):
             if confirmed.is_ignored:
                 return Owner(label)
             if confirmed.learner in self._matcher.learners:
@@ -79,16 +79,18 @@ class Owners:
         return Owner(label, (stranger.key,), stranger, match.candidates)
 
     def _checked(self, owner: Owner, parts: Sequence[str]) -> Owner:
-        """Hold a learner's folder if a notebook in it has another learner's name."""
+        """Hold a folder if a notebook in it has another learner's name."""
         file = PurePosixPath(*parts)
-        is_work = len(parts) > 1 and file.suffix.lower() in (".ipynb", ".jsonl")
-        if not is_work or owner.stranger or owner.label in self._confirmations:
+        is_work = len(parts) > 1 and file.suffix.lower() in (".ipynb", ".jsonl", ".json")
+        is_settled = owner.candidates or self._confirmations.keys() & {parts[0], owner.label}
+        if not is_work or is_settled:
             return owner
         inner = without_copy_mark(file.stem)
         other = () if self._matcher.is_about_the_work(inner) else self._matcher.match(inner).sure
         if other in ((), owner.keys):
             return owner
-        held = self._owner(owner.label, Match((), (*owner.keys, *other)), Learner(key=owner.label))
+        candidates = other if owner.stranger else (*owner.keys, *other)
+        held = self._owner(parts[0], owner.label, Match((), candidates), Learner(key=owner.label))
         return replace(held, query=f"It holds {file.name}.")
 
     def _from_an_lms(self, named: Mapping[str, LmsName]) -> dict[str, Owner]:
@@ -98,7 +100,7 @@ class Owners:
         for one in senders.values():
             numbers[by_name[one.name].sure or one.name].add(one.number)
         owners = {}
-        for label, sender in senders.items():
+        for top, sender in named.items():
             found = by_name[sender.name]
             # Two numbers are two people, even with one name.
             is_shared = len(numbers[found.sure or sender.name]) > 1
@@ -106,10 +108,10 @@ class Owners:
                 found = Match(candidates=found.sure)
             match = self._with_its_number(sender, found)
             owner = self._owner(
-                label, match, self._stranger(sender, is_shared or any(astuple(match)))
+                top, sender.label, match, self._stranger(sender, is_shared or any(astuple(match)))
             )
-            owners[label] = replace(owner, query=self._query(sender, owner))
-        return {top: owners[one.label] for top, one in named.items()}
+            owners[top] = replace(owner, query=self._query(sender, owner))
+        return owners
 
     def _with_its_number(self, sender: LmsName, by_name: Match) -> Match:
         """Weigh an LMS's number against the name beside it."""

@@ -36,10 +36,17 @@ class Upload:
     """It is in a learner's own zip."""
     stamp: object = None
     """Something that changes whenever the content does."""
+    exact_time: int | None = None
+    """When it was written, in nanoseconds, if that is known to less than a second."""
+    is_zipped: bool = False
 
     @property
     def path(self) -> PurePosixPath:
         return PurePosixPath(*self.parts)
+
+    def fingerprint(self) -> object:
+        """Return something that is equal for equal content. A zip has it at hand."""
+        return self.stamp if self.is_zipped else self.digest()
 
     def digest(self) -> str:
         """Return a digest of the content, or "" if it cannot be read."""
@@ -97,7 +104,11 @@ def _file(path: Path, parts: tuple[str, ...]) -> Upload:
     found = path.stat()
     stamp = found.st_size, found.st_mtime_ns, found.st_ctime_ns
     return Upload(
-        parts, datetime.fromtimestamp(found.st_mtime, UTC), partial(_read, path), stamp=stamp
+        parts,
+        datetime.fromtimestamp(found.st_mtime, UTC),
+        partial(_read, path),
+        stamp=stamp,
+        exact_time=found.st_mtime_ns if found.st_mtime_ns % 10**9 else None,
     )
 
 
@@ -129,7 +140,7 @@ def _in_zip(archive: zipfile.ZipFile, where: object) -> list[Upload]:
             found.append(Upload((*parts, ""), None, None))
         else:
             read, stamp = partial(_unzip, archive, entry), (entry.file_size, entry.CRC)
-            found.append(Upload(parts, _zipped_time(entry), read, stamp=stamp))
+            found.append(Upload(parts, _zipped_time(entry), read, stamp=stamp, is_zipped=True))
     return sorted(found, key=lambda upload: upload.parts)
 
 

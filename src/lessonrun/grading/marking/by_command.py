@@ -10,6 +10,7 @@ from lessonrun.grading.gradebook.folders import gradebooks_in
 from lessonrun.grading.gradebook.rows import Confirmation, LateRuling
 from lessonrun.grading.gradebook.store import open_gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.intake import lms_names
 from lessonrun.grading.intake.transfers import top_of, withdraw_marks
 from lessonrun.grading.marking.decisions import Decision, record, view_of
 from lessonrun.grading.marking.relearn import relearn
@@ -62,9 +63,10 @@ def set_mark(
     why: str,
     alone: bool,
 ) -> list[str]:
-    """Set or withdraw a mark, and return whose. Without a `comment`, the earlier one stays."""
+    """Set or withdraw a mark, and return whose. Its rubric items stay, as may its comment."""
     view, sheet = view_of(grades, learner, question), grades.of(learner, question)
     earlier = sheet and sheet.lines[question].override
+    items = sheet.lines[question].items if sheet else ()
     if points is None and not earlier:
         raise LessonrunError(f"{learner} has no mark for {question} to withdraw.")
     if comment is None:
@@ -74,6 +76,8 @@ def set_mark(
         learners=(learner,),
         answer_key=str(view),
         points=points,
+        items=tuple(item.id for item in items),
+        start=(points or 0) - sum(item.points for item in items),
         teaches=False,
         comment=comment,
         why=why or ("Withdrawn" if points is None else "Marked") + " with `lessonrun mark`.",
@@ -99,19 +103,24 @@ def confirm(
         raise LessonrunError(f"No submission is called {name!r}. {suggest(name, held)}")
     for grades, tops in found:
         book = grades.book
-        roster = Matcher(one for one in book.people().values() if one.on_roster)
+        people, contents = book.people().values(), book.setting("contents")
+        roster = Matcher((one for one in people if one.on_roster), book.setting("about"))
         owner = None if learner is None else roster.one(learner)
         with sole_writer(book.folder), book.transaction():
             for top in tops:
-                if ignore and top not in book.setting("uploaded"):
+                if ignore and top not in contents:
                     _drop(grades, top)
                     continue
                 label, key = book.setting("labels")[top], owner.key if owner else None
-                book.confirm(
-                    Confirmation(
-                        name=label, learner=key, is_ignored=ignore, who=who, at=timestamp()
-                    )
+                one = Confirmation(
+                    name=label, learner=key, is_ignored=ignore, who=who, at=timestamp()
                 )
+                if ignore or (key and not _is_only_theirs(top, label, key, roster)):
+                    content = contents[top][1] if top in contents else None
+                    one = one.model_copy(update={"name": top, "content": content})
+                elif top in book.confirmations():
+                    book.confirm(one.model_copy(update={"name": top}))
+                book.confirm(one)
     return "left aside" if ignore else f"{owner}'s" if owner else "graded under its own name"
 
 
@@ -139,7 +148,7 @@ def rule_on_lateness(
 def _tops_named(grades: ClassGrades, name: str) -> set[str]:
     """Find the uploads that have a name: a file's, a folder's, or that of their row."""
     labels: dict[str, str] = grades.book.setting("labels") or {}
-    if grades.book.setting("uploaded") is None:
+    if grades.book.setting("contents") is None:
         raise LessonrunError(
             f"{grades.book.folder}: run `lessonrun grade` with this version first."
         )
@@ -147,6 +156,15 @@ def _tops_named(grades: ClassGrades, name: str) -> set[str]:
     if row and row.file and not row.learner.on_roster:
         return {top_of(row)}
     return {top for top, label in labels.items() if name.rstrip("/") in (top, label)}
+
+
+def _is_only_theirs(top: str, label: str, key: str, roster: Matcher) -> bool:
+    """Whether the next file of this name would be theirs too, as `homework` need not be."""
+    found = roster.match(label)
+    is_the_one_candidate = {*found.sure, *found.candidates} == {key}
+    return bool(
+        is_the_one_candidate or roster.as_other_name(label, key) or lms_names.read([top], roster)
+    )
 
 
 def _drop(grades: ClassGrades, top: str) -> None:

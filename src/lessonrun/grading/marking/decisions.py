@@ -92,7 +92,7 @@ def record(grades: ClassGrades, decision: Decision, who: str) -> list[str]:
                 who=who,
                 why=decision.why.strip() or decision.comment.strip() or f"{action} in review.",
             )
-            unseen = _unseen(history(grades, learner, question.id), seen)
+            unseen = _unseen(_by_people(history(grades, learner, question.id)), seen)
             if unseen and not line.outdated and _says_the_same(unseen, mark):
                 continue  # It was sent again, since the reply was lost.
             if unseen and (decision.marker or unseen.who != who):
@@ -109,7 +109,10 @@ def undo(grades: ClassGrades, question: str, learners: Iterable[str], last: int,
     """Put back the mark that each learner had before their latest, of which `last` was the id."""
     with grades.book.transaction():
         for learner in learners:
-            sheet, marks = grades.of(learner, question), history(grades, learner, question)
+            sheet, marks = (
+                grades.of(learner, question),
+                _by_people(history(grades, learner, question)),
+            )
             if not (sheet and marks):
                 continue
             *earlier, latest = marks
@@ -118,10 +121,10 @@ def undo(grades: ClassGrades, question: str, learners: Iterable[str], last: int,
             blank = latest.model_copy(update={"points": None, "items": (), "comment": ""})
             restored = earlier[-1] if earlier else blank
             if restored.items:
-                now = points_with(
-                    restored.start, restored.items, grades.book.rubric(), restored.max_points
-                )
-                restored = restored.model_copy(update={"points": now})
+                rubric = grades.book.rubric()
+                now = points_with(restored.start, restored.items, rubric, restored.max_points)
+                items = tuple(one for one in restored.items if not rubric[one].is_deleted)
+                restored = restored.model_copy(update={"points": now, "items": items})
             note = {"who": who, "at": timestamp(), "why": f"Undid {latest.who}'s change."}
             grades.book.add_override(restored.model_copy(update=note))
 
@@ -198,6 +201,10 @@ def _require_same_group(own: Override, shown: Override | None) -> None:
         raise Stale(
             f"{own.who} has marked some of these learners. They are now left out: look again."
         )
+
+
+def _by_people(marks: Iterable[Override]) -> list[Override]:
+    return [one for one in marks if not one.follows_rubric]
 
 
 def _unseen(marks: Sequence[Override], seen: View) -> Override | None:

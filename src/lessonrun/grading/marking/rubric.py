@@ -65,6 +65,8 @@ def _mark_again(grades: ClassGrades, old: RubricItem, new: RubricItem, who: str)
         is_offered = mark.teaches or mark.pending
         asks = {"teaches": False, "pending": True} if is_offered and mark.met else {}
         grades.book.add_override(
-            mark.model_copy(update=note | asks | {"points": points, "items": items})
+            mark.model_copy(
+                update=note | asks | {"points": points, "items": items, "follows_rubric": True}
+            )
         )
     return len(marks)

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Collection
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from lessonrun.grading.reports import plots
 from lessonrun.grading.reports.answer_text import answer_text
 from lessonrun.grading.reports.rich_grade import RichGrade
 from lessonrun.grading.reports.statistics import analyse, mean
+from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import as_mapping
 from lessonrun.render.outputs import as_html
 from lessonrun.render.pages import render
@@ -40,17 +42,14 @@ def write_feedback(grades: ClassGrades) -> list[Path]:
 def feedback_page(grades: ClassGrades, sheet: LearnerGrades, whose: str | None = None) -> str:
     """Render a learner's feedback. `whose` names a group, if it is for all of them."""
     answers = [line.grade.answer for line in sheet.lines.values() if line.grade]
-    # Code that is graded after a hidden case may have seen it, and could print it.
-    may_tell = any(
-        q.spec.case_suite and q.spec.case_suite.hidden for q in grades.lesson.questions.values()
-    )
+    may_tell = _after_hidden_cases(grades.lesson)
 
     def shown(line: QuestionGrade) -> Markup:
-        if line.grade is None or not line.question.spec.marked_by_hand:
+        if (grade := line.grade) is None or not line.question.spec.marked_by_hand:
             return Markup()
-        outputs = line.grade.outputs if not may_tell else ()
+        outputs = () if line.question.id in may_tell else grade.outputs
         return as_html(
-            (*line.grade.pasted, *(outputs or line.grade.saved_outputs)), grades.book.picture
+            (*grade.cells, *grade.pasted, *(outputs or grade.saved_outputs)), grades.book.picture
         )
 
     return render(
@@ -66,6 +65,12 @@ def feedback_page(grades: ClassGrades, sheet: LearnerGrades, whose: str | None =
         outputs=shown,
         rich=partial(RichGrade, grades.lesson),
     )
+
+
+def _after_hidden_cases(lesson: Lesson) -> list[str]:
+    """List the questions whose code runs after a hidden case, and so could print it."""
+    suites = ((name, one.spec.case_suite) for name, one in lesson.questions.items())
+    return [name for name, _ in dropwhile(lambda one: not (one[1] and one[1].hidden), suites)]
 
 
 def remove_other_pages(folder: Path, pages: Collection[Path]) -> None:

@@ -100,6 +100,7 @@ def card(grades: ClassGrades, answer: Answer) -> dict[str, Any]:
         "text": stretches,
         "textHtml": [rich.answer(stretch) for stretch, _ in stretches],
         "mathsHtml": rich.maths,
+        "cellsHtml": as_html(grade.cells, grades.book.picture),
         "outputsHtml": as_html((*grade.pasted, *outputs), grades.book.picture),
         "savedOutputsHtml": as_html(saved, grades.book.picture),
         "criteria": [one.model_dump() | described(spec, one.id) for one in result.criteria],

@@ -44,7 +44,9 @@ class Classes:
         matcher = Matcher(self.learners, self._about)
         for folder in (one for one in gradebooks if (one / FILE).exists()):
             with open_gradebook(folder) as book:
-                confirmed = [one for one in book.confirmations().values() if one.learner]
+                confirmed = [
+                    one for one in book.confirmations().values() if one.learner and not one.content
+                ]
                 people = book.people() if confirmed else {}
             now = {people[n].key: key for key, n in recognise(people, self.learners).items()}
             for one in confirmed:
@@ -70,7 +72,7 @@ class Classes:
     def _with_worksheet(
         self, learners: Sequence[Learner], path: Path, zone: tzinfo | None
     ) -> Iterator[Learner]:
-        """Add what Moodle knows of each learner, where the roster does not say."""
+        """Add what Moodle knows of each learner where the roster does not say, and its nameless."""
         sheet, matcher, rows = Roster(path), Matcher(learners), {}
         if not sheet.worksheet:
             raise LessonrunError(f"{path}: is not a grading worksheet of Moodle's.")
@@ -78,7 +80,9 @@ class Classes:
             key = matcher.same_person(row)
             if key is None or key in rows:
                 said = f"{path.name}: {row} is not clearly anyone on the roster, and is not used."
-                self.warnings += [said] * (said not in self.warnings)
+                self.warnings += [said] * bool(row.name and said not in self.warnings)
+                if not row.name and row.key not in matcher.learners:  # The marking is blind.
+                    yield row
             else:
                 rows[key] = row
         for one in learners:

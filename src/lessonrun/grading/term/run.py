@@ -1,7 +1,6 @@
 """Grade every assignment of a course, spend slip days, and total the term."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -14,8 +13,9 @@ from lessonrun.grading.grade import GradeOptions, PartOfCourse, graded, load_gra
 from lessonrun.grading.gradebook.assignment import AssignmentGrades
 from lessonrun.grading.gradebook.folders import write_index
 from lessonrun.grading.gradebook.rows import LateCharge, Policy
-from lessonrun.grading.gradebook.store import FILE, sole_writer
+from lessonrun.grading.gradebook.store import FILE, Gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import LearnerGrades
+from lessonrun.grading.intake.transfers import top_of
 from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.standing import Entry, Standing
@@ -59,7 +59,7 @@ def grade_course(
     classes, folders = Classes(course, lessons), _folders(lessons, out)
     parts = {one.name: list(_parts(course, one, lessons, classes)) for one in course.assignments}
     term = Term(course, out, now or datetime.now(UTC), [*course.warnings, *classes.warnings])
-    entries: dict[str, list[Entry]] = defaultdict(list)
+    entries: dict[str, list[Entry]] = {one.key: [] for one in classes.learners}
     with sole_writer(out):
         term.warnings += _left_behind(out, folders)
         classes.learn_names(folder for own in folders.values() for folder in own)
@@ -118,10 +118,15 @@ def _parts(
     )
     # Assignments may share a folder, as they do where each learner has one, as in nbgrader.
     sharing = [one.name for one in course.assignments if one.submissions == assignment.submissions]
+    rest = {name: own for name, own in lessons.items() if name not in sharing}
+    names = {*rest, *(one.id for own in rest.values() for one in own)}
+    other_work = sorted(names - {assignment.name, *(one.id for one in lessons[assignment.name])})
     for lesson in lessons[assignment.name]:
         siblings = [one for name in sharing for one in lessons[name] if one.id != lesson.id]
         others = tuple(name for name in sharing if name != assignment.name)
-        yield PartOfCourse(policy, classes.of(assignment, lesson, policy.zone), siblings, others)
+        yield PartOfCourse(
+            policy, classes.of(assignment, lesson, policy.zone), siblings, others, other_work
+        )
 
 
 def _grade(
@@ -143,6 +148,7 @@ def _grade(
         charges: list[dict[str, LateCharge]] = [{} for _ in runs]
         for key in keys:
             left = late.slip_days - sum(one.slip_days for one in earlier.get(key, ()))
+            left *= key in earlier
             for own, charge in zip(
                 charges, _charges([one[key] for one in sheets], left), strict=False
             ):
@@ -154,11 +160,20 @@ def _grade(
             summary = summarise(run.grades, run.warnings, run.executions, list(loaded.values()))
             name = assignment.name + f"/{run.grades.lesson.id}" * (len(runs) > 1)
             term.lessons.append(GradedLesson(assignment, name, run.grades.book.folder, summary))
+        confirmed = {name for run in runs for name in _confirmed_tops(run.grades.book)}
     titles = [lesson.title for lesson, *_ in notebooks]
-    results = {key: AssignmentGrades([one[key] for one in sheets]) for key in keys}
+    results = {key: AssignmentGrades([one[key] for one in sheets]) for key in earlier}
+    unclaimed = [
+        key
+        for own in sheets
+        for key, one in own.items()
+        if key not in earlier and _is_unclaimed(one, confirmed)
+    ]
     entries = [
         (k, Entry.of(one, assignment, titles, late.grace, term.now)) for k, one in results.items()
     ]
+    if unclaimed:
+        return [(key, replace(one, may_have_sent=one.status == "missing")) for key, one in entries]
     if all(entry.status in ("missing", "excused", "not-due") for _, entry in entries) and any(
         entry.status == "missing" for _, entry in entries
     ):
@@ -170,6 +185,19 @@ def _grade(
             f"{assignment.name} counts 0 for everyone: {cause}, and it is not due later."
         )
     return entries
+
+
+def _is_unclaimed(sheet: LearnerGrades, confirmed: Collection[str]) -> bool:
+    """Whether work that is nobody's could be that of any learner who seems to have sent none."""
+    receipt = sheet.receipt
+    return bool(receipt.work) and not (
+        receipt.is_held or receipt.learner.has_left or top_of(receipt) in confirmed
+    )
+
+
+def _confirmed_tops(book: Gradebook) -> list[str]:
+    confirmations = book.confirmations()
+    return [top for top, label in book.setting("labels").items() if label in confirmations]
 
 
 def _charges(notebooks: Sequence[LearnerGrades], slip_days_left: int) -> list[LateCharge]:
@@ -194,5 +222,6 @@ def _left_behind(out: Path, folders: Mapping[str, Sequence[Path]]) -> Iterator[s
         if path.parent not in used:
             yield (
                 f"{path.parent} is not part of the course any more, and its marks do not count. "
-                "If you renamed its assignment, give its folder the new name."
+                "If you renamed its assignment, rename its folder. If you renamed its lesson, set "
+                f"metadata.lessonrun.id to {path.parent.name!r}."
             )

@@ -46,6 +46,8 @@ class Entry:
     absent: tuple[str, ...]
     """The titles of the notebooks that are overdue, if others came."""
     lines: tuple[Line, ...]
+    may_have_sent: bool = False
+    """They seem to have sent nothing, but some work is not yet anyone's."""
 
     @classmethod
     def of(
@@ -96,7 +98,7 @@ class Entry:
 
     @property
     def is_settled(self) -> bool:
-        return self.status in _SETTLED
+        return self.status in _SETTLED and not self.may_have_sent
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,9 @@ def _mistake(text: str, error: MarkedYAMLError) -> QuestionMistake:
     if "\\t" in problem:
         return QuestionMistake(line, "not valid YAML: a tab. Indent with spaces, not tabs.")
     if "duplicate key" in problem:
-        return QuestionMistake(line, f"not valid YAML: {problem}. Keep one of the two.")
+        return QuestionMistake(
+            line, f"not valid YAML: {problem.partition(' with value')[0]}. Keep one of the two."
+        )
     if "double-quoted" in str(error.context) and "escape" in problem:
         advice = "Use single quotes, which keep a backslash as it is."
         return QuestionMistake(line, f"in double quotes a backslash begins an escape. {advice}")
