@@ -1,10 +1,12 @@
 """What each release wrote still opens whole. The files in releases/ are never edited."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from handing_in import grades_in
+from handing_in import grades_in, read_csv
 from support import cli, read_json, read_lines
 
 import lessonrun
@@ -58,6 +60,38 @@ def test_the_gradebook(stored):
     assert grades_in(out) == written
     with open_gradebook(out) as book:
         assert [(one.who, one.points) for one in book.overrides()] == [("marker", 2)]
+
+
+@pytest.mark.parametrize("stored", RELEASES[:1], indirect=True, ids=lambda path: path.name)
+def test_an_upgrade_keeps_a_backup_and_gives_marks_a_permanent_owner(stored):
+    out = stored / "graded"
+    before = rows_of(out / "gradebook.sqlite")
+    assert "gradebook.v1.sqlite" in cli("report", out).stderr
+    assert rows_of(out / "gradebook.v1.sqlite") == before
+    assert cli("report", out).stderr.count("newer format") == 0
+    grade = "grade", stored / "lessons/sampler.ipynb", stored / "in", "--out", out, "--roster"
+    for login in ("ash", "atree"):
+        (stored / "roster.csv").write_text(f"username,email\n{login},a.t@example.org\nelm,")
+        cli(*grade, stored / "roster.csv")
+    with open_gradebook(out) as book:
+        assert [(one.learner, one.comment) for one in book.overrides()] == [("atree", "Say how.")]
+
+
+def rows_of(database):
+    with closing(sqlite3.connect(database)) as connection:
+        return list(connection.iterdump())
+
+
+@pytest.mark.parametrize("stored", RELEASES[1:], indirect=True, ids=lambda path: path.name)
+def test_a_term_with_a_rubric_a_confirmed_name_and_a_ruling_on_lateness(stored):
+    out = stored / "term/out"
+    files = out / "course.csv", out / "hw/hw/comments.csv"
+    written = [read_csv(file) for file in files]
+    for file in files:
+        file.unlink()
+    assert cli("course", stored / "term", "--out", out).returncode == 0
+    assert [read_csv(file) for file in files] == written
+    assert [row["percent"] for row in written[0]] == ["81", "30", "100", "81"]
 
 
 @pytest.mark.parametrize("stored", RELEASES[1:], indirect=True, ids=lambda path: path.name)
