@@ -25,7 +25,22 @@ from support import cli, question
 from term import Term
 
 MARKS = 25
-WORDS = "sales rose fell in winter summer because the price of heating was high low".split()
+WORDS = [
+    "sales",
+    "rose",
+    "fell",
+    "in",
+    "winter",
+    "summer",
+    "because",
+    "the",
+    "price",
+    "of",
+    "heating",
+    "was",
+    "high",
+    "low",
+]
 SAVE_AND_WAIT = """async () => {
   const shown = () => document.querySelector("#answer .answer")?.textContent;
   const [before, started] = [shown(), performance.now()];
@@ -68,7 +83,9 @@ def time_the_desk(folder: Path, size: int) -> float:
             waits.append(page.evaluate(SAVE_AND_WAIT))
     assert sum(row["essay"] == "3" for row in grades_in(room.out).values()) == MARKS
     median = statistics.median(waits)
-    print(f"{size:5}  opens in {opening:.1f} s  median {median:.0f} ms  slowest {max(waits):.0f} ms")
+    print(
+        f"{size:5}  opens in {opening:.1f} s  median {median:.0f} ms  slowest {max(waits):.0f} ms"
+    )
     return median
 
 

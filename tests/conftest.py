@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 from room import Room
@@ -8,6 +10,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl+C, and so would the servers that the tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

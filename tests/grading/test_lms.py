@@ -131,10 +131,10 @@ def test_another_assignments_worksheet_does_not_decide_whose_a_file_is(room):
 
 def test_gradescope_follows_the_variant_of_any_member_of_a_group(room):
     varied = code("%%variant\nx: {between: [1, 999]}")
-    room.teach(varied, question("a", NUMBER | {"answer": "{{x}}"}))
+    room.teach(varied, question("a", NUMBER | {"answer": "{{ x }}"}))
     (room.folder / "requirements.txt").write_text(
-        ""
-        "./.github/lessonrun-0.1.0-py3-none-any.whl[cluster]\nlessonrun-kinds\nlessonrun[semantic]>=0.1\n"
+        "./.github/lessonrun-0.1.0-py3-none-any.whl[cluster]\nlessonrun-kinds\n"
+        "lessonrun[semantic]>=0.1\n"
     )
     roster = room.roster("username,email\nu17,ash@x.org\nu23,bo@x.org\nu99,cy@x.org")
     bundle, root = room.folder / "bundle.zip", room.folder / "autograder"

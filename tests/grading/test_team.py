@@ -1,5 +1,7 @@
 """Several markers at one gradebook, and the slips of a quick hand."""
 
+import re
+
 import pytest
 from desks import call, decide, group_of, reviewing, start
 from handing_in import grades_in
@@ -39,7 +41,7 @@ def at(page, text):
 
 
 def go_to(page, text):
-    page.locator("#groups").get_by_role("button", name=text).first.click()
+    page.locator("#groups").get_by_role("button", name=re.compile(re.escape(text))).first.click()
     at(page, text)
 
 

@@ -81,7 +81,7 @@ def _is_another(old: Learner, new: Learner) -> bool:
     if not (before and now and (old.on_roster or old.has_left)) or before <= now or now <= before:
         return False
     differs = (
-        getattr(old, f) != getattr(new, f)
+        getattr(old, f).casefold() != getattr(new, f).casefold()
         for f in ("login", "number", "email")
         if getattr(old, f) and getattr(new, f)
     )

@@ -153,9 +153,11 @@ def _tops_named(grades: ClassGrades, name: str) -> set[str]:
             f"{grades.book.folder}: run `lessonrun grade` with this version first."
         )
     row = grades.book.receipt(name)
+    named = {top for top, label in labels.items() if name.rstrip("/") in (top, label)}
     if row and row.file and not row.learner.on_roster:
-        return {top_of(row)}
-    return {top for top, label in labels.items() if name.rstrip("/") in (top, label)}
+        settled = {top for top, one in grades.book.confirmations().items() if one.learner}
+        return {top_of(row), *(named - settled)}
+    return named
 
 
 def _is_only_theirs(top: str, label: str, key: str, roster: Matcher) -> bool:
