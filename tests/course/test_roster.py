@@ -189,3 +189,8 @@ def test_moodles_worksheet_in_any_language(tmp_path, language):
     assert ash.submitted == datetime(2027, 3, 5, 9, tzinfo=UTC)
     assert ash.due == datetime(2027, 3, 8, 16, tzinfo=UTC)
     assert roster.worksheet.grade == 4
+
+
+def test_a_worksheet_with_a_row_added_keeps_its_extensions(tmp_path):
+    (ash,) = Roster(saved(tmp_path, WORKSHEETS["en"].rstrip() + "\nTotal", "utf-8")).learners(UTC)
+    assert ash.due == datetime(2027, 3, 8, 17, tzinfo=UTC)

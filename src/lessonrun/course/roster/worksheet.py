@@ -42,8 +42,9 @@ class Worksheet:
 
 def as_worksheet(table: Table) -> Worksheet | None:
     """Return the layout of a table that is Moodle's worksheet, or else None."""
-    found = [_PARTICIPANT.fullmatch(row[0]) for row in table.rows[:_SAMPLE]]
-    if not found or not all(found) or len({one[1] for one in filter(None, found)}) > 1:
+    rows = table.rows[:_SAMPLE]  # A person may have added some.
+    prefixes = [found[1] for row in rows if (found := _PARTICIPANT.fullmatch(row[0]))]
+    if 2 * len(prefixes) < len(rows) or len(set(prefixes)) != 1:
         return None
     if table.header[0].casefold() == "identifier":
         named = {heading.casefold(): at for at, heading in enumerate(table.header)}

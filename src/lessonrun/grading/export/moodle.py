@@ -68,7 +68,7 @@ def write_worksheet(export: Export, path: Path) -> None:
     out_of = export.out_of(table.rows[0][sheet.maximum] if sheet.maximum else "", "Moodle")
     graded = {one.learner.key: one for one in export}
     matcher = Matcher(one.learner for one in graded.values())
-    listed = {one.moodle_id: one for one in roster.learners(export.policy.zone)}
+    listed = {one.moodle_id: one for one in roster.learners(export.policy.zone) if one.moodle_id}
     rows: list[list[Cell]] = []
     for row in table.rows:
         theirs = listed.get(participant(row[0]))
