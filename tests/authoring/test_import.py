@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from classroom import text
-from handing_in import cell_with, save
+from handing_in import cell_with, read_csv, save
 from old_tools import block, graded, graded_cell, imported, raw, shown
 from peers import PEERS, nbgrader_scores, peer
 from support import cli, code, needs, notebook, read_json
@@ -45,6 +45,11 @@ def test_nbgraders_example_gets_nbgraders_scores(tmp_path):
     old = tmp_path / "submitted", tmp_path / "gradebook.db"
     done = cli("compare", course / "lessons/ps1/problem1.ipynb", *old, "--out", tmp_path / "same")
     assert (done.returncode, "8 of 8 marks" in done.stdout) == (0, True), done.stdout
+
+    shutil.copytree(tmp_path / "submitted", course / "inbox/ps1")
+    cli("course", course, "--out", tmp_path / "term")
+    for row in read_csv(tmp_path / "term/course.csv"):
+        assert float(row["ps1"]) == sum(one[3] or 0 for one in theirs if one[0] == row["learner"])
 
 
 def otter_master(as_functions):
