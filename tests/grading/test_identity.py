@@ -264,3 +264,61 @@ def test_an_extension_to_before_the_due_date_costs_nothing_unseen(room):
     roster = room.roster("id,extension,submitted\nash,2026-01-10,2026-09-30")
     assert room.grade(roster=roster, due="2026-10-01", late_penalty="10%") == {"ash": "10"}
     assert room.rows["ash"]["status"] == "needs-review"
+
+
+@pytest.mark.parametrize("had", ["a file", "a file that has gone", "only a mark"])
+def test_a_mistaken_confirmation_costs_nobody_their_own_work_or_marks(room, had):
+    own = room.send("cy" if had == "only a mark" else "ash", 5)
+    room.grade(roster=room.roster("id\nash\nbo\ncy"))
+    room.do("mark", "ash", "a", "7")
+    if had == "a file that has gone":
+        own.unlink()
+    room.send("homework", 5)
+    room.grade()
+    for whose in ("ash", "bo"):
+        room.do("confirm", "homework", whose)
+        room.grade()
+    assert [room.grade()[one] for one in ("ash", "bo")] == ["7", "0"]
+    assert "missing" not in room.rows["ash"]["status"]
+
+
+def test_work_that_was_left_aside_comes_back_with_its_marks(room):
+    room.send("ash")
+    room.send("bo")
+    room.grade(roster=room.roster("id\nash\nbo"))
+    room.do("mark", "ash", "a", "7")
+    room.do("confirm", "ash", "--ignore")
+    assert room.grade() == {"ash": "", "bo": "10"}
+    room.do("confirm", "ash", "ash")
+    assert room.grade() == room.grade() == {"ash": "7", "bo": "10"}
+
+
+def test_a_ruling_on_lateness_does_not_outlast_its_due_date(room):
+    os.utime(room.send("ash"), (1_600_000_000,) * 2)  # 13 September 2020
+    room.grade(due="2020-09-10 23:59 UTC", late_penalty="10%")
+    room.do("late", "--accept")
+    assert room.grade() == {"ash": "7"}
+    assert (room.grade(due="2020-09-12 23:59 UTC"), room.column("status")) == (
+        {"ash": "10"},
+        {"ash": "needs-review"},
+    )
+    room.grade(due="2020-09-14 23:59 UTC")
+    assert room.column("status") == {"ash": "graded"}
+
+
+def test_new_work_under_an_old_time_in_the_roster_is_put_before_a_person(room):
+    room.send("ash", 5)
+    room.grade(
+        roster=room.roster("id,submitted\nash,2020-01-01"), due="2020-01-02", late_penalty="1"
+    )
+    room.send("ash")
+    room.grade()
+    assert room.column("status") == {"ash": "needs-review"}
+    assert room.grade(roster=room.roster("id,submitted\nash,2020-01-03 12:00")) == {"ash": "9"}
+
+
+def test_a_word_for_no_group_makes_none(room):
+    room.send("ash")
+    roster = room.roster("id,team\nash,TBD\nbo,TBD\ncy,0\ndi,0")
+    assert room.grade(roster=roster, groups="team") == {"ash": "10", "bo": "", "cy": "", "di": ""}
+    assert "team is '0'" in " ".join(room.summary.warnings)

@@ -222,3 +222,12 @@ def test_every_page_fits_a_phone_and_follows_the_dark_theme(course, new_page):
                 page.evaluate("getComputedStyle(document.body).backgroundColor")
                 == "rgb(22, 24, 28)"
             )
+
+
+def test_answers_whose_case_may_matter_are_not_grouped(room):
+    room.teach(question("why", {"kind": "manual", "points": 1}))
+    for name, text in {"ash": "It is 5 mW.", "bo": "it is 5  mW", "cy": "It is 5 MW."}.items():
+        room.submit(name, answers=[("why", {"answer": text})])
+    room.grade()
+    with reviewing(room.out) as url:
+        assert groups(url, "why") == [["ash", "bo"], ["cy"]]

@@ -174,6 +174,7 @@ def test_changing_a_rubric_item_marks_again_all_who_have_it(room, new_page):
         two.get_by_label("The item's points").fill("-0,5")
         two.get_by_role("button", name="Change it for all").click()
         expect(two.locator("#news")).to_have_text("That changed 3 marks.")
+        expect(one.locator("#news")).to_contain_text("now gives 4.5")
         one.keyboard.press("a")
         expect(one.locator("#progress")).to_contain_text("2 left")
     assert [grades_in(room.out)[name]["essay"] for name in ("ash", "di", "ed")] == [
@@ -233,3 +234,51 @@ def test_keys_that_come_before_the_next_answer_do_nothing(room, page):
         page.keyboard.type("o brief, fz", delay=100)
         at(page, "Dee.")
     assert marks(room) == [(name, 0.5, "Marker One") for name in ("ash", "bo", "cy")]
+
+
+@pytest.mark.parametrize("has_noticed", [True, False])
+def test_a_groups_mark_reaches_the_rest_when_a_colleague_marks_its_first(room, page, has_noticed):
+    with reviewing(room.out) as url:
+        page.goto(url)
+        at(page, "Alike.")
+        page.fill("#points", "3")
+        if not has_noticed:
+            page.route("**/api/changes", lambda route: route.abort())
+        cli("mark", room.out, "ash", "essay", "0", "--marker", "Two")
+        if has_noticed:
+            expect(page.locator("#news")).to_contain_text("1 learner left the group")
+        page.click("#save")
+        if not has_noticed:
+            expect(page.locator("#conflict")).to_contain_text("0 from Two")
+            page.unroute("**/api/changes")
+            page.evaluate("document.querySelector('#conflict button').click()")
+        expect(page.locator("#saved")).to_contain_text("Saved 3 for 2 learners")
+    assert marks(room) == [("ash", 0, "Two"), ("bo", 3, "Marker One"), ("cy", 3, "Marker One")]
+
+
+def test_the_desk_stays_on_a_learner_or_closes_their_work(room, page):
+    with reviewing(room.out) as url:
+        page.goto(url)
+        page.fill("#find", "fay")
+        page.keyboard.press("Enter")
+        at(page, "Eff.")
+        expect(page.locator("#learner")).to_contain_text("fay")
+        page.keyboard.press("]")
+        at(page, "5")
+        page.keyboard.press("f")
+        expect(page.locator("#saved")).to_contain_text("for fay")
+        page.keyboard.press("j")
+        expect(page.locator("#learner")).to_be_hidden()
+    assert marks(room) == [("fay", 1, "Marker One")]
+
+
+def test_a_rubric_that_is_in_use_keeps_its_direction_and_a_stale_sum_is_refused(room):
+    def add(points, **more):
+        item = {"question": "essay", "text": "Item", "points": points, **more}
+        return [one["countsDown"] for one in call(url, "rubric", item).json()["rubric"]]
+
+    with reviewing(room.out) as url:
+        assert (add(2), add(-1), add(1, id=2)) == ([False], [True] * 2, [False] * 2)
+        assert decide(url, "essay", "di", points=1, items=[1]).status_code == 400
+        assert decide(url, "essay", "di", points=2, items=[1]).status_code == 200
+        assert add(-1) == [False] * 3

@@ -224,3 +224,24 @@ def test_a_worksheet_gives_an_assignments_times_even_when_marking_is_blind(small
     small.run()
     cli("export", small.out / "hw", "--to", "moodle-worksheet")
     assert [row["Grade"] for row in read_csv(small.out / "hw/moodle-worksheet.csv")] == ["9"]
+
+
+def test_a_corrected_confirmation_is_corrected_in_every_assignment(small):
+    small.plan({"hw1": {}, "hw2": {}})
+    for name in ("hw1", "hw2"):
+        small.send(f"{name}/Bobby Ree.json")
+    small.run()
+    for whose in ("ash", "bo"):
+        cli("confirm", small.out / "hw1", "Bobby Ree", whose)
+        small.run()
+    assert small.run() == {"ash": "0", "bo": "100", "cy": "0"}
+
+
+def test_an_export_waits_for_slip_days_to_be_spent_again(small):
+    small.plan({"hw": {"due": "2020-01-01"}}, late={"slip_days": 1})
+    small.send("hw/ash/a.json", at="2020-01-02 12:00")
+    small.run()
+    cli("late", small.out, "ash", "--days", "0")
+    assert "course` first" in cli("export", small.out, "--to", "moodle").stderr
+    small.run()
+    assert cli("export", small.out, "--to", "moodle").returncode == 0

@@ -20,6 +20,8 @@ const PLACE = "lessonrun-place";
 interface Shown {
   queue: Queue;
   learners: [string, ...string[]];
+  /** Their group as it was shown. A colleague's mark takes a learner out of it. */
+  group?: string;
   card: Card;
   form: MarkForm;
 }
@@ -61,7 +63,7 @@ export class Desk {
   }
 
   /** Open a question, at a learner's answer or else at the first that waits. */
-  async open(id: string, learner?: string): Promise<void> {
+  async open(id: string, learner = this.learner.key): Promise<void> {
     const queue = id === this.queue.id ? this.queue : await load(id);
     const own = queue.entry(learner ?? "");
     if (own) {
@@ -112,6 +114,7 @@ export class Desk {
       if (comment && !comments.includes(comment)) comments.push(comment);
       this.took(queue, entries);
       if (turn === this.turn) await this.moveOn(shown, decision.points === null, after);
+      this.saySaved(shown, decision.points);
     } catch (error) {
       await this.refused(error, shown, points);
     } finally {
@@ -196,7 +199,10 @@ export class Desk {
     this.queue = queue;
     if (!same(queue.question.rubric, changes.rubric)) {
       queue.question.rubric = changes.rubric;
+      const before = this.shown?.form.points;
       this.shown?.form.followRubric();
+      const now = this.shown?.form.points;
+      if (before !== now) fill($("news"), `The rubric has changed, and now gives ${figure(now)}.`);
     }
     if (hasNews || haveMoved) this.draw();
   }
@@ -238,8 +244,14 @@ export class Desk {
     this.shown = next && {
       ...next,
       queue,
+      group: queue.entry(next.learners[0])?.group,
       form: new MarkForm(queue.id, next.learners, next.card, question, this.rubric),
     };
+    if (this.learner.key && !next?.learners.includes(this.learner.key)) void this.learner.show("");
+    const [stands, given] = [next?.card.points, this.shown?.form.points];
+    if (next?.card.override && !this.shown?.form.isUnsaved && stands !== given) {
+      fill($("news"), `It stands at ${figure(stands)}. The rubric now gives ${figure(given)}.`);
+    }
     stored(() => sessionStorage.setItem(PLACE, next?.learners[0] ?? ""));
     window.history.replaceState(null, "", `#${encodeURIComponent(queue.id)}`);
     const note = (label: string, html: string | null) =>
@@ -300,6 +312,7 @@ export class Desk {
   private async refresh(): Promise<void> {
     const { shown, queue, turn } = this;
     if (!shown || !queue.entry(shown.learners[0])) return this.showGroup(queue, queue.groups[0]);
+    if (await this.stayWithTheRest(shown)) return;
     const card = await get<Card>("answer", { question: queue.id, learner: shown.learners[0] });
     if (turn !== this.turn || this.isSaving) return;
     const group = queue.entry(shown.learners[0])?.group;
@@ -316,6 +329,26 @@ export class Desk {
     else if (card.automatic !== shown.card.automatic) {
       fill($("news"), `The scorer's points for this answer are now ${figure(card.automatic)}.`);
     }
+  }
+
+  /** If a colleague has marked some of the learners on show, go on with the others. */
+  private async stayWithTheRest({ learners, group }: Shown): Promise<boolean> {
+    const rest = learners.filter((key) => this.queue.entry(key)?.group === group);
+    if (!rest.length || rest.length === learners.length) return false;
+    await this.choose(rest);
+    const gone = plural(learners.length - rest.length, "learner");
+    fill($("news"), `While you had this open, ${gone} left the group. Your mark is for the rest.`);
+    return true;
+  }
+
+  /** A stray key can give a mark, so each is named, with the way back to it. */
+  private saySaved({ queue, learners }: Shown, points: number | null): void {
+    const name = !areNamesHidden() && learners.length === 1 && queue.entry(learners[0])?.name;
+    const whose = name || plural(learners.length, "learner");
+    const back = () =>
+      queue === this.queue ? this.show(queue, learners) : this.open(queue.id, learners[0]);
+    const done = points === null ? "Withdrew the mark" : `Saved ${figure(points)}`;
+    fill($("saved"), `${done} for ${whose}. `, action("Go back", back, { class: "link" }));
   }
 
   private async refused(error: unknown, shown: Shown, points?: number | null): Promise<void> {
@@ -335,8 +368,9 @@ export class Desk {
   private showConflict(conflict: Conflict, shown: Shown, points?: number | null): void {
     const { queue, learners } = shown;
     const keepTheirs = async () => {
-      keepDraft(queue.id, learners[0]);
       queue.update((await this.checkIn(queue)).entries);
+      if (await this.stayWithTheRest(shown)) return this.save(points);
+      keepDraft(queue.id, learners[0]);
       await this.showGroup(
         queue,
         queue.nextWaiting(this.position, this.share) ?? queue.groups[this.position],

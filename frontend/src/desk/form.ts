@@ -37,6 +37,11 @@ export class MarkForm {
     this.change({});
   }
 
+  /** The points in the box, if they are a number. */
+  get points(): number | null {
+    return typedNumber(this.draft.points);
+  }
+
   get isUnsaved(): boolean {
     return keptDraft(this.id, this.learners[0]) !== undefined;
   }
@@ -66,13 +71,11 @@ export class MarkForm {
     this.write();
   }
 
-  /** A rubric with any deduction counts down from full marks. Any other counts up from 0. */
   toggle(item?: Item): void {
     if (!item) return;
     const { items: had, start: from } = this.draft;
     const items = had.includes(item.id) ? had.filter((id) => id !== item.id) : [...had, item.id];
-    const deducts = this.question.rubric.some((one) => one.points < 0);
-    const start = had.length ? from : deducts ? this.question.maxPoints : 0;
+    const start = had.length ? from : item.countsDown ? this.question.maxPoints : 0;
     this.change({ items, start, ...(items.length ? {} : { points: String(start) }) });
     this.followRubric();
   }

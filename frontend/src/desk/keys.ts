@@ -60,7 +60,7 @@ export function listenToKeys(desk: Desk, commands: Record<string, () => unknown>
     if (event.ctrlKey || event.metaKey || event.altKey) return anywhere(event);
     if (id === "points" && ["Enter", "c"].includes(event.key)) return commands[event.key];
     if (event.key !== "Enter") return anywhere(event);
-    if (id === "find") return () => $("found").querySelector("button")?.click();
+    if (id === "find") return () => $("found").querySelector<HTMLElement>(".sure")?.click();
     return id === "why" ? () => undefined : undefined;
   }
 

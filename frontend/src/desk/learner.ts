@@ -30,7 +30,9 @@ export class LearnerView {
       await Promise.all([this.show(key), this.open(question, key)]);
     };
     const row = (one: Entry) =>
-      action(one.name === one.key ? one.key : `${one.name} (${one.key})`, () => choose(one));
+      action(one.name === one.key ? one.key : `${one.name} (${one.key})`, () => choose(one), {
+        class: found.length === 1 || isExact(one) ? "sure" : "",
+      });
     const none = words.length > 0 && h("p", { class: "muted" }, "Nobody is called that.");
     fill($("found"), found.length ? found.slice(0, MOST_FOUND).map(row) : none);
   }

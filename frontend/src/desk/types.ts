@@ -7,6 +7,7 @@ export interface Overview {
 }
 
 export interface Item {
+  countsDown: boolean;
   id: number;
   text: string;
   points: number;

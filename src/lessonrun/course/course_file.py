@@ -97,7 +97,12 @@ class _CourseFile(_Section):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         uses = Counter(name.casefold() for name in (*self.assignments, *RESERVED))
+        sheets = Counter(one.worksheet for one in self.assignments.values() if one.worksheet)
         for name, one in self.assignments.items():
+            if one.worksheet and sheets[one.worksheet] > 1:
+                raise ValueError(
+                    f"assignments.{name}: another has its worksheet. Each has its own."
+                )
             if uses[name.casefold()] > 1:
                 raise ValueError(f"assignments.{name}: that name is taken. Choose another.")
             if self.categories and one.category not in self.categories:

@@ -9,7 +9,7 @@ from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.grading.intake.choose import Chooser
 from lessonrun.grading.intake.learner_files import LearnerFiles
-from lessonrun.grading.intake.transfers import newer
+from lessonrun.grading.intake.transfers import keep_what_is_displaced, newer
 from lessonrun.records.grade import Grade
 from lessonrun.scoring.answer_key import judging_code
 from lessonrun.submission.model import Submission
@@ -45,7 +45,9 @@ class LearnerGrader:
     def grade(self, files: LearnerFiles) -> Graded:
         key = files.learner.key
         receipt, submission = newer(self._book, *self._chooser.choose(files))
-        update = {"queries": tuple(files.queries), "inputs": self._inputs(files)}
+        keep_what_is_displaced(self._book, receipt)
+        update: dict[str, object] = {"queries": tuple(files.queries), "inputs": self._inputs(files)}
+        update |= {"listed_time": files.learner.submitted}
         if files.is_held or (files.may_own_held and not receipt.file):
             update |= {"problem": "held", "remarks": ()}
         elif receipt.problem == "held" and submission is None:
@@ -63,5 +65,5 @@ class LearnerGrader:
             self._shared,
             [(one.parts, one.modified, one.stamp) for one in files.uploads],
             [one.aliases() for one in (files.learner, *files.teammates)],
-            [files.queries, files.is_held],
+            [files.queries, files.is_held, str(files.learner.submitted)],
         )

@@ -50,7 +50,7 @@ def _as_cells(cells: Sequence[SubmittedCell], text: str) -> list[Shown]:
                 Shown(kind="code" if cell.kind == "code" else "markdown", data=shown.strip())
             )
     is_whole = not text.strip() and any(one.kind == "markdown" for one in found)
-    return [one for one in found if one.data] if is_whole else []
+    return ([one for one in found if one.data] or found[:1]) if is_whole else []
 
 
 def to_show(grade: Grade) -> tuple[Sequence[Shown], Sequence[Shown]]:

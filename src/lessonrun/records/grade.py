@@ -85,4 +85,6 @@ class RubricItem(Document):
     text: str
     points: float
     """Below 0 for a deduction."""
+    counts_down: bool = False
+    """Its rubric starts from full marks, and not from 0."""
     is_deleted: bool = False

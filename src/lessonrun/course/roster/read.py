@@ -1,11 +1,13 @@
 """Read a roster's rows into learners."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import astuple, replace
 from datetime import timedelta, tzinfo
 from functools import cached_property
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from lessonrun.course.people.learner import Learner
@@ -27,6 +29,8 @@ _KEYS = ("learner", "login", "number", "email", "name", "canvas_id", "moodle_id"
 _TEXTS = (*_KEYS[1:], "anonymous_id", "section", "group")
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused", "all", "✓"}
 _NOTHING = {"", "-", "–", "no", "n", "false", "0", "none", "n/a", "na", "null", "#n/a"}
+_NO_GROUP = (_NOTHING - {"0", "n"}) | {"?", "tbd", "tba", "solo", "alone", "self", "individual"}
+_NO_GROUP |= {"unassigned", "not assigned", "no group", "no team", "default group"}
 _NOT_PEOPLE = {"points possible", "student, test", "test student", "total"}
 _THE_SYSTEMS_OWN = re.compile(
     r"integration id|root account|.*\b(?:current|final|override) (?:score|points|grade|status)"
@@ -107,12 +111,35 @@ class Roster:
         ]
 
     def warnings(self, groups: Collection[str] = ()) -> list[str]:
-        """Return a warning that names the columns that nothing reads, if there are any."""
+        """Warn of the columns that nothing reads, of doubtful groups, and of Canvas's excuses."""
         unused = self.unused(groups)
         said = f"{self.path.name}: not used: the column{'s' * (len(unused) > 1)} "
         advice = " Head an extension `extension`, `extension (hours)` or `due`."
         advice *= any(map(may_bear_on_grades, unused))
-        return [f"{said}{', '.join(map(repr, unused))}.{advice}"] if unused else []
+        found = [f"{said}{', '.join(map(repr, unused))}.{advice}"] if unused else []
+        return [*found, *self._doubtful_groups(groups), *self._excused_in_canvas()]
+
+    def _doubtful_groups(self, groups: Collection[str]) -> Iterator[str]:
+        """Name each group that may be a word for having none: 0, or far larger than the rest."""
+        for heading in dict.fromkeys(groups):
+            cells = self.table.column(self._position(heading))
+            sizes = Counter(cell for cell in cells if cell.lower() not in _NO_GROUP)
+            for group, size in sizes.items():
+                if size > 2 * max(1, median_low(sizes.values())) or (group == "0" and size > 1):
+                    yield (
+                        f"{self.path.name}: the {size} learners whose {heading} is {group!r} "
+                        "share their work. If they work alone, leave that cell blank."
+                    )
+
+    def _excused_in_canvas(self) -> Iterator[str]:
+        excuses = [at for at, one in self.columns.items() if one.field == "excused"]
+        for row in self._rows() if self.is_from_canvas else ():
+            marked = [one for at, one in enumerate(self.table.header) if row[at].upper() == "EX"]
+            if marked and not any(row[at] for at in excuses):
+                yield (
+                    f"{self.path.name}: {row[0]} has EX under {', '.join(marked)}. That excuses "
+                    "nobody here: say so in a column `excused`."
+                )
 
     def _find(self, assignments: Collection[str]) -> Iterator[tuple[int, Column]]:
         sheet, is_from_canvas = self.worksheet, self.is_from_canvas
@@ -178,7 +205,7 @@ class Roster:
         text |= {one.field: row[at] for at, one in columns if one.field not in TERMS}
         text["name"] = _full_name(text["name"], text["first"], text["last"])
         text["moodle_id"] = participant(text["moodle_id"]) if self.worksheet else text["moodle_id"]
-        text["group"] = "" if text["group"].lower() in _NOTHING - {"0", "n"} else text["group"]
+        text["group"] = "" if text["group"].lower() in _NO_GROUP else text["group"]
         key = next(filter(None, (text[field] for field in self._key_fields)), None)
         if key is None:
             raise ValueError("the row does not say whom it is for.")

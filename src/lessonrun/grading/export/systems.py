@@ -1,5 +1,6 @@
 """Write the file that a learning management system takes."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from lessonrun.errors import LessonrunError, suggest
 from lessonrun.files import require_no_input
 from lessonrun.grading.export import canvas, moodle
 from lessonrun.grading.export.source import Export
-from lessonrun.grading.gradebook.folders import assignments_in, one_gradebook
+from lessonrun.grading.gradebook.folders import assignments_in, one_gradebook, require_no_new_ruling
 from lessonrun.grading.gradebook.store import FILE
 from lessonrun.grading.marking.relearn import settled_grades
 from lessonrun.grading.reports.spreadsheets import OWN_FILES
@@ -25,6 +26,8 @@ _NO_SANDBOX = (
     "Gradescope's containers are unlikely to allow the sandbox, and the autograder then gives no "
     "score. To run submissions without it, export with --no-sandbox."
 )
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,20 @@ def export(source: Path, system: str, options: ExportOptions) -> Iterator[tuple[
         raise LessonrunError(f"--to: there is no export for {system!r}. {choices}")
     write, name = _WRITERS[system]
     assignments = assignments_in(source)
-    if len(assignments) > 1 and (options.out or options.column or system == "moodle-worksheet"):
+    is_for_one = options.roster and system == "moodle-worksheet"
+    if len(assignments) > 1 and (options.out or options.column or is_for_one):
         raise LessonrunError(
             f"{source}: is a course. Give one assignment, such as {min(assignments)}."
         )
     for folder, gradebooks in assignments.items():
+        require_no_new_ruling(gradebooks[0])
         with ExitStack() as stack:
             books = [stack.enter_context(settled_grades(one)) for one in gradebooks]
             one = Export(books, options.column, options.roster)
-            if len(assignments) > 1 and not any(
-                n.receipt.file for who in one for n in who.notebooks
-            ):
+            has_work = any(n.receipt.file for who in one for n in who.notebooks)
+            lacks_sheet = system == "moodle-worksheet" and not one.policy.worksheet
+            if len(assignments) > 1 and (lacks_sheet or not has_work):
+                _log.warning("%s: has no %s.", folder, "`worksheet`" if has_work else "work yet")
                 continue
             inputs = [path for grades in books for path in grades.lesson.inputs()]
             inputs += (place / own for place in gradebooks for own in (FILE, *OWN_FILES))

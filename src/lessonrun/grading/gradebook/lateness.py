@@ -18,14 +18,29 @@ class Lateness:
 
 
 def lateness_of(receipt: Receipt, policy: Policy, ruling: LateRuling | None) -> Lateness:
-    learner = receipt.learner
-    if ruling and ruling.work == receipt.work:
+    found = _by_the_times(receipt, policy)
+    if not ruling or ruling.work != receipt.work:
+        return found
+    if not ruling.days or ruling.due == receipt.learner.deadline(policy.due):
         return Lateness(ruling.days, f", as {ruling.who} decided")
+    if not (found.days or found.doubt):
+        return found
+    doubt = f"{ruling.who} made it {counted(ruling.days)} late, and its due date has changed since."
+    return Lateness(0, found.basis, doubt, found.days or found.suspected)
+
+
+def _by_the_times(receipt: Receipt, policy: Policy) -> Lateness:
+    learner = receipt.learner
     due = learner.deadline(policy.due)
     if due is None or not receipt.file:
         return Lateness()
     days = days_late(learner.submitted or receipt.submitted or due, due, policy.grace)
     found = Lateness(days) if learner.submitted else _by_the_file(receipt, policy, days)
+    if learner.submitted and learner.submitted == receipt.outdated_time:
+        by_the_file = days_late(receipt.submitted or due, due, policy.grace)
+        if by_the_file > days:
+            doubt = "Their file has changed and is late, and its time in the roster has not."
+            found = Lateness(0, "", doubt, by_the_file)
     if found.days and policy.due and due < policy.due:
         doubt = f"It is {counted(days)} late by their own due date, which is before the class's."
         found = Lateness(0, found.basis, doubt, days)

@@ -13,6 +13,7 @@ from lessonrun.questions.authored import authored_texts
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import Document
 from lessonrun.render.pictures import pictures_named
+from lessonrun.submission.model import Submission
 
 Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "held", "broken"]
 TimedBy = Literal["file", "timestamp", "unread", "canvas", "canvas-late"]
@@ -65,6 +66,10 @@ class Receipt(Document):
     """About its grading."""
     submitted: datetime | None = None
     timed_by: TimedBy | None = None
+    listed_time: datetime | None = None
+    """When the roster said that it came, as it was last graded."""
+    outdated_time: datetime | None = None
+    """What the roster said of the work that this replaced."""
     content: str = ""
     """The digest of the file."""
     exact_time: int | None = None
@@ -84,6 +89,15 @@ class Receipt(Document):
     def is_held(self) -> bool:
         """Whether this is a file that waits for a person to say whose it is."""
         return self.problem == "held" and bool(self.file)
+
+
+class Displaced(Document):
+    """What a learner had before work came under another name, which may prove not to be theirs."""
+
+    receipt: Receipt | None
+    submission: Submission | None
+    marks: tuple[int, ...]
+    """The ids of the marks that they had by then."""
 
 
 class Confirmation(Document):
@@ -106,6 +120,8 @@ class LateRuling(Document):
     days: int
     work: str
     """The digest of the submission. The ruling lapses when another comes."""
+    due: datetime | None = None
+    """Their due date at the time."""
     who: str
     at: str
 

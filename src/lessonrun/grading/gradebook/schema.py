@@ -71,6 +71,7 @@ CREATE TABLE confirmations (
 CREATE TABLE rulings (id INTEGER PRIMARY KEY, {_PERSON}, ruling TEXT NOT NULL);
 CREATE INDEX rulings_by_person ON rulings (person);
 CREATE TABLE charges ({_PERSON} PRIMARY KEY, charge TEXT NOT NULL);
+CREATE TABLE displaced ({_PERSON} PRIMARY KEY, displaced TEXT NOT NULL);
 CREATE TABLE rubric (id INTEGER PRIMARY KEY, item TEXT NOT NULL);
 CREATE TABLE pictures (digest TEXT PRIMARY KEY, uri TEXT NOT NULL);
 CREATE TABLE markers (tab TEXT PRIMARY KEY, place TEXT NOT NULL, seen REAL NOT NULL)

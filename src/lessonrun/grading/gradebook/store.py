@@ -15,7 +15,13 @@ from pydantic_core import to_jsonable_python
 from lessonrun.course.people.learner import Learner
 from lessonrun.errors import LessonrunError
 from lessonrun.files import storable
-from lessonrun.grading.gradebook.rows import Confirmation, LateCharge, LateRuling, Receipt
+from lessonrun.grading.gradebook.rows import (
+    Confirmation,
+    Displaced,
+    LateCharge,
+    LateRuling,
+    Receipt,
+)
 from lessonrun.grading.gradebook.schema import connected
 from lessonrun.records.formats import Document
 from lessonrun.records.grade import Grade, Override, RubricItem
@@ -171,6 +177,15 @@ class Gradebook:
         for table in ("submissions", "work", "grades"):
             self._sql(f"DELETE FROM {table} WHERE person = {_WHO}", learner)
 
+    def displaced(self, learner: str) -> Displaced | None:
+        stored = self._own("displaced", "displaced", learner)
+        return Displaced.model_validate(stored) if stored else None
+
+    def save_displaced(self, learner: str, one: Displaced | None) -> None:
+        self._sql(f"DELETE FROM displaced WHERE person = {_WHO}", learner)
+        if one:
+            self._sql(f"INSERT INTO displaced VALUES ({_WHO}, ?)", learner, self._json(one))
+
     def picture(self, digest: str) -> str:
         """Return a stored picture as a data URI."""
         rows = self._sql("SELECT uri FROM pictures WHERE digest = ?", digest)
@@ -217,13 +232,18 @@ class Gradebook:
         query = f"INSERT INTO overrides (person, question, override) VALUES ({_WHO}, ?, ?)"
         self._sql(query, one.learner, one.question, self._json(one, "id", "learner"))
 
-    def hand_over(self, heirs: Mapping[str, str]) -> None:
-        """Give each learner's marks, rulings and earlier points to their heir, all at once."""
+    def hand_over(self, heirs: Mapping[str, str], staying: Sequence[int]) -> None:
+        """Give each learner's marks, rulings and earlier points to their heir, all at once.
+
+        The marks whose ids are `staying` do not move.
+        """
         ids = {learner.key: person for person, learner in self.people().items()}
         moves = json.dumps({ids[old]: ids[new] for old, new in heirs.items()})
         heir = """json_extract(?, '$."' || person || '"')"""
-        for table in ("overrides", "rulings"):
-            self._sql(f"UPDATE {table} SET person = coalesce({heir}, person)", moves)
+        others = "id NOT IN (SELECT value FROM json_each(?))"
+        move = f"SET person = coalesce({heir}, person) WHERE {others}"
+        self._sql(f"UPDATE overrides {move}", moves, json.dumps(staying))
+        self._sql(f"UPDATE rulings {move}", moves, "[]")
         for new, points in [(new, self.previous(old)) for old, new in heirs.items()]:
             if points:
                 self.save_previous(new, points)

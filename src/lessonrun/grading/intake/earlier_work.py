@@ -92,7 +92,9 @@ def for_those_who_left(
         owner, left = owners[top], [one for one in learners if one.has_left]
         if not left or (settled & {top, owner.label} and not owner.stranger):
             continue
-        keys = tuple(one.key for one in learners if one.has_left or one.key in matcher.learners)
+        staying = (one.key for one in learners if one.key in matcher.learners)
+        group = (mate for key in staying for mate in matcher.with_group(key))
+        keys = tuple(dict.fromkeys([*(one.key for one in left), *group]))
         if owner.stranger:
             found[top] = Owner(owner.label, keys, left[0])
         elif len(learners) == 1 and not _has_name(matcher, owner.keys, left[0].name):

@@ -1,15 +1,17 @@
 """Decide between stored work and new, and move stored work to whoever it turns out to be for."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from lessonrun.grading.gradebook.rows import Receipt
+from lessonrun.grading.gradebook.rows import Displaced, Receipt
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.records.cell import timestamp
 from lessonrun.scoring.examples import standing_overrides
 from lessonrun.submission.model import Submission
 
 _MOST_NAMED = 10
+_OURSELVES = "lessonrun"
 
 
 def top_of(receipt: Receipt) -> str:
@@ -20,38 +22,92 @@ def top_of(receipt: Receipt) -> str:
 def transfer(
     book: Gradebook, stored: Mapping[str, Receipt], owners: Mapping[str, Sequence[str]]
 ) -> list[str]:
-    """Give each stored submission, with its marks, to its owners. Return warnings."""
+    """Give each stored submission, with its marks, to its owners. Return warnings.
+
+    One who loses theirs gets back the work and the marks that it had displaced.
+    """
     heirs, offers, warnings = {}, [], []
+    people = {one.key: one for one in book.people().values()}
     leavers = [key for key, one in stored.items() if key not in owners[top_of(one)]]
+    before = {key: one for key in leavers if (one := _still_theirs(book, key, owners))}
+    staying = [number for one in before.values() for number in one.marks]
     for key, receipt in stored.items():
         top = top_of(receipt)
         new = [one for one in owners[top] if one not in stored or top_of(stored[one]) != top]
         if new:
-            marks = standing_overrides(book.overrides(key)).values()
+            marks = [one for one in book.overrides(key) if one.id not in staying]
             offers += [(one, receipt, book.submission(key), marks) for one in new]
         if key in leavers and new:
             heirs[key] = new[0]
         elif key in leavers:
-            withdraw_marks(book, key, f"{receipt.file} is no longer their work.")
+            withdraw_marks(book, key, _no_longer_theirs(top), staying)
         if key in leavers and receipt.learner.on_roster:
-            whose = ", ".join(owners[top]) or "nobody"
-            warnings.append(f"{top} was {key}'s. It is now under {whose}, with any marks on it.")
-    book.hand_over(heirs)
+            whose = ", ".join(str(people[one]) for one in owners[top])
+            now = f"under {whose}, with" if whose else "left aside, with"
+            warnings.append(f"{top} was under {people[key]}. It is now {now} any marks on it.")
+    book.hand_over(heirs, staying)
     for key in leavers:
         book.remove(key)
-    people = {one.key: one for one in book.people().values()} if offers else {}
+        book.save_displaced(key, None)
+        if (had := before.get(key)) and had.receipt and had.receipt.file:
+            own = had.receipt.model_copy(update={"learner": people[key], "inputs": ""})
+            book.save(own, had.submission, {})
     for key, receipt, submission, marks in offers:
         offered = receipt.model_copy(update={"learner": people[key], "inputs": ""})
-        book.save(*newer(book, offered, submission, is_upload=False), {})
-        for mark in () if book.overrides(key) else marks:  # One who joins a group gets its marks.
+        chosen = newer(book, offered, submission, is_upload=False)
+        keep_what_is_displaced(book, chosen[0], [one.id for one in marks])
+        book.save(*chosen, {})
+        # One who joins a group gets its marks.
+        for mark in () if book.overrides(key) else standing_overrides(marks).values():
             book.add_override(mark.model_copy(update={"learner": key}))
+    _restore_marks(book, owners)
     return warnings[:_MOST_NAMED]
 
 
-def withdraw_marks(book: Gradebook, learner: str, why: str) -> None:
-    withdrawn = {"points": None, "items": (), "comment": "", "who": "lessonrun", "why": why}
+def keep_what_is_displaced(book: Gradebook, new: Receipt, its_marks: Collection[int] = ()) -> None:
+    """Before work under another name is saved as a learner's, keep what they have."""
+    key = new.learner.key
+    known = book.receipt(key)
+    is_same = known and (
+        top_of(known) == top_of(new)
+        or (new.exact_time and (known.exact_time, known.content) == (new.exact_time, new.content))
+    )
+    if new.file and new.learner.on_roster and not is_same:
+        marks = tuple(one.id for one in book.overrides(key) if one.id not in its_marks)
+        submission = book.submission(key)
+        had = Displaced(receipt=known if submission else None, submission=submission, marks=marks)
+        book.save_displaced(key, had if marks or submission else None)
+
+
+def withdraw_marks(book: Gradebook, learner: str, why: str, staying: Collection[int] = ()) -> None:
+    withdrawn = {"points": None, "items": (), "comment": "", "who": _OURSELVES, "why": why}
     for mark in standing_overrides(book.overrides(learner)).values():
-        book.add_override(mark.model_copy(update=withdrawn | {"at": timestamp()}))
+        if mark.id not in staying:
+            book.add_override(mark.model_copy(update=withdrawn | {"at": timestamp()}))
+
+
+def _still_theirs(
+    book: Gradebook, key: str, owners: Mapping[str, Sequence[str]]
+) -> Displaced | None:
+    had = book.displaced(key)
+    is_anothers = had and had.receipt and key not in owners.get(top_of(had.receipt), [key])
+    return None if is_anothers else had
+
+
+def _restore_marks(book: Gradebook, owners: Mapping[str, Sequence[str]]) -> None:
+    """Put back the marks of work that was left aside, and is theirs again."""
+    theirs = {(key, _no_longer_theirs(top)) for top, keys in owners.items() for key in keys}
+    histories = defaultdict(list)
+    for mark in book.overrides():
+        histories[mark.learner, mark.question].append(mark)
+    for *earlier, last in histories.values():
+        if earlier and last.who == _OURSELVES and (last.learner, last.why) in theirs:
+            again = {"at": timestamp(), "why": "The work is theirs again."}
+            book.add_override(earlier[-1].model_copy(update=again))
+
+
+def _no_longer_theirs(top: str) -> str:
+    return f"{top} is no longer their work."
 
 
 def newer(
@@ -70,7 +126,9 @@ def newer(
         earlier = [kept.digest()] if kept and not is_same_place else []
         replaced = tuple(sorted({*known.replaced, *earlier} - {new.work}))
         timing = _earlier_time(known, new) if kept and kept.digest() == new.work else {}
-        return new.model_copy(update={"replaced": replaced, **timing}), submission
+        outdated = known.outdated_time if known.content == new.content else known.listed_time
+        update = {"replaced": replaced, "outdated_time": outdated, **timing}
+        return new.model_copy(update=update), submission
     if not kept and new.file:
         return new, submission
     notes = [one for one in known.notes if not one.startswith(f"{known.file}, from ")]

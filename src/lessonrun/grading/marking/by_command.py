@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lessonrun.course.people.matcher import Matcher
 from lessonrun.errors import LessonrunError, suggest
-from lessonrun.grading.gradebook.folders import gradebooks_in
+from lessonrun.grading.gradebook.folders import gradebooks_in, note_a_ruling
 from lessonrun.grading.gradebook.rows import Confirmation, LateRuling
 from lessonrun.grading.gradebook.store import open_gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import ClassGrades
@@ -115,7 +115,11 @@ def confirm(
                 one = Confirmation(
                     name=label, learner=key, is_ignored=ignore, who=who, at=timestamp()
                 )
-                if ignore or (key and not _is_only_theirs(top, label, key, roster)):
+                earlier = book.confirmations().get(label)
+                is_corrected = earlier and earlier.learner and not earlier.content
+                if ignore or not (
+                    is_corrected or not key or _is_only_theirs(top, label, key, roster)
+                ):
                     content = contents[top][1] if top in contents else None
                     one = one.model_copy(update={"name": top, "content": content})
                 elif top in book.confirmations():
@@ -136,12 +140,16 @@ def rule_on_lateness(
             for sheet in sheets:
                 figure = sheet.lateness.suspected if days is None else days
                 if figure is not None and sheet.receipt.file:
-                    ruling = LateRuling(
-                        days=figure, work=sheet.receipt.work, who=who, at=timestamp()
+                    work, due = (
+                        sheet.receipt.work,
+                        sheet.receipt.learner.deadline(grades.policy.due),
                     )
+                    ruling = LateRuling(days=figure, work=work, due=due, who=who, at=timestamp())
                     grades.book.add_ruling(sheet.key, ruling)
                     ruled[sheet.key] = figure
         write_grades(grades)
+    if ruled and grades.policy.assignment:
+        note_a_ruling(grades.book.folder)
     return ruled
 
 

@@ -171,7 +171,9 @@ def _points(
             raise LessonrunError("That rubric item is not one of this question's.")
         if any(rubric[one].is_deleted for one in decision.items):
             raise Stale("A rubric item that you chose has been deleted. Look again.")
-        return points_with(decision.start, decision.items, rubric, worth)
+        points = points_with(decision.start, decision.items, rubric, worth)
+        if round(decision.points, 4) != points and 0 <= decision.points <= worth:
+            raise Stale(f"The rubric has changed, and now gives {points:g}. Look again.")
     if decision.points is not None and not 0 <= decision.points <= worth:
         raise LessonrunError(f"Give from 0 to {worth:g} points.")
     return decision.points

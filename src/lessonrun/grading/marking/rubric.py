@@ -45,11 +45,23 @@ def change_item(grades: ClassGrades, change: ItemChange, who: str) -> tuple[int,
         if old and change.was not in (None, (old.text, old.points)):
             now = f"{old.text!r}, for {old.points:+g}"
             raise LessonrunError(f"Someone has just changed that item to {now}. Look again.")
+        counts_down = _counts_down(grades, item)
         number = book.save_item(item)
-        has_moved = old and (item.is_deleted or item.points != old.points)
-        return number, _mark_again(
-            grades, old, item, change.marker or who
-        ) if old and has_moved else 0
+        for one in items_of(grades, item.question):
+            book.save_item(one.model_copy(update={"counts_down": counts_down}))
+        if old and (item.is_deleted or item.points != old.points):
+            return number, _mark_again(grades, old, item, change.marker or who)
+        return number, 0
+
+
+def _counts_down(grades: ClassGrades, changed: RubricItem) -> bool:
+    """Whether the rubric has a deduction. Once a mark uses it, its direction stays."""
+    items = items_of(grades, changed.question)
+    marks = standing_overrides(grades.book.overrides()).values()
+    if items and any(one.items and one.question == changed.question for one in marks):
+        return items[0].counts_down
+    after = [*(one for one in items if one.id != changed.id), changed]
+    return any(one.points < 0 and not one.is_deleted for one in after)
 
 
 def _mark_again(grades: ClassGrades, old: RubricItem, new: RubricItem, who: str) -> int:

@@ -38,7 +38,14 @@ def likeness(spec: Spec, text: str) -> str:
             return f"{show(typed.value)} {typed.unit} {typed.grouped}"
     if any(one["kind"] in _CASE_MATTERS for one in _views(spec.view())):
         return " ".join(text.split())
-    return " ".join(text.casefold().split()).rstrip(".!")
+    # A short word inside a text may be a unit or a symbol, as mW and MW are.
+    words = (one.casefold() if _is_ordinary(one) else one for one in text.rstrip(".! \n").split())
+    joined = " ".join(words)
+    return joined[:1].casefold() + joined[1:] if " " in joined else joined
+
+
+def _is_ordinary(word: str) -> bool:
+    return sum(map(str.isalpha, word)) > 3
 
 
 def highlighted(text: str, quotes: Iterable[str]) -> list[tuple[str, bool]]:

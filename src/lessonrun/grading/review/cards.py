@@ -53,7 +53,8 @@ def about_question(grades: ClassGrades, question: Question) -> dict[str, Any]:
 
 
 def rubric(grades: ClassGrades, question: str) -> list[dict[str, Any]]:
-    return [one.model_dump(include={"id", "text", "points"}) for one in items_of(grades, question)]
+    shown = {"id", "text", "points", "counts_down"}
+    return [one.model_dump(include=shown, by_alias=True) for one in items_of(grades, question)]
 
 
 def whole_queue(grades: ClassGrades, question: Question) -> dict[str, Any]:

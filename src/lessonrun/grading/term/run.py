@@ -174,9 +174,8 @@ def _grade(
     ]
     if unclaimed:
         return [(key, replace(one, may_have_sent=one.status == "missing")) for key, one in entries]
-    if all(entry.status in ("missing", "excused", "not-due") for _, entry in entries) and any(
-        entry.status == "missing" for _, entry in entries
-    ):
+    has_work = any(one.receipt.file for own in sheets for one in own.values())
+    if not has_work and any(entry.status == "missing" for _, entry in entries):
         where = (
             f"{source} has no work" if source and source.exists() else f"{source} does not exist"
         )
