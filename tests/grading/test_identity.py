@@ -322,3 +322,32 @@ def test_a_word_for_no_group_makes_none(room):
     roster = room.roster("id,team\nash,TBD\nbo,TBD\ncy,0\ndi,0")
     assert room.grade(roster=roster, groups="team") == {"ash": "10", "bo": "", "cy": "", "di": ""}
     assert "team is '0'" in " ".join(room.summary.warnings)
+
+
+def test_one_who_changes_group_gets_the_new_groups_marks(room):
+    room.send("ash", 5)
+    room.send("di", 6)
+    room.grade(roster=room.roster("id,team\nash,1\nbo,1\ndi,2"), groups="team")
+    room.do("mark", "ash", "a", "3")
+    room.do("mark", "di", "a", "2")
+    points = room.grade(roster=room.roster("id,team\nash,1\nbo,2\ndi,2"))
+    assert points == room.grade() == {"ash": "3", "bo": "2", "di": "2"}
+
+
+def test_an_unzipped_file_is_followed_when_it_is_renamed(room):
+    os.utime(path := room.send("bo"), (1_600_000_000,) * 2)
+    room.grade(roster=room.roster("id\nash\nbo"))
+    room.do("mark", "bo", "a", "7")
+    path.rename(path.with_stem("ash"))
+    assert room.grade() == {"ash": "7", "bo": ""}
+
+
+def test_leaving_a_resubmission_aside_puts_back_the_mark_before(room):
+    room.send("ash", 5)
+    room.grade(roster=room.roster("id\nash"))
+    room.do("mark", "ash", "a", "3")
+    room.send("ash_v2", 6)
+    room.grade()
+    room.do("mark", "ash", "a", "4")
+    room.do("confirm", "ash_v2", "--ignore")
+    assert room.grade() == room.grade() == {"ash": "3"}

@@ -282,3 +282,16 @@ def test_a_rubric_that_is_in_use_keeps_its_direction_and_a_stale_sum_is_refused(
         assert decide(url, "essay", "di", points=1, items=[1]).status_code == 400
         assert decide(url, "essay", "di", points=2, items=[1]).status_code == 200
         assert add(-1) == [False] * 3
+
+
+def test_a_colleagues_rubric_items_do_not_replace_typed_points(room, page):
+    with reviewing(room.out) as url:
+        call(url, "rubric", {"question": "essay", "text": "Thin", "points": -2})
+        page.goto(url)
+        go_to(page, "Dee.")
+        page.fill("#points", "1")
+        decide(url, "essay", "di", points=3, items=[1], start=5, marker="Two")
+        expect(page.locator("#news")).to_contain_text("3 from Two")
+        page.click("#save")
+        page.get_by_role("button", name="Use mine").click()
+        expect(page.locator("#saved")).to_contain_text("Saved 1")

@@ -161,6 +161,11 @@ export class MarkForm {
     const isEdited = changed.some(([field]) => field !== "start");
     const kept = {
       ...Object.fromEntries(changed),
+      // Or a colleague's rubric items would show through, and replace the points.
+      ...(this.draft.points !== saved.points && {
+        items: this.draft.items,
+        start: this.draft.start,
+      }),
       learners: this.learners,
       answerKey: this.answerKey,
     };

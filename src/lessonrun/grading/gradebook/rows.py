@@ -73,7 +73,7 @@ class Receipt(Document):
     content: str = ""
     """The digest of the file."""
     exact_time: int | None = None
-    """The file's time in nanoseconds, if its folder keeps fractions of a second."""
+    """The file's time in nanoseconds, by which it is known if it is renamed."""
     is_unnamed: bool = False
     """Another file has taken its name, which therefore no longer says whose it is."""
     work: str = ""

@@ -11,7 +11,6 @@ from lessonrun.scoring.examples import standing_overrides
 from lessonrun.submission.model import Submission
 
 _MOST_NAMED = 10
-_OURSELVES = "lessonrun"
 
 
 def top_of(receipt: Receipt) -> str:
@@ -52,14 +51,16 @@ def transfer(
         if (had := before.get(key)) and had.receipt and had.receipt.file:
             own = had.receipt.model_copy(update={"learner": people[key], "inputs": ""})
             book.save(own, had.submission, {})
+    served = {(new, top_of(stored[old])) for old, new in heirs.items()}
     for key, receipt, submission, marks in offers:
         offered = receipt.model_copy(update={"learner": people[key], "inputs": ""})
         chosen = newer(book, offered, submission, is_upload=False)
         keep_what_is_displaced(book, chosen[0], [one.id for one in marks])
         book.save(*chosen, {})
-        # One who joins a group gets its marks.
-        for mark in () if book.overrides(key) else standing_overrides(marks).values():
-            book.add_override(mark.model_copy(update={"learner": key}))
+        if chosen[0].file == receipt.file and (key, top_of(receipt)) not in served:
+            served.add((key, top_of(receipt)))  # One who joins a group gets its marks.
+            for mark in standing_overrides(marks).values():
+                book.add_override(mark.model_copy(update={"learner": key}))
     _restore_marks(book, owners)
     return warnings[:_MOST_NAMED]
 
@@ -80,10 +81,14 @@ def keep_what_is_displaced(book: Gradebook, new: Receipt, its_marks: Collection[
 
 
 def withdraw_marks(book: Gradebook, learner: str, why: str, staying: Collection[int] = ()) -> None:
-    withdrawn = {"points": None, "items": (), "comment": "", "who": _OURSELVES, "why": why}
-    for mark in standing_overrides(book.overrides(learner)).values():
+    """Withdraw a learner's marks, which puts back any earlier ones that are `staying`."""
+    history = book.overrides(learner)
+    earlier = standing_overrides(one for one in history if one.id in staying)
+    withdrawn = {"points": None, "items": (), "comment": "", "who": "lessonrun"}
+    for place, mark in standing_overrides(history).items():
         if mark.id not in staying:
-            book.add_override(mark.model_copy(update=withdrawn | {"at": timestamp()}))
+            now = earlier.get(place) or mark.model_copy(update=withdrawn)
+            book.add_override(now.model_copy(update={"why": why, "at": timestamp()}))
 
 
 def _still_theirs(
@@ -101,7 +106,7 @@ def _restore_marks(book: Gradebook, owners: Mapping[str, Sequence[str]]) -> None
     for mark in book.overrides():
         histories[mark.learner, mark.question].append(mark)
     for *earlier, last in histories.values():
-        if earlier and last.who == _OURSELVES and (last.learner, last.why) in theirs:
+        if earlier and (last.learner, last.why) in theirs:
             again = {"at": timestamp(), "why": "The work is theirs again."}
             book.add_override(earlier[-1].model_copy(update=again))
 

@@ -20,6 +20,8 @@ from lessonrun.records.journal import JOURNAL
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "site-packages"}
 _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_MAY_BE_ANYONES = 200
+"""The bytes of a file so short that two learners could write the same, in the same second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Upload:
     stamp: object = None
     """Something that changes whenever the content does."""
     exact_time: int | None = None
-    """When it was written, in nanoseconds, if that is known to less than a second."""
+    """When it was written, in nanoseconds, if that and its content tell it from any other file."""
     is_zipped: bool = False
 
     @property
@@ -103,12 +105,13 @@ def _list_path(path: Path, parts: tuple[str, ...], skipped: set[Path]) -> list[U
 def _file(path: Path, parts: tuple[str, ...]) -> Upload:
     found = path.stat()
     stamp = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    is_telling = found.st_mtime_ns % 10**9 or found.st_size > _MAY_BE_ANYONES
     return Upload(
         parts,
         datetime.fromtimestamp(found.st_mtime, UTC),
         partial(_read, path),
         stamp=stamp,
-        exact_time=found.st_mtime_ns if found.st_mtime_ns % 10**9 else None,
+        exact_time=found.st_mtime_ns if is_telling else None,
     )
 
 
