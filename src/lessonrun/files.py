@@ -5,8 +5,9 @@ import logging
 import os
 import re
 import secrets
+import shutil
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -159,3 +160,14 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise LessonrunError(f"{path}: cannot be written: {error.strerror}.") from error
+
+
+def copy_files(files: Mapping[str, Path], root: Path) -> dict[str, Path]:
+    """Copy each file to its place under `root`, and return the copies."""
+    try:
+        for place, file in files.items():
+            (root / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, root / place)
+    except OSError as error:
+        raise LessonrunError(f"{error.filename}: cannot be copied: {error.strerror}.") from error
+    return {place: root / place for place in files}

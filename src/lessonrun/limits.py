@@ -48,3 +48,8 @@ rehearsal_seconds = Limit("LESSONRUN_REHEARSAL_SECONDS", 60)
 submit_mb = Limit("LESSONRUN_MAX_SUBMIT_MB", 5)
 zip_entries = Limit("LESSONRUN_MAX_ZIP_ENTRIES", 20_000)
 zip_mb = Limit("LESSONRUN_MAX_ZIP_MB", 10_000)
+
+
+def shares_opening() -> bool:
+    """Whether a lesson's opening cells may be run once for many submissions."""
+    return os.environ.get("LESSONRUN_SHARE_OPENING", "").strip().lower() not in ("0", "no", "false")

@@ -2,7 +2,9 @@
 
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+import uuid
+import weakref
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +13,9 @@ from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
 from lessonrun.questions.marks import Broken
-from lessonrun.runner.execute import Stopped, execute, prove_sandbox
+from lessonrun.runner.execute import Stopped, prove_sandbox
 from lessonrun.runner.plan import Observations, Plan
+from lessonrun.runner.workers import LocalWorkers
 from lessonrun.runner.workspace import Workspace
 
 _CONNECT_SECONDS = 15
@@ -51,10 +54,11 @@ class ClusterWorkers:
         self.jobs = jobs or min(max(2 * threads, _LEAST_JOBS), _MOST_JOBS)
         # As a task's result, and not scattered, so that losing a worker cannot lose the only copy.
         contents = [(place, file.read_bytes()) for place, file in workspace.files.items()]
-        self._files = self._client.submit(_Files(contents), key=f"lessonrun-{workspace.digest()}")
+        files = _Files(contents, self._workspace)
+        self._files = self._client.submit(files.itself, key=f"lessonrun-{uuid.uuid4().hex}")
 
     def execute(self, plan: Plan) -> Observations:
-        task = _Task(plan, self._workspace, code_digest())
+        task = _Task(plan, code_digest())
         try:
             future = self._client.submit(task, self._files, pure=False)
             # Polling with a timeout would cancel fetches halfway, which Dask does not expect.
@@ -88,24 +92,39 @@ class ClusterWorkers:
 
 # These are classes so that Dask sends what they hold as it is, without searching it for tasks.
 class _Files:
-    def __init__(self, contents: Sequence[tuple[str, bytes]]) -> None:
-        self._contents = contents
+    """The lesson's files. While a worker holds them, it keeps them on disk, and their openings."""
 
-    def __call__(self) -> dict[str, bytes]:
-        return dict(self._contents)
+    def __init__(self, contents: Sequence[tuple[str, bytes]], workspace: Workspace) -> None:
+        self._contents, self.workspace = contents, workspace
+        self._lock = threading.Lock()
+        self._workers: LocalWorkers | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Files, (self._contents, self.workspace)
+
+    def itself(self) -> "_Files":
+        return self
+
+    def workers(self) -> LocalWorkers:
+        with self._lock:
+            if self._workers is None:
+                folder = tempfile.TemporaryDirectory(prefix="lessonrun-")
+                weakref.finalize(self, folder.cleanup)
+                files = {}
+                for at, (place, content) in enumerate(self._contents):
+                    files[place] = Path(folder.name, str(at))
+                    write_atomic(files[place], content)
+                self._workers = LocalWorkers(replace(self.workspace, files=files))
+            return self._workers
 
 
 class _Task:
-    def __init__(self, plan: Plan, workspace: Workspace, wanted: str) -> None:
-        self._plan, self._workspace, self._wanted = plan, workspace, wanted
+    def __init__(self, plan: Plan, wanted: str) -> None:
+        self._plan, self._wanted = plan, wanted
 
-    def __call__(self, contents: Mapping[str, bytes]) -> Observations:
-        _check_worker(self._workspace, self._wanted)  # It may have joined since the first check.
-        with tempfile.TemporaryDirectory(prefix="lessonrun-") as folder:
-            files = {place: Path(folder, str(at)) for at, place in enumerate(contents)}
-            for place, file in files.items():
-                write_atomic(file, contents[place])
-            return execute(self._plan, replace(self._workspace, files=files))
+    def __call__(self, files: _Files) -> Observations:
+        _check_worker(files.workspace, self._wanted)  # It may have joined since the first check.
+        return files.workers().execute(self._plan)
 
 
 def _check_worker(workspace: Workspace, wanted: str) -> None:

@@ -21,6 +21,8 @@ from lessonrun.runner.kernels.kernel import (
     run_to_end,
     running_kernel,
 )
+from lessonrun.runner.kernels.launch import NO_HISTORY
+from lessonrun.runner.openings import Openings
 from lessonrun.runner.plan import (
     CaseOutcomes,
     CaseStep,
@@ -37,9 +39,6 @@ from lessonrun.runner.workspace import Workspace
 _VOLATILE: dict[str, object] = {"duration_ms": 0, "ran_at": "", "traceback": None}
 _VOLATILE |= dict.fromkeys(("html", "markdown", "images"), ())
 
-_NO_HISTORY = ("--HistoryManager.enabled=False",)
-"""IPython's database of past cells takes a tenth of a warm kernel's start."""
-
 _log = logging.getLogger(__name__)
 _turns = Turns()
 
@@ -48,13 +47,14 @@ class Stopped(BaseException):
     """The run was interrupted. It is no `Exception`, which judging would turn into a status."""
 
 
-def execute(plan: Plan, workspace: Workspace, stop: threading.Event | None = None) -> Observations:
+def execute(
+    plan: Plan, workspace: Workspace, openings: Openings, stop: threading.Event
+) -> Observations:
     """Raises `Broken` if no kernel starts, and `LessonrunError` if there is no sandbox."""
     prove_sandbox(workspace)
-    stop = stop or threading.Event()
     try:
         with workspace.holding(plan.files) as own:
-            return run_to_end(_Execution(plan, own, stop).observations(), stop)
+            return run_to_end(_Execution(plan, own, openings, stop).observations(), stop)
     except KernelStartError as error:
         raise Broken(f"The kernel did not start: {error}.") from error
 
@@ -72,8 +72,10 @@ class _Execution:
     Later kernels pass over what has killed one.
     """
 
-    def __init__(self, plan: Plan, workspace: Workspace, stop: threading.Event) -> None:
-        self._plan, self._workspace, self._stop = plan, workspace, stop
+    def __init__(
+        self, plan: Plan, workspace: Workspace, openings: Openings, stop: threading.Event
+    ) -> None:
+        self._plan, self._workspace, self._openings, self._stop = plan, workspace, openings, stop
         self._deadline = time.monotonic() + workspace.most.seconds
         self._cells: dict[int, CellOutcome] = {}
         self._cases: dict[tuple[int, int], Observation] = {}
@@ -104,21 +106,36 @@ class _Execution:
         """Returns whether it reached the end of the plan."""
         if self._stop.is_set():
             raise Stopped
-        with self._workspace.fresh_launch(self._plan.code) as launch:
-            async with running_kernel(replace(launch, arguments=_NO_HISTORY), self._stop) as kernel:
-                for at, step in enumerate(self._plan.steps):
-                    if isinstance(step, CellStep):
-                        counts = await self._run_cell(kernel, at, step)
-                    else:
-                        counts = await self._run_cases(kernel, at, step)
-                    if self._stop.is_set():
-                        raise Stopped
-                    if not counts or self._seconds_left <= 0:
-                        return False
-                    self._end_trial(at)
-                    if not kernel.usable:
-                        return False
-                kernel.discard = not self._workspace.in_place
+        asked = time.monotonic()
+        with self._openings.launch(self._plan, self._workspace, self._stop) as (launch, shared):
+            self._deadline += time.monotonic() - asked
+            self._cells |= dict.fromkeys(range(shared), CellOutcome(status="ok"))
+            launch = replace(launch, arguments=(NO_HISTORY,))
+            try:
+                async with running_kernel(launch, self._stop) as kernel:
+                    return await self._run_steps(kernel, shared)
+            except KernelStartError as error:
+                if self._stop.is_set():
+                    raise Stopped from error
+                if not shared:
+                    raise
+                self._openings.give_up(str(error))
+                return False
+
+    async def _run_steps(self, kernel: Kernel, first: int) -> bool:
+        for at, step in enumerate(self._plan.steps[first:], first):
+            if isinstance(step, CellStep):
+                counts = await self._run_cell(kernel, at, step)
+            else:
+                counts = await self._run_cases(kernel, at, step)
+            if self._stop.is_set():
+                raise Stopped
+            if not counts or self._seconds_left <= 0:
+                return False
+            self._end_trial(at)
+            if not kernel.usable:
+                return False
+        kernel.discard = not self._workspace.in_place
         return True
 
     async def _run_cell(self, kernel: Kernel, at: int, step: CellStep) -> bool:

@@ -6,6 +6,8 @@ These are plain data, so that they can be sent to another machine and stored.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, takewhile
+from typing import Literal
 
 from lessonrun.digests import digest
 from lessonrun.records.cell import CellRecord, CellStatus
@@ -24,6 +26,8 @@ class CellStep:
     recorded: bool = False
     input: tuple[str, ...] | None = None
     """The lines that its `input()` gets."""
+    shared_by: Literal["class", "variant"] | None = None
+    """Who can share one run of it, if it is one of the given cells that the plan begins with."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,14 @@ class Plan:
     """Tells apart runs of the same steps, where the point is to see whether they agree."""
     files: tuple[tuple[str, bytes], ...] | None = None
     """What stands in place of the lesson's `submit` files, by path from the notebook's folder."""
+    is_apart: bool = False
+    """It shares no work with other plans, which would hide that their opening varies."""
+
+    def opening(self) -> list[tuple[str, ...]]:
+        """Return the cells that it can share with the class, and then those with its variant."""
+        cells = (step for step in self.steps if isinstance(step, CellStep) and not self.is_apart)
+        parts = groupby(takewhile(lambda step: step.shared_by, cells), lambda step: step.shared_by)
+        return [tuple(step.source for step in part) for _, part in parts]
 
     @property
     def code(self) -> str:

@@ -3,6 +3,7 @@
 import threading
 from typing import Protocol
 
+from lessonrun.runner.openings import Openings
 from lessonrun.runner.plan import Observations, Plan
 from lessonrun.runner.pool import default_jobs
 from lessonrun.runner.workspace import Workspace
@@ -21,14 +22,15 @@ class Workers(Protocol):
 class LocalWorkers:
     def __init__(self, workspace: Workspace, jobs: int | None = None) -> None:
         self.jobs = jobs or default_jobs()
-        self._workspace = workspace
+        self.workspace, self._openings = workspace, Openings(workspace)
         self._stop = threading.Event()
 
     def execute(self, plan: Plan) -> Observations:
         # nbclient takes half a second to import, and a regrade may execute nothing.
         from lessonrun.runner.execute import execute
 
-        return execute(plan, self._workspace, self._stop)
+        return execute(plan, self.workspace, self._openings, self._stop)
 
     def stop(self) -> None:
         self._stop.set()
+        self._openings.close()

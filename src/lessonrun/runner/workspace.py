@@ -2,7 +2,6 @@
 
 import logging
 import posixpath
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from lessonrun import limits
 from lessonrun.digests import code_digest, digest, file_digest
-from lessonrun.errors import LessonrunError
+from lessonrun.files import copy_files
 from lessonrun.lesson.model import Lesson
 from lessonrun.runner.kernels import cold_start
 from lessonrun.runner.kernels.launch import Launch, SandboxLimits, sandboxed, unconfined
@@ -41,6 +40,7 @@ class Workspace:
     most: SandboxLimits
     second_tries: bool = True
     """Whether a step that times out or kills the kernel is tried again, alone."""
+    shares_opening: bool = True
     hash_seed: str | None = None
     submitted: frozenset[str] = frozenset()
     """The places of the instructor's own `submit` files, which no learner's code may meet."""
@@ -71,6 +71,7 @@ class Workspace:
             libraries=None if reason else cold_start.libraries(lesson.code),
             cell_seconds=timeout or lesson.settings.timeout or limits.cell_seconds(),
             most=SandboxLimits.from_environment(),
+            shares_opening=limits.shares_opening(),
             submitted=frozenset(_place(lesson.folder_in_copy, name) for name in lesson.submitted()),
         )
 
@@ -81,13 +82,19 @@ class Workspace:
             yield self
             return
         with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
-            held = {
-                place: file for place, file in self.files.items() if place not in self.submitted
-            }
+            held = dict(self.without_submitted().files)
             for number, (name, data) in enumerate(files):
                 held[_place(self.folder, name)] = file = Path(scratch, str(number))
                 file.write_bytes(data)
             yield replace(self, files=held)
+
+    def without_submitted(self) -> Self:
+        files = {place: file for place, file in self.files.items() if place not in self.submitted}
+        return replace(self, files=files)
+
+    def path_of(self, place: str, launch: Launch) -> str:
+        """Return where a kernel finds a file of the copy."""
+        return posixpath.normpath(Path(launch.cwd, posixpath.relpath(place, self.folder)))
 
     def digest(self) -> str:
         """A digest of all that can change a step's outcome, besides the steps."""
@@ -126,10 +133,12 @@ class Workspace:
         if self.sandbox:
             return sandboxed(libraries, self.folder, self.files, self.hidden, self.most)
         launch = unconfined(libraries, root / self.folder, self.kernel_spec())
-        if self.hash_seed is None:
+        if self.hash_seed is None and self.in_place:
             return launch
-        environment = launch.environment | {"PYTHONHASHSEED": self.hash_seed}
-        return replace(launch, environment=environment, libraries=None)
+        # Grades must not depend on the seed that a shell, or Dask, happens to have set.
+        environment = launch.environment | {"PYTHONHASHSEED": self.hash_seed or "0"}
+        libraries = None if self.hash_seed else launch.libraries
+        return replace(launch, environment=environment, libraries=libraries)
 
     @contextmanager
     def fresh_launch(self, code: str = "") -> Iterator[Launch]:
@@ -139,15 +148,12 @@ class Workspace:
             return
         with tempfile.TemporaryDirectory(prefix="lessonrun-", ignore_cleanup_errors=True) as name:
             root = Path(name, "course")
-            try:
-                (root / self.folder).mkdir(parents=True)
-                for place, file in self.files.items():
-                    (root / place).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(file, root / place)
-            except OSError as error:
-                cause = f"{error.filename}: cannot be copied: {error.strerror}."
-                raise LessonrunError(cause) from error
+            self.copy_to(root)
             yield self.launch(code, root)
+
+    def copy_to(self, root: Path) -> None:
+        copy_files(self.files, root)
+        (root / self.folder).mkdir(parents=True, exist_ok=True)
 
 
 def _place(folder: str, name: str) -> str:

@@ -101,7 +101,8 @@ class AnswerKey:
         count = 1
         if not self._common and any(suite.needs_solution for suite in suites.values()):
             count = _RUNS_IF_RANDOM if _RANDOM.search(Plan(steps).code) else 2
-        runs = [*(self._execute(Plan(steps, repeat)) for repeat in range(count)), *again]
+        plans = (Plan(steps, repeat, is_apart=repeat == 1) for repeat in range(count))
+        runs = [*map(self._execute, plans), *again]
         expected = {cell.name for cell in lesson.cells if "raises-exception" in cell.tags}
         solutions = {}
         for name, suite in suites.items():

@@ -30,29 +30,39 @@ class LocalExecutor:
         self._known: dict[Plan, Observations] = {}
 
     def __call__(self, plan: Plan) -> Observations:
-        workspace = self.workspace
+        workers = self._workers
         if plan not in self._known:
-            self._known[plan] = LocalWorkers(workspace).execute(plan)
+            self._known[plan] = workers.execute(plan)
         return self._known[plan]
 
-    @cached_property
+    def close(self) -> None:
+        """End the processes that it keeps. They also end when it is collected."""
+        if "_workers" in vars(self):
+            self._workers.stop()
+
+    @property
     def workspace(self) -> Workspace:
-        """A copy of the lesson's files; or, with no sandbox, its own folder if it reads others."""
+        return self._workers.workspace
+
+    @cached_property
+    def _workers(self) -> LocalWorkers:
+        """Work in a copy of the lesson's files; or, with no sandbox, in place if it needs to."""
         lesson = self._lesson
         copy = Workspace.of(lesson, sandbox=self._sandbox, timeout=self._timeout, cold=self._cold)
         if warning := copy.kernel_warning():
             _log.warning(warning)
         if self._sandbox or lesson.settings.released or lesson.settings.submit:
-            return copy
+            return LocalWorkers(copy)
         plan = Plan(solution_steps(lesson, lesson.sources if lesson.settings.learner else ()))
-        solved = LocalWorkers(copy).execute(plan)
+        solved = (workers := LocalWorkers(copy)).execute(plan)
         if not any(str(outcome.error).startswith(_MISSING) for _, outcome in solved.cells()):
             self._known[plan] = solved
-            return copy
+            return workers
         _log.info(
             "%s: running in its own folder, as it reads files that it does not list", lesson.id
         )
-        return replace(copy, in_place=True, folder=str(lesson.path.resolve().parent), files={})
+        folder = str(lesson.path.resolve().parent)
+        return LocalWorkers(replace(copy, in_place=True, folder=folder, files={}))
 
 
 def load_variant(path: Path, learner: str | None) -> Lesson:

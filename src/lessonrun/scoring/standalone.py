@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,6 @@ def score_file(lesson: Lesson, path: Path, *, sandbox: bool) -> Scored:
 
 
 def _score(lesson: Lesson, submission: Submission, sandbox: bool) -> Scored:
-    execute = LocalExecutor(lesson, sandbox=sandbox)
     options = ScoringOptions(every_attempt=True, lend_solutions=submission.cells is None)
-    return score_submission(AnswerKey(lesson, execute), submission, execute, options)
+    with closing(LocalExecutor(lesson, sandbox=sandbox)) as execute:
+        return score_submission(AnswerKey(lesson, execute), submission, execute, options)

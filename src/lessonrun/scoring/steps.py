@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
+from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.observation import with_program
 from lessonrun.runner.plan import CaseStep, CellStep, Step
 from lessonrun.scoring.order import Ordered, in_working_order
@@ -13,6 +14,9 @@ from lessonrun.submission.cells.align import Layout
 from lessonrun.submission.cells.outline import TOP, GivenCell
 
 _PLOT_WINDOW = re.compile(r"(?m)^([ \t]*)%matplotlib\b.*")
+_ANY_NAME = re.compile(
+    r"(?m)import \*|\b(?:globals|locals|vars|dir|eval|exec)\(|__main__|^\s*%(?!matplotlib)"
+)
 _CLOSING_EXIT = re.compile(r"\n(?:exit|quit)\(\d*\)\s*\Z")
 
 
@@ -30,7 +34,7 @@ def solution_steps(
         others = [step for step in steps if step.source != variant.source]
         words = re.findall(r"\w+", " ".join(step.source for step in others))
         steps = others if variant.values.keys().isdisjoint(words) else steps
-    return _without_unobserved_steps(steps)
+    return _with_opening(lesson, _without_unobserved_steps(steps))
 
 
 def submission_steps(
@@ -71,7 +75,44 @@ def submission_steps(
                 steps.append(Ordered(CellStep(one.source), "given"))
             else:
                 steps.append(Ordered(_learners(one.source), "given"))
-    return _without_unobserved_steps(in_working_order(steps), shown)
+    return _with_opening(lesson, _without_unobserved_steps(in_working_order(steps), shown))
+
+
+def _with_opening(lesson: Lesson, steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Mark the first cells as shared, for as long as they are those that every learner is given.
+
+    A variant's values are set just before the first cell that may use them, so that more is shared.
+    """
+    answers = {question.spec.answer_cell for question in lesson.questions.values()} - {None}
+    opening: list[CellStep] = []
+    for step in steps:
+        if (
+            not isinstance(step, CellStep)
+            or step.is_learners
+            or step.recorded
+            or step.name in answers
+        ):
+            break
+        if step.input is not None or strip_solutions(step.source).removed:
+            break
+        opening.append(step)
+    rest, variant = steps[len(opening) :], lesson.variant
+    drawn = next((one for one in opening if variant and one.source == variant.source), None)
+    if not (variant and drawn):
+        return *(replace(one, shared_by="class") for one in opening), *rest
+    at = opening.index(drawn)
+    others = opening[:at] + opening[at + 1 :]
+    while at < len(others) and not _may_use(others[at].source, variant.values):
+        at += 1
+    # Its first line names the learner's draw, though others may have the same values.
+    values = replace(drawn, source=drawn.source.partition("\n")[2])
+    own = [replace(one, shared_by="variant") for one in (values, *others[at:])]
+    common = (replace(one, shared_by="class") for one in others[:at])
+    return *common, *(own if others[at:] else [values]), *rest
+
+
+def _may_use(source: str, names: Collection[str]) -> bool:
+    return bool(_ANY_NAME.search(source) or set(re.findall(r"\w+", source)) & set(names))
 
 
 def _learners(source: str, name: str | None = None, recorded: bool = False) -> CellStep:

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -102,7 +103,8 @@ class _Check:
         execute = LocalExecutor(
             lesson, sandbox=False, timeout=self.options.timeout, cold=self.options.cold
         )
-        cases += map(self._unless_unreached, check_questions(lesson, execute))
+        with closing(execute):
+            cases += map(self._unless_unreached, check_questions(lesson, execute))
         if lesson.variant and all(case.outcome != "failed" for case in cases):
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:

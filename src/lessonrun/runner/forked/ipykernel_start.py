@@ -9,10 +9,12 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
 _INLINE = "module://matplotlib_inline.backend_inline"
 
@@ -92,12 +94,44 @@ def _warm_up_libraries() -> None:
             import_module("pandas.plotting._matplotlib")
 
 
-def run(arguments: Sequence[str]) -> None:
-    """Run ipykernel in this process, as its launcher would."""
-    from ipykernel import kernelapp
+def make_shell(arguments: Sequence[str], kernel: object) -> Any:
+    """Make the kernel's shell ahead of the kernel, with no thread or socket. It sends nothing."""
+    from ipykernel.compiler import XCachingCompiler
+    from ipykernel.kernelapp import IPKernelApp
+    from ipykernel.zmqshell import ZMQInteractiveShell
+    from IPython.core.application import BaseIPythonApplication
+    from jupyter_client.session import Session
 
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()  # Or every fork would draw the same numbers. `random` reseeds itself.
-    launcher = os.path.join(os.path.dirname(kernelapp.__file__), "..", "ipykernel_launcher.py")  # noqa: PTH118, PTH120
-    sys.argv = [os.path.normpath(launcher), *arguments]
-    kernelapp.launch_new_instance()
+    _set_command_line(arguments)
+    app: Any = IPKernelApp.instance()
+    BaseIPythonApplication.initialize(app)
+    app.init_pdb()
+    app.kernel = kernel
+    app.shell = shell = ZMQInteractiveShell.instance(
+        parent=app, profile_dir=app.profile_dir, kernel=kernel, compiler_class=XCachingCompiler
+    )
+    app.shell.displayhook.session = app.shell.display_pub.session = Session()
+    app.init_path()
+    app.init_extensions()
+    app.init_code()
+    app.hide_initial_ns = False  # The kernel would take the cells' names for IPython's own.
+    return shell
+
+
+def run(arguments: Sequence[str], on_kernel: Callable[[object], None] | None = None) -> None:
+    """Run ipykernel in this process, as its launcher would. It takes any shell that was made."""
+    from ipykernel.kernelapp import IPKernelApp
+
+    _set_command_line(arguments)
+    app: Any = IPKernelApp.instance()
+    app.initialize()
+    app.shell.kernel = app.kernel
+    if on_kernel:
+        on_kernel(app.kernel)
+    app.start()
+
+
+def _set_command_line(arguments: Sequence[str]) -> None:
+    import ipykernel
+
+    sys.argv = [str(Path(ipykernel.__file__).parents[1] / "ipykernel_launcher.py"), *arguments]

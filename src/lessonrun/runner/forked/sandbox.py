@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import site
 import sys
 import time
@@ -20,6 +21,7 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "fonts", "ld.so.cache", "localtime", "mime.types")
 _ENVIRONMENT = ("bin", "etc", "include", "lib", "lib64", "share", "ssl", "pyvenv.cfg")
 _DEVICES = ("null", "zero", "full", "random", "urandom")
+_LINKS = {"ptmx": "pts/ptmx", "fd": "/proc/self/fd"}
 _PACKAGE = Path(__file__).resolve().parents[2]
 _MOST_FILES = 50_000
 _PAGE = resource.getpagesize()
@@ -44,16 +46,22 @@ class Sandbox:
     def _root(self) -> Path:
         return Path(self.scratch).with_name("root")
 
-    def build(self) -> None:
-        """In the supervisor: enter the namespaces, and lay out the new root in memory."""
+    def build(self, *, as_a_copy: bool) -> None:
+        """In the supervisor: enter the namespaces, and lay out the new root in memory.
+
+        `as_a_copy` starts from the files of the sandbox that this process is in.
+        """
         # In the namespaces even root has only its own user's rights, so look at the host first.
         contents = {inside: Path(source).read_bytes() for inside, source in self.files.items()}
         modes = {inside: Path(source).stat().st_mode for inside, source in self.files.items()}
         mounts = _mounts([*map(Path, self.hidden), _PACKAGE / "starter"])
         linux.unshare_everything(_USER)
         root = self._root
-        size = self.disk + sum(map(len, contents.values()))
+        size = shutil.disk_usage("/").total if as_a_copy else self.disk
+        size += sum(map(len, contents.values()))
         linux.mount("tmpfs", root, f"size={size},nr_inodes={_MOST_FILES + len(self.files)}")
+        if as_a_copy:
+            shutil.copytree("/", root, symlinks=True, ignore=_mount_points, dirs_exist_ok=True)
         for folder in (_HOME, self.folder, "/tmp", "/etc", "/dev/shm"):
             self._inside(folder).mkdir(parents=True, exist_ok=True)
         self._inside("/etc/passwd").write_text(f"learner:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n")
@@ -70,22 +78,27 @@ class Sandbox:
                 with suppress(PermissionError):  # What we cannot reach, the kernel cannot either.
                     linux.mount("tmpfs", self._inside(path), "size=4k")
         linux.mount("devpts", self._inside("/dev/pts"), "newinstance,ptmxmode=0666")
-        for name, target in {"ptmx": "pts/ptmx", "fd": "/proc/self/fd"}.items():
+        for name, target in () if as_a_copy else _LINKS.items():
             self._inside(f"/dev/{name}").symlink_to(target)
         linux.bind(Path(self.scratch), self._inside(self.scratch))
 
-    def enter(self) -> None:
-        """In the kernel, before any of the lesson: leave the host, and give up every privilege."""
+    def enter(self, *, may_nest: bool) -> None:
+        """In the kernel, before any of the lesson: leave the host, and give up every privilege.
+
+        An opening `may_nest` the sandboxes of its kernels inside its own.
+        """
         proc = self._inside("/proc")
         linux.mount("proc", proc)
-        # Without this, a new user namespace would give the privileges back.
-        (proc / "sys/user/max_user_namespaces").write_text("0")
-        linux.make_read_only(proc)
+        if not may_nest:
+            # Without this, a new user namespace would give the privileges back.
+            (proc / "sys/user/max_user_namespaces").write_text("0")
+            linux.make_read_only(proc)
         linux.change_root(self._root)
         # The supervisor's watch names what was exceeded. These only stop what outruns it.
         for kind, most in (
             (resource.RLIMIT_DATA, 2 * self.memory + 2**30),
-            (resource.RLIMIT_NPROC, 4 * self.tasks),
+            # Nested sandboxes would have this one between them, and could starve each other.
+            *([] if may_nest else [(resource.RLIMIT_NPROC, 4 * self.tasks)]),
             (resource.RLIMIT_FSIZE, 2 * self.disk),
             (resource.RLIMIT_CORE, 0),
         ):
@@ -97,7 +110,10 @@ class Sandbox:
     def seal(self) -> None:
         """Once the kernel has made its sockets, nothing more may be written outside."""
         linux.make_read_only(Path(self.scratch))
-        self._deadline = time.monotonic() + self.seconds
+        self.watch(True)
+
+    def watch(self, is_on: bool) -> None:
+        self._deadline = time.monotonic() + self.seconds if is_on else 0
 
     def exceeded(self) -> str | None:
         """The limit that the processes inside have passed, taken together."""
@@ -119,6 +135,11 @@ class Sandbox:
 
     def _inside(self, path: str | Path) -> Path:
         return self._root / Path(path).relative_to("/")
+
+
+def _mount_points(folder: str, names: list[str]) -> list[str]:
+    own = Path("/").stat().st_dev
+    return [name for name in names if Path(folder, name).lstat().st_dev != own]
 
 
 def _mounts(hidden: list[Path]) -> list[tuple[Path, bool]]:

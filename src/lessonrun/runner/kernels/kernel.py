@@ -2,7 +2,6 @@
 
 import asyncio
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -26,7 +25,7 @@ from lessonrun.records.capture import Capture, error_text
 from lessonrun.records.cell import CellStatus
 from lessonrun.runner.kernels import processes
 from lessonrun.runner.kernels.client import QUIET, CapturingClient
-from lessonrun.runner.kernels.launch import Launch, has_local_sockets, unavailable
+from lessonrun.runner.kernels.launch import COMMAND, Launch, has_local_sockets, unavailable
 from lessonrun.runner.kernels.probe_call import PAYLOAD, call_source, install_source, reply_source
 from lessonrun.runner.kernels.provisioner import ForkProvisioner
 from lessonrun.runner.kernels.templates import ForkedProcess
@@ -40,9 +39,7 @@ _SHUTDOWN_SECONDS = 3
 _POLL_SECONDS = 0.05
 _RECONNECT_MS = 5
 """ZeroMQ's own 100 ms between attempts to connect is longer than a warm kernel takes to start."""
-_OWN_PYTHON = KernelSpec(
-    language="python", argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-)
+_OWN_PYTHON = KernelSpec(language="python", argv=[*COMMAND, "-f", "{connection_file}"])
 _sandbox_works = threading.Event()
 
 INTERRUPTED = "KeyboardInterrupt: the run was interrupted"
@@ -261,10 +258,9 @@ class Kernel:
 @asynccontextmanager
 async def running_kernel(launch: Launch, stop: threading.Event) -> AsyncIterator[Kernel]:
     """A started kernel. A start can fail by chance on a busy machine, so it is tried again."""
+    prefix, folder = ("", launch.opening.parent) if launch.opening else ("lessonrun-", None)
     for attempt in range(1, _START_ATTEMPTS + 1):
-        with tempfile.TemporaryDirectory(
-            prefix="lessonrun-", ignore_cleanup_errors=True
-        ) as scratch:
+        with tempfile.TemporaryDirectory("", prefix, folder, ignore_cleanup_errors=True) as scratch:
             kernel = Kernel(launch, Path(scratch), stop)
             try:
                 try:

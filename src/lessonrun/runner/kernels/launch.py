@@ -16,17 +16,13 @@ from lessonrun.runner.kernels import templates
 if TYPE_CHECKING:
     from jupyter_client.kernelspec import KernelSpec
 
+COMMAND = (sys.executable, "-m", "ipykernel_launcher")
+NO_HISTORY = "--HistoryManager.enabled=False"
+"""IPython's database of past cells takes a tenth of a warm kernel's start."""
+
 _LONGEST_TEMP_PATH = 70
 """A socket's whole path must fit in about 100 bytes."""
-_HARMLESS = (
-    "LANG",
-    "LC_",
-    "TZ",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_",
-    "PYTHONHASHSEED",
-    "LD_LIBRARY_PATH",
-)
+_HARMLESS = ("LANG", "LC_", "TZ", "OMP_NUM_THREADS", "OPENBLAS_", "LD_LIBRARY_PATH")
 
 
 def has_local_sockets() -> bool:
@@ -58,6 +54,8 @@ class Launch:
     sandbox: dict[str, Any] | None = None
     arguments: tuple[str, ...] = ()
     """Further options for lessonrun's own ipykernel."""
+    opening: Path | None = None
+    """The socket of an opening to fork from. Its sandbox can reach only that folder."""
 
     @property
     def is_forked(self) -> bool:
@@ -65,7 +63,19 @@ class Launch:
 
     def template_address(self) -> str:
         """Return the template's socket address, starting it if need be without waiting for it."""
+        if self.opening:
+            return str(self.opening)
         return templates.template(self.libraries or (), self.environment).address
+
+    def request(self, command: Sequence[str], scratch: Path, log: Path) -> dict[str, Any]:
+        """Return what to ask of the template."""
+        return {
+            "command": command,
+            "cold": self.libraries is None,
+            "cwd": self.cwd,
+            "log": str(log),
+            "sandbox": self.sandbox and self.sandbox | {"scratch": str(scratch)},
+        }
 
 
 def warm_up(*, sandbox: bool) -> None:

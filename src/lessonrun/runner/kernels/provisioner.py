@@ -18,12 +18,6 @@ class ForkProvisioner(LocalProvisioner):
 
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> KernelConnectionInfo:
         launch = self.launch
-        request = {
-            "command": cmd,
-            "cold": launch.libraries is None,
-            "cwd": launch.cwd,
-            "log": str(self.errors),
-            "sandbox": launch.sandbox and launch.sandbox | {"scratch": str(self.scratch)},
-        }
+        request = launch.request(cmd, self.scratch, self.errors)
         self.process = self.forked = ForkedProcess(launch.template_address(), request)  # type: ignore[assignment]
         return self.connection_info

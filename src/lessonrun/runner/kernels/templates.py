@@ -118,11 +118,7 @@ class ForkedProcess:
         return self._socket.fileno()
 
     def poll(self) -> int | None:
-        if self.returncode is None:
-            watch = select.poll()
-            watch.register(self._socket, select.POLLIN)
-            if watch.poll(0):
-                self._receive()
+        self.receive(0)
         return self.returncode
 
     def wait(self) -> int:
@@ -134,6 +130,18 @@ class ForkedProcess:
         """Have the sandbox's scratch folder made read-only, and return whether that was done."""
         self._send({"seal": True})
         return self.returncode is None and "seal" in self._receive()
+
+    def watch(self, is_on: bool) -> None:
+        """Start or stop holding its sandbox to the limits."""
+        self._send({"watch": is_on})
+
+    def receive(self, seconds: float) -> dict[str, Any] | None:
+        """Return its next message, if one comes in time."""
+        if self.returncode is not None:
+            return {"code": self.returncode}
+        watch = select.poll()
+        watch.register(self._socket, select.POLLIN)
+        return self._receive() if watch.poll(1000 * seconds) else None
 
     def send_signal(self, number: int) -> None:
         self._send({"signal": number})
