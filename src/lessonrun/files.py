@@ -8,7 +8,7 @@ import secrets
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -153,11 +153,12 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.touch(mode)
-            draft.write_bytes(data)
+            with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+                file.write(data)
             draft.replace(path)
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise LessonrunError(f"{path}: cannot be written: {error.strerror}.") from error
 

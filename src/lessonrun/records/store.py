@@ -1,6 +1,7 @@
 """A folder that holds one lesson's cell records and their images."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_text, write_atomic
+from lessonrun.files import read_bytes, read_text, write_atomic
 from lessonrun.records.capture import IMAGE_TYPES, Captured
 from lessonrun.records.cell import CellRecord
 from lessonrun.records.formats import RECORD_VERSION, require_version
@@ -62,16 +63,13 @@ class RecordFolder:
             self.remove(checkpoint_id)
 
     def _images(self, checkpoint_id: str) -> list[Path]:
-        return [
-            path
-            for path in self.path.iterdir()
-            if (match := _IMAGE_NAME.fullmatch(path.name)) and match[1] == checkpoint_id
-        ]
+        found = map(_IMAGE_NAME.fullmatch, os.listdir(self.path))  # noqa: PTH208
+        return [self.path / one[0] for one in found if one and one[1] == checkpoint_id]
 
 
 def _is_record(path: Path) -> bool:
     try:
-        data = json.loads(read_text(path))
+        data = json.loads(read_bytes(path))
     except (LessonrunError, ValueError, RecursionError):
         return False
     return isinstance(data, dict) and data.get("checkpointId") == path.stem and "stdout" in data

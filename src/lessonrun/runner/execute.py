@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from lessonrun.lesson.names import is_inert
 from lessonrun.probe.cases import CRASHED, timed_out
@@ -21,7 +20,6 @@ from lessonrun.runner.kernels.kernel import (
     run_to_end,
     running_kernel,
 )
-from lessonrun.runner.kernels.launch import NO_HISTORY
 from lessonrun.runner.openings import Openings
 from lessonrun.runner.plan import (
     CaseOutcomes,
@@ -110,7 +108,6 @@ class _Execution:
         with self._openings.launch(self._plan, self._workspace, self._stop) as (launch, shared):
             self._deadline += time.monotonic() - asked
             self._cells |= dict.fromkeys(range(shared), CellOutcome(status="ok"))
-            launch = replace(launch, arguments=(NO_HISTORY,))
             try:
                 async with running_kernel(launch, self._stop) as kernel:
                     return await self._run_steps(kernel, shared)

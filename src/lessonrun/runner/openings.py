@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.files import copy_files
-from lessonrun.runner.kernels.launch import COMMAND, NO_HISTORY, Launch
+from lessonrun.runner.kernels.launch import COMMAND, Launch
 from lessonrun.runner.kernels.templates import ForkedProcess
 from lessonrun.runner.plan import Plan
 from lessonrun.runner.workspace import Workspace
@@ -211,7 +211,7 @@ class _Opening(_Start):
         started, workspace = time.monotonic(), self.workspace
         with self._parent.fork({}) as launch:
             (log := self._address.with_suffix(".log")).touch()
-            request = launch.request([*COMMAND, NO_HISTORY], self.folder.sockets, log)
+            request = launch.request(COMMAND, self.folder.sockets, log)
             request["opening"] = {
                 "address": str(self._address),
                 "cells": self._cells,

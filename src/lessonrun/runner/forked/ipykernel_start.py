@@ -17,6 +17,11 @@ from types import SimpleNamespace
 from typing import Any
 
 _INLINE = "module://matplotlib_inline.backend_inline"
+_OPTIONS = [
+    "--HistoryManager.hist_file=:memory:",
+    "--IPKernelApp.outstream_class=lessonrun.runner.forked.streams.QuietStream",
+    "--Kernel._execute_sleep=0",
+]
 
 # What every kernel imports as it starts, or on its first cell.
 _KERNEL = (
@@ -38,6 +43,7 @@ _KERNEL = (
     "lessonrun.probe.cases",
     "lessonrun.probe.cells",
     "lessonrun.probe.process",
+    "lessonrun.runner.forked.streams",
 )
 # The kernel does without its debugger and completer if it cannot import these. They are a tenth of
 # the memory that every fork copies, and nobody is there to use them.
@@ -94,44 +100,67 @@ def _warm_up_libraries() -> None:
             import_module("pandas.plotting._matplotlib")
 
 
-def make_shell(arguments: Sequence[str], kernel: object) -> Any:
-    """Make the kernel's shell ahead of the kernel, with no thread or socket. It sends nothing."""
+def make_shell() -> None:
+    """Make the kernel's application and shell ahead of the kernel, with no thread or socket."""
     from ipykernel.compiler import XCachingCompiler
     from ipykernel.kernelapp import IPKernelApp
     from ipykernel.zmqshell import ZMQInteractiveShell
     from IPython.core.application import BaseIPythonApplication
+
+    # No profile of the user's is read, or shown to a sandbox. One that matters means a cold kernel.
+    profiles, os.environ["IPYTHONDIR"] = os.environ.get("IPYTHONDIR"), str(Path.cwd())
+    app: Any = IPKernelApp.instance()
+    BaseIPythonApplication.initialize(app, _OPTIONS)
+    app.init_pdb()
+    app.shell = ZMQInteractiveShell.instance(
+        parent=app,
+        profile_dir=app.profile_dir,
+        compiler_class=XCachingCompiler,
+    )
+    del os.environ["IPYTHONDIR"]
+    os.environ |= {"IPYTHONDIR": profiles} if profiles else {}
+    # Each kernel would otherwise do these again.
+    app.parse_command_line = app.init_profile_dir = app.load_config_file = lambda *_: None
+
+
+def settle(arguments: Sequence[str]) -> None:
+    """Tell the shell, in a fork, what depends on where it is."""
+    import ipykernel
+
+    sys.argv = [str(Path(ipykernel.__file__).parents[1] / "ipykernel_launcher.py"), *arguments]
+    shell = _app().shell
+    shell.home_dir = str(Path.home())
+    if not shell.history_manager.input_hist_raw[1:]:
+        shell.starting_dir = str(Path.cwd())
+        shell.history_manager.dir_hist[:] = [Path.cwd()]
+
+
+def shell_without_kernel(stand_in: object) -> Any:
+    """Make the shell ready to run cells before there is a kernel. It sends nothing."""
     from jupyter_client.session import Session
 
-    _set_command_line(arguments)
-    app: Any = IPKernelApp.instance()
-    BaseIPythonApplication.initialize(app)
-    app.init_pdb()
-    app.kernel = kernel
-    app.shell = shell = ZMQInteractiveShell.instance(
-        parent=app, profile_dir=app.profile_dir, kernel=kernel, compiler_class=XCachingCompiler
-    )
+    app = _app()
+    app.kernel = app.shell.kernel = stand_in
     app.shell.displayhook.session = app.shell.display_pub.session = Session()
     app.init_path()
     app.init_extensions()
     app.init_code()
-    app.hide_initial_ns = False  # The kernel would take the cells' names for IPython's own.
-    return shell
+    app.init_code = lambda: None  # It would take the cells' names for IPython's own.
+    return app.shell
 
 
-def run(arguments: Sequence[str], on_kernel: Callable[[object], None] | None = None) -> None:
-    """Run ipykernel in this process, as its launcher would. It takes any shell that was made."""
-    from ipykernel.kernelapp import IPKernelApp
-
-    _set_command_line(arguments)
-    app: Any = IPKernelApp.instance()
-    app.initialize()
+def run(connection_file: str, on_kernel: Callable[[object], None] | None = None) -> None:
+    """Run ipykernel in this process."""
+    app = _app()
+    app.connection_file = connection_file
+    app.initialize([])
     app.shell.kernel = app.kernel
     if on_kernel:
         on_kernel(app.kernel)
     app.start()
 
 
-def _set_command_line(arguments: Sequence[str]) -> None:
-    import ipykernel
+def _app() -> Any:
+    from ipykernel.kernelapp import IPKernelApp
 
-    sys.argv = [str(Path(ipykernel.__file__).parents[1] / "ipykernel_launcher.py"), *arguments]
+    return IPKernelApp.instance()

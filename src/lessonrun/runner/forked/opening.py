@@ -32,10 +32,10 @@ class _Relay:
 class Opening:
     """This process's IPython shell, and what a fork needs to go on from it."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self) -> None:
         self._kernel = _Relay(SimpleNamespace(eventloop=None))
         self._streams = _Relay(_nowhere()), _Relay(_nowhere())
-        self._shell = ipykernel_start.make_shell(arguments, self._kernel)
+        self._shell = ipykernel_start.shell_without_kernel(self._kernel)
         self._generators = Generators()
         self.cwd = Path.cwd()
 

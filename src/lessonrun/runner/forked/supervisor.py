@@ -115,11 +115,11 @@ def _become(
             os.execv(request["command"][0], request["command"])
         leftovers.reopen(fonts)
         leftovers.renew_numpy_generator()
-        arguments = request["command"][3:]
+        ipykernel_start.settle(arguments := request["command"][3:])
         if is_opening:
-            _share(opening or Opening(arguments), connection, **request["opening"])
+            _share(opening or Opening(), connection, **request["opening"])
         else:
-            ipykernel_start.run(arguments, opening.attach if opening else None)
+            ipykernel_start.run(arguments[1], opening.attach if opening else None)
         os._exit(0)
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)

@@ -13,6 +13,7 @@ def main() -> None:
     gc.disable()  # Imports make little garbage, and collecting would take a sixth of their time.
     ipykernel_start.preload_kernel()
     ipykernel_start.preload_libraries(sys.stdin.readline().split())
+    ipykernel_start.make_shell()
     sandbox.needed_paths()
     gc.freeze()
     gc.enable()

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 import nbformat
-import zmq
+import zmq.asyncio
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_async
 from nbclient import NotebookClient
@@ -62,8 +62,8 @@ class CapturingClient(NotebookClient):
             output = super().process_message(msg, cell, cell_index)
             # nbclient answers Output widgets with a raw send on the shell socket, which swallows
             # the wake-up for a reply that has just arrived. Asking for the events re-arms it.
-            if self.kc and self.kc.shell_channel.socket:
-                self.kc.shell_channel.socket.get(zmq.EVENTS)
+            if self.kc and isinstance(socket := self.kc.shell_channel.socket, zmq.asyncio.Socket):
+                socket.get(zmq.EVENTS)
             return output
         if self._capture:
             self._capture.feed(msg_type, content)

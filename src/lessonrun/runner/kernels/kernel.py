@@ -14,7 +14,6 @@ from pathlib import Path
 from queue import Empty
 from typing import Any, TypeVar
 
-import zmq
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -24,6 +23,7 @@ from lessonrun.probe import process
 from lessonrun.records.capture import Capture, error_text
 from lessonrun.records.cell import CellStatus
 from lessonrun.runner.kernels import processes
+from lessonrun.runner.kernels.channel import PrivateClient, shared_context
 from lessonrun.runner.kernels.client import QUIET, CapturingClient
 from lessonrun.runner.kernels.launch import COMMAND, Launch, has_local_sockets, unavailable
 from lessonrun.runner.kernels.probe_call import PAYLOAD, call_source, install_source, reply_source
@@ -37,8 +37,6 @@ _START_SECONDS = 60
 _INTERRUPT_SECONDS = 2
 _SHUTDOWN_SECONDS = 3
 _POLL_SECONDS = 0.05
-_RECONNECT_MS = 5
-"""ZeroMQ's own 100 ms between attempts to connect is longer than a warm kernel takes to start."""
 _OWN_PYTHON = KernelSpec(language="python", argv=[*COMMAND, "-f", "{connection_file}"])
 _sandbox_works = threading.Event()
 
@@ -84,11 +82,15 @@ class Kernel:
         specs = _OneSpec(kernel_dirs=[])
         specs.spec = self._spec
         self._manager = manager = AsyncKernelManager(
-            kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json"), log=QUIET
+            kernel_spec_manager=specs,
+            connection_file=str(scratch / "kernel.json"),
+            context=shared_context(),
+            log=QUIET,
         )
         # Sockets in a private folder cannot race for a port, as kernels started together do.
         if launch.spec is None and has_local_sockets():
             manager.transport, manager.ip = "ipc", str(scratch / "s")
+            manager.client_factory = PrivateClient
         self._fork: ForkProvisioner | None = None
         if launch.is_forked:
             manager.provisioner = self._fork = ForkProvisioner(
@@ -96,7 +98,6 @@ class Kernel:
             )
             self._fork.launch, self._fork.scratch, self._fork.errors = launch, scratch, self._log
         self._client = CapturingClient(manager)
-        self._client.extra_arguments = [] if launch.spec else list(launch.arguments)
         self._channels: AsyncKernelClient | None = None
 
     @property
@@ -113,7 +114,6 @@ class Kernel:
         except (OSError, RuntimeError) as error:
             raise KernelStartError(str(error)) from error
         self._client.kc = self._channels = channels = self._manager.client()
-        channels.context.setsockopt(zmq.RECONNECT_IVL, _RECONNECT_MS)
         channels.start_channels(stdin=False, hb=False, control=False)
         channels.allow_stdin = False
         is_ready = await self._handshake(channels)
@@ -224,6 +224,9 @@ class Kernel:
                 return
 
     async def _wait_for_exit(self, seconds: float) -> None:
+        if self._forked:
+            self._forked.receive(seconds)  # Nothing else is left for this thread to do.
+            return
         deadline = time.monotonic() + seconds
         while await self._manager.is_alive() and time.monotonic() < deadline:
             await asyncio.sleep(0.005)

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from jupyter_client.kernelspec import KernelSpec
 
 COMMAND = (sys.executable, "-m", "ipykernel_launcher")
-NO_HISTORY = "--HistoryManager.enabled=False"
-"""IPython's database of past cells takes a tenth of a warm kernel's start."""
 
 _LONGEST_TEMP_PATH = 70
 """A socket's whole path must fit in about 100 bytes."""
@@ -52,8 +50,6 @@ class Launch:
     libraries: tuple[str, ...] | None
     """What a warm kernel has imported; None for a cold one."""
     sandbox: dict[str, Any] | None = None
-    arguments: tuple[str, ...] = ()
-    """Further options for lessonrun's own ipykernel."""
     opening: Path | None = None
     """The socket of an opening to fork from. Its sandbox can reach only that folder."""
 
