@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bundle schemas
+.PHONY: run test test-slow test-oldest lint bundle schemas
 
 run: .venv/installed
 	$(BIN)/lessonrun run lessons
@@ -11,10 +11,21 @@ run: .venv/installed
 	  $(BIN)/lessonrun score $$lesson $$answers --no-sandbox || exit; \
 	done
 
-test: .venv/installed frontend/node_modules
-	$(BIN)/pytest -n auto --dist worksteal -rs
+test: .venv/dev
+	$(BIN)/pytest -n auto --dist worksteal -rs -m 'not slow'
 
-lint: .venv/installed frontend/node_modules
+# Browsers, other tools, language models, a cluster, and whole classes.
+test-slow: .venv/dev frontend/node_modules
+	$(BIN)/pytest -n auto --dist worksteal -rs -m slow
+
+# The main job, with the oldest version of each dependency that pyproject.toml allows.
+test-oldest: .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .oldest
+	$(BIN)/uv pip install --quiet --python .oldest --resolution lowest-direct --editable . \
+	  'hypothesis>=6.100' 'pytest-timeout>=2.3' 'pytest-xdist>=3.5'
+	.oldest/bin/pytest -n auto -rs tests/test_main_job.py
+
+lint: .venv/dev frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,7 +33,7 @@ lint: .venv/installed frontend/node_modules
 	cd frontend && npm run --silent lint
 
 # Rebuilds the committed browser code, and has JupyterLab load it from this checkout.
-bundle: .venv/installed frontend/node_modules
+bundle: .venv/dev frontend/node_modules
 	rm -rf frontend/lib src/lessonrun/learner/bundles/*/* src/lessonrun/grading/review/bundle
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run --silent build
 	rm -rf .venv/share/jupyter/labextensions/lessonrun
@@ -40,5 +51,9 @@ frontend/node_modules: frontend/package-lock.json
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
+	@touch $@
+
+.venv/dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@

@@ -13,9 +13,9 @@ from pydantic import TypeAdapter
 from lessonrun.authoring.check.report import LOADS, Case, Report
 from lessonrun.errors import LessonrunError
 from lessonrun.files import write_atomic
+from lessonrun.lesson.finding import is_notebook
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import is_notebook
 
 _REPORT = TypeAdapter(Report)
 _SHARED = "lessonrun_reports"

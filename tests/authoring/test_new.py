@@ -11,7 +11,8 @@ from ruamel.yaml import YAML
 from support import cli
 
 import lessonrun
-from lessonrun.lesson.notebook import find_notebooks, read_notebook
+from lessonrun.lesson.finding import find_notebooks
+from lessonrun.lesson.notebook import read_notebook
 
 
 @pytest.mark.parametrize("name", ["my weather", "weather.md", "weather.py"])

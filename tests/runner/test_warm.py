@@ -58,13 +58,18 @@ def test_all_that_a_template_could_have_settled_too_early(tmp_path, monkeypatch)
         "!echo shell",
         "import multiprocessing as m\nwith m.Pool(2) as pool: print(pool.map(abs, [-1]))",
         "sorted(name for name in globals() if name[0] != '_'), len(In)",
+        "os.environ['COURSE'] = os.environ.get('TZ'); os.getenv('COURSE')",
+        "sys.path.append('extra')",
+        "_dh, get_ipython().starting_dir, get_ipython().home_dir, os.getenv('IPYTHONDIR')",
+        "import ctypes; ctypes.CDLL(None).write(1, b'from C', 6); time.sleep(0.1)",
+        "%history -n 1-2",
         "input()",
         "1 / 0",
         "exit()",
     ]
     path = write_lesson(tmp_path / "l.ipynb", *map(code, cells))
     records = assert_alike(path, tmp_path, warm=True)
-    assert [record["status"] for record in records] == ["ok"] * 15 + ["error"] * 2 + ["kernel-died"]
+    assert [record["status"] for record in records] == ["ok"] * 20 + ["error"] * 2 + ["kernel-died"]
     assert sum(record["imageCount"] for record in records) == 2
 
 
@@ -91,15 +96,39 @@ def test_all_that_a_template_could_have_settled_too_early(tmp_path, monkeypatch)
             "import prepare, matplotlib as m; m.rcParams['lines.linewidth']",
             "9.0",
         ),
+        (
+            {"src/pandas.py": "mine = 2"},
+            "import sys; sys.path.insert(0, 'src')\nimport pandas; pandas.mine",
+            "2",
+        ),
         ({}, "import sys; before = 'numpy' in sys.modules\nimport numpy; before", "False"),
     ],
-    ids=["matplotlibrc", "shadow", "environment", "environment in a module", "sys.modules"],
+    ids=["matplotlibrc", "shadow", "environment", "environment in a module", "path", "sys.modules"],
 )
 def test_a_lesson_that_could_tell_gets_a_cold_kernel(tmp_path, files, source, printed):
     for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     (record,) = assert_alike(write_lesson(tmp_path / "l.ipynb", code(source)), tmp_path, warm=False)
     assert record["result"] == printed
+
+
+@pytest.mark.parametrize(
+    ("source", "is_cold"),
+    [
+        ("key = os.environ['API_KEY']; 'CI' in os.environ", False),
+        ("# pip install seaborn, and set os.environ", False),
+        ("if '..' not in sys.path: sys.path.insert(0, '..')", False),
+        ("from sys import argv; 'google.colab' in sys.modules", False),
+        ("os.environ['OMP_NUM_THREADS'] = '1'", True),
+        ("os.environ[name] = '1'", True),
+        ("os.environ.update(settings)", True),
+        ("sys.path.insert(0, somewhere)", True),
+        ("from sys import path", True),
+    ],
+)
+def test_only_code_that_could_tell_needs_a_cold_kernel(source, is_cold):
+    assert bool(cold_start.needs_cold_kernel(source)) == is_cold
 
 
 def test_nothing_passes_from_one_notebook_to_the_next(tmp_path):

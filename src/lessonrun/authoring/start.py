@@ -10,9 +10,9 @@ from typing import Any
 from lessonrun.authoring.starter import starter_course
 from lessonrun.authoring.update import Update, find_copy, read_copy
 from lessonrun.errors import LessonrunError, suggest
+from lessonrun.lesson.finding import is_notebook
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import is_notebook
 from lessonrun.limits import COURSE_LESSONS
 from lessonrun.records.journal import journal_for
 from lessonrun.submission.progress import Progress

@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from lessonrun.authoring.check.cache import CheckCache
 from lessonrun.authoring.check.pictures import write_page
-from lessonrun.authoring.check.report import LOADS, Case, Report, describe_failure
+from lessonrun.authoring.check.report import CACHED, LOADS, Case, Report, describe_failure
 from lessonrun.cli.terminal import (
     INTERRUPTED,
     complain,
@@ -17,6 +18,7 @@ from lessonrun.cli.terminal import (
     progress_bar,
     say,
     say_detail,
+    say_passed_over,
 )
 from lessonrun.errors import LessonrunError
 from lessonrun.lesson.load import load_lessons
@@ -130,12 +132,28 @@ class RunView(_View):
 class CheckView(_View):
     """Prints each lesson's report as `check` finishes it, and keeps the reports."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], cache: CheckCache | None) -> None:
         self.reports: list[Report] = []
+        self._cache = cache
         super().__init__(paths)
+
+    def lessons_to_check(self) -> Iterator[Lesson]:
+        """Yield the lessons, less those that the cache knows to pass. Those are named."""
+        for lesson in self.lessons:
+            if not (passed := self._cache and self._cache.passed(lesson.path)):
+                yield lesson
+                continue
+            case = Case(CACHED, "skipped", "Nothing has changed since it passed.")
+            self.reports.append(Report(lesson.id, str(lesson.path), (case,)))
+            self._tally["cached"] += 1
+            self._progress.advance(self._task)
+            say_passed_over(lesson.id, passed.warnings)
 
     def show(self, report: Report) -> None:
         self.reports.append(report)
+        if self._cache:
+            (lesson,) = (one for one in self.lessons if one.id == report.lesson_id)
+            self._cache.keep(lesson, report)
         outcomes = Counter("updated" if case.updated else case.outcome for case in report.cases)
         summary = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())
         details = [

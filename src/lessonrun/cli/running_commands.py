@@ -73,24 +73,41 @@ def check(
     pictures: Annotated[
         bool, typer.Option("--pictures", help="Compare pictures too, and show those that differ.")
     ] = False,
+    cached: Annotated[
+        bool, typer.Option("--cached", help="Pass over lessons that have passed and not changed.")
+    ] = False,
 ) -> None:
     """Lint and run lessons, compare them with their references, and try their sample answers."""
+    from lessonrun.authoring.check.cache import CheckCache
+    from lessonrun.cli.terminal import INTERRUPTED, count, say, say_passed_over
+    from lessonrun.lesson.finding import find_notebooks
+
+    options = {"timeout": timeout, "cold": cold, "strict": strict, "pictures": pictures}
+    setting = options | {"update": update, "scorer": scorer}
+    if cached and not (watch or junit):
+        notebooks, cache = find_notebooks(paths), CheckCache(setting)
+        passed = list(filter(None, map(cache.passed, notebooks)))
+        if len({one.lesson_id.casefold() for one in passed}) == len(notebooks):
+            for one in passed:
+                say_passed_over(one.lesson_id, one.warnings)
+            say("\n", (f"{count(len(passed), 'lesson')}: {len(passed)} cached.", "bold"))
+            return
+
     _warm_up(cold=cold, sandbox=False)
     from lessonrun.authoring.check.junit import write_junit
     from lessonrun.authoring.check.lessons import check_lessons
     from lessonrun.authoring.check.watch import changed_lessons
     from lessonrun.cli.run_view import CheckView
-    from lessonrun.cli.terminal import INTERRUPTED
     from lessonrun.files import require_no_input
     from lessonrun.lesson.load import with_scorer
 
     for batch in changed_lessons(paths) if watch else [paths]:
-        with CheckView(batch) as view:
+        with CheckView(batch, CheckCache(setting) if cached else None) as view:
             if junit:
                 inputs = (file for lesson in view.lessons for file in lesson.inputs())
                 require_no_input(junit, inputs, notebooks_too=True)
             check_lessons(
-                [with_scorer(lesson, scorer) for lesson in view.lessons],
+                [with_scorer(lesson, scorer) for lesson in view.lessons_to_check()],
                 view.show,
                 view.watcher,
                 update=update,

@@ -22,6 +22,13 @@ def say(*parts: str | tuple[str, str], console: Console = out) -> None:
     console.print(Text.assemble(*((inert(text), style) for text, style in styled)))
 
 
+def say_passed_over(lesson_id: str, warnings: int) -> None:
+    had = f", with {count(warnings, 'warning')}" if warnings else ""
+    say(
+        ("cached", "green"), "  ", (lesson_id, "bold"), (f"  unchanged since it passed{had}", "dim")
+    )
+
+
 def say_detail(detail: str, indent: int) -> None:
     """Print indented lines, colouring those of a diff."""
     for line in detail.split("\n"):

@@ -17,10 +17,11 @@ from typing import Self
 
 from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
+from lessonrun.lesson.finding import is_notebook
 from lessonrun.lesson.ids import name_of, require_safe, split_question
 from lessonrun.lesson.load import lesson_settings
 from lessonrun.lesson.model import LessonSettings
-from lessonrun.lesson.notebook import Notebook, held_pictures, is_notebook, read_notebook, tidied
+from lessonrun.lesson.notebook import Notebook, held_pictures, read_notebook, tidied
 from lessonrun.lesson.original import released_cells, released_files, released_starters
 from lessonrun.lesson.question_yaml.read import load
 from lessonrun.lesson.variants import Variant, split_variant

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from lessonrun.errors import LessonrunError, suggest
+from lessonrun.lesson.finding import find_notebooks
 from lessonrun.lesson.ids import TAG_PREFIX, checkpoint_id, require_safe, split_question
 from lessonrun.lesson.model import Cell, Comparison, Lesson, LessonSettings, reference_folder
 from lessonrun.lesson.notebook import (
     PICTURES,
     Notebook,
-    find_notebooks,
     held_pictures,
     read_notebook,
 )

@@ -20,7 +20,10 @@ from .deadline import Clock
 
 _GRACE_SECONDS = 1
 """How long the copy has, past a case's limit, to report the timeout by itself."""
-_KERNELS_MODULES = ("ipykernel", "IPython", "debugpy", "pydev", "_pydev", "tqdm", "zmq")
+_KERNELS_MODULES = (
+    *("ipykernel", "IPython", "debugpy", "pydev", "_pydev", "tqdm", "zmq"),
+    "lessonrun.runner.forked.streams",
+)
 _KERNELS_NATIVE_THREADS = ("ZMQbg", "jemalloc")
 
 

@@ -51,7 +51,12 @@ def log_failed_commands(log: str) -> None:
 
 
 def log_reads(log: str, course: str) -> None:
-    """Append to `log` each file under `course` that is read before it is written."""
+    """Append to `log` each file that is read before it is written.
+
+    Outside `course`, Python's own files and the system's are left out.
+    """
+    folders = (sys.prefix, sys.base_prefix, os.path.dirname(log), "/proc", "/sys", "/dev", "/usr")  # noqa: PTH120
+    others = tuple(os.path.realpath(one) + os.sep for one in folders)
     seen: set[str] = set()
 
     def hook(event: str, args: "tuple[Any, ...]") -> None:
@@ -59,9 +64,12 @@ def log_reads(log: str, course: str) -> None:
             return
         try:
             path = os.path.abspath(args[0])  # noqa: PTH100
-            if path in seen or path == log or not os.path.realpath(path).startswith(course):
+            if path in seen or path == log:
                 return
             seen.add(path)
+            real = os.path.realpath(path)
+            if real.startswith(others) and not real.startswith(course):
+                return
             flags = args[2] if event == "open" else 0
             creates = flags & (os.O_WRONLY | os.O_TRUNC) or not os.path.isfile(path)  # noqa: PTH113
             if not creates:

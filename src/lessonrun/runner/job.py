@@ -21,7 +21,7 @@ from lessonrun.runner.cases import run_cases, script_input
 from lessonrun.runner.kernels.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
 from lessonrun.runner.kernels.launch import Launch
 from lessonrun.runner.outcome import LessonRun, Mishap, RunOptions
-from lessonrun.runner.reads import files_read, watch_reads
+from lessonrun.runner.reads import files_read, is_material, watch_reads
 
 _COMMANDS = "commands.log"
 _RUNS_A_COMMAND = re.compile(r"(?m)^\s*[!%]|= *!|\.system\(")
@@ -84,10 +84,11 @@ class LessonJob:
             failures,
             seconds,
             problem,
-            reads,
+            frozenset(one for one in reads if is_material(one, self.lesson.course)),
             self._observed,
             tuple(self._mishaps),
             self._outputs,
+            frozenset(one for one in reads if not is_material(one, self.lesson.course)),
         )
 
     async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
@@ -101,7 +102,7 @@ class LessonJob:
                 await self._run_cell(kernel, pending.pop(0))
                 if self._failures and not self.options.keep_going:
                     break
-            return files_read(kernel, self.lesson.course)
+            return files_read(kernel)
 
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)

@@ -52,6 +52,8 @@ class LessonRun:
     """By code question, what its kept cases gave."""
     mishaps: tuple[Mishap, ...] = ()
     outputs: dict[str, tuple[Output, ...]] = field(default_factory=dict, repr=False)
+    other_files_read: frozenset[Path] = field(default=frozenset(), repr=False)
+    """Those that are not the course's, as a module from elsewhere is not."""
 
     @property
     def ok(self) -> bool:

@@ -1,4 +1,4 @@
-"""Find out which of the course's files a lesson reads."""
+"""Find out which files a lesson reads."""
 
 import os
 from importlib.util import source_from_cache
@@ -12,16 +12,16 @@ _OWN_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def watch_reads(kernel: Kernel, course: Path) -> None:
-    """Have the kernel log each file under `course` that it reads."""
+    """Have the kernel log each file that it reads, apart from Python's own and the system's."""
     kernel.call(process.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep)
 
 
-def files_read(kernel: Kernel, course: Path) -> frozenset[Path]:
-    """Return the files that were read before they were written, less libraries and hidden files."""
+def files_read(kernel: Kernel) -> frozenset[Path]:
+    """Return the files that were read before they were written."""
     log = kernel.scratch / _LOG
     lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
     paths = {_source_of(Path(line).resolve()) for line in lines}
-    return frozenset(path for path in paths if path.is_file() and _is_material(path, course))
+    return frozenset(path for path in paths if path.is_file())
 
 
 def _source_of(path: Path) -> Path:
@@ -31,7 +31,8 @@ def _source_of(path: Path) -> Path:
         return path
 
 
-def _is_material(path: Path, course: Path) -> bool:
+def is_material(path: Path, course: Path) -> bool:
+    """Whether a file is the course's, and no library or hidden file."""
     if not path.is_relative_to(course) or path.is_relative_to(_OWN_PACKAGE):
         return False
     parts = path.relative_to(course).parts

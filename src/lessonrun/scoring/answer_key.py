@@ -161,7 +161,11 @@ def variant_with_keys(lesson: Lesson, learner: str | None, execute: Execute) -> 
 
 def judging_code(spec: Spec) -> list[str]:
     """Digests of the code that judges a question: lessonrun's, and that of any added kind in it."""
-    return [code_digest(package) for package in sorted({"lessonrun", *_packages(spec)})]
+    return [code_digest(package) for package in sorted(judging_packages(spec))]
+
+
+def judging_packages(spec: Spec) -> set[str]:
+    return {"lessonrun", *_packages(spec)}
 
 
 def _packages(spec: Spec) -> Iterator[str]:

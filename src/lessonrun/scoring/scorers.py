@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError
+from lessonrun.lesson.finding import find_notebooks
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import find_notebooks
 from lessonrun.prose.scorers.finding import ScorerUnavailable
 from lessonrun.prose.scorers.semantic import unavailable_if_it_fails
 from lessonrun.prose.scorers.settings import ScorerSettings, read_scorer, scorer_for

@@ -36,6 +36,7 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.outcome import LessonRun, Mishap, RunOptions
 from lessonrun.runner.pool import Watcher, run_lessons
+from lessonrun.runner.workspace import Workspace
 from lessonrun.scoring.local import LocalExecutor
 
 _UPDATE = "If that is as it should be, run `lessonrun check --update`."
@@ -109,7 +110,9 @@ class _Check:
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:
             cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
-        return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds)
+        read = self.run.files_read | self.run.other_files_read
+        is_other = Workspace.of(lesson, sandbox=False, in_place=True).kernel_spec() is not None
+        return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds, read, is_other)
 
     def _unless_unreached(self, case: Case) -> Case:
         """A code question below a cell that failed would only repeat that failure."""

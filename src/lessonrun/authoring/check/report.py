@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, Self
 
 from lessonrun.authoring.check.pictures import ChangedPicture
@@ -13,6 +14,7 @@ FILES = "(files)"
 VARIANTS = "(variants)"
 SOURCE = "(source)"
 LOADS = "(loads)"
+CACHED = "(cached)"
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class Report:
     path: str
     cases: tuple[Case, ...]
     seconds: float = 0
+    files_read: frozenset[Path] = frozenset()
+    """Those of the course, and any others outside Python's own installation."""
+    ran_in_other_kernel: bool = False
 
     @property
     def ok(self) -> bool:

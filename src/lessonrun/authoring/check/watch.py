@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from lessonrun.errors import LessonrunError
+from lessonrun.lesson.finding import find_notebooks
 from lessonrun.lesson.load import load_lesson
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import find_notebooks
 
 # Polling costs a few `stat` calls, and works on network drives and in containers too.
 _POLL_SECONDS = 0.2

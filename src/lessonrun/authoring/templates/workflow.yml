@@ -18,4 +18,9 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: pip install -r requirements.txt
-      - run: lessonrun check lessons
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/lessonrun/checked
+          key: lessonrun-${{ github.run_id }}
+          restore-keys: lessonrun-
+      - run: lessonrun check lessons --cached

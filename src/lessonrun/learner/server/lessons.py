@@ -11,9 +11,9 @@ from typing import Any
 
 from lessonrun.errors import LessonrunError
 from lessonrun.learner.notebook import OpenNotebook, read_saved
+from lessonrun.lesson.finding import find_notebooks
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.load import first_heading
-from lessonrun.lesson.notebook import find_notebooks
 from lessonrun.limits import COURSE_LESSONS
 from lessonrun.submission.carried import HAND_IN_SUFFIX
 

@@ -29,14 +29,17 @@ class QuietStream(OutStream):
             self._has_written = True
 
     def flush(self) -> None:
-        if self._is_master_process() and threading.current_thread() is threading.main_thread():
+        if (
+            os.getpid() == self._master_pid
+            and threading.current_thread() is threading.main_thread()
+        ):
             deadline = time.monotonic() + _CATCH_UP_SECONDS
             while self._is_behind() and time.monotonic() < deadline:
                 time.sleep(0.0002)
             if not self._has_written:
                 return
             self._has_written = False
-        super().flush()
+        super().flush()  # type: ignore[no-untyped-call]
 
     def _is_behind(self) -> bool:
         return self._should_watch and (self._has_input(0) or self._is_reading)

@@ -19,14 +19,31 @@ _LIBRARIES = {
 # Code that acts before an import, or looks at what has been imported.
 _NEEDS_COLD = re.compile(
     r"\b(?:environb?|putenv|load_dotenv|chdir|setlocale|tzset|meta_path|addsitedir)\b"
-    r"|\bsys\.(?:modules|path)\b|\bfrom +sys +import\b|matplotlibrc"
-    r"|^[ \t]*%(?:env|set_env|cd|pushd|dotenv|run)\b"
+    r"|\bsys\.(?:modules|path)\b|\bfrom +sys +import\b[^#\n]*(?:[*(]|path|modules)|matplotlibrc"
+    r"|^[ \t]*%(?:env|set_env|cd|pushd|dotenv|run|store|bookmark)\b|\b(?:ipython|profile)_dir\b"
     r"|\b(?:pip3?|conda|mamba|uv)\b.{0,200}\b(?:install|add)\b",
     re.MULTILINE,
 )
+# The variables that the preloaded libraries, or Python, read as they start.
+_READ_AT_IMPORT = (
+    r"(?:MPL|MATPLOTLIB|NPY|NUMPY|NUMEXPR|PANDAS|ARROW|SCIPY|SKLEARN|JOBLIB|LOKY|PIL|FONTCONFIG|OMP"
+    r"|GOMP|KMP|OPENBLAS|MKL|BLIS|PYTHON|IPYTHON|XDG|LC_|LANG|TZ|HOME|TMP|TEMP|DISPLAY|LD_)"
+)
+_NAMED_FOLDER_FIRST = r"""\bsys\.path\.insert\(\s*\d+,\s*["'][^"'\n]*["']\s*\)"""
+_HARMLESS = re.compile(
+    r"^[ \t]*#.*"
+    r"|\benviron\.(?:get|items|keys|values|copy)\(|\bin +os\.environ\b"
+    rf"""|\benviron(?:\[|\.setdefault\()\s*["'](?!{_READ_AT_IMPORT})\w+["']"""
+    r"|\b(?:print|len|dict|list|sorted)\((?:os\.environ|sys\.path)\)"
+    rf"|\bsys\.path(?:\.append\(|\.extend\(| *\+=)|\bin +sys\.path\b|{_NAMED_FOLDER_FIRST}"
+    r"""|["']google\.colab["'] +(?:not +)?in +sys\.modules""",
+    re.MULTILINE,
+)
+_ON_THE_PATH = re.compile(r"""\bsys\.path\.(?:append\(|insert\(\s*\d+,)\s*["']([^"'\n]*)""")
 _WRITES_MODULE = re.compile(r"^%%(?:writefile|file) +(?:-a +)?(?:\S*/)?(\S+)\.py\b", re.MULTILINE)
 _IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
 _LARGEST_MODULE = 1_000_000
+_OLDEST_WARM_IPYKERNEL = 7
 
 
 def libraries(code: str) -> tuple[str, ...]:
@@ -37,26 +54,34 @@ def libraries(code: str) -> tuple[str, ...]:
 def needs_cold_kernel(code: str) -> re.Match[str] | None:
     """Find code that would act otherwise where libraries are imported already."""
     shadowing = (found for found in _WRITES_MODULE.finditer(code) if found[1] in _installed())
-    return _NEEDS_COLD.search(code) or next(shadowing, None)
+    return _acts_before_imports(code) or next(shadowing, None)
 
 
 def reason_for_cold(code: str, folder: Path) -> str | None:
     """Say why a lesson in `folder` needs a cold kernel, or return None if a warm one will do."""
     if sys.platform != "linux":
         return "forking is only safe on Linux"
+    if _has_old_ipykernel():
+        return f"warm kernels need ipykernel {_OLDEST_WARM_IPYKERNEL}"
     if found := needs_cold_kernel(code):
         return f"it uses {found[0].strip()}"
     if (folder / "matplotlibrc").exists():
         return "its folder has a matplotlibrc"
-    for name, sources in _local_modules(folder, set(_IMPORTED.findall(code))).items():
-        if name in _installed():
-            return f"its folder has a module named {name}"
-        if any(_NEEDS_COLD.search(_head(source)) for source in sources):
-            return f"its module {name} may act before an import"
+    imported = set(_IMPORTED.findall(code))
+    for place in (folder, *(folder / one for one in _ON_THE_PATH.findall(code))):
+        for name, sources in _local_modules(place, imported).items():
+            if name in _installed():
+                return f"{place} has a module named {name}"
+            if any(_acts_before_imports(_head(source)) for source in sources):
+                return f"its module {name} may act before an import"
     profile = Path(os.environ.get("IPYTHONDIR") or Path.home() / ".ipython", "profile_default")
     if any(profile.glob("startup/*py")) or any(profile.glob("*_config.*")):
         return "IPython has start-up files"
     return None
+
+
+def _acts_before_imports(code: str) -> re.Match[str] | None:
+    return _NEEDS_COLD.search(_HARMLESS.sub("", code))
 
 
 def _local_modules(folder: Path, imported: set[str]) -> dict[str, list[Path]]:
@@ -79,6 +104,13 @@ def _head(path: Path) -> str:
             return file.read(_LARGEST_MODULE)
     except OSError:
         return ""
+
+
+@cache
+def _has_old_ipykernel() -> bool:
+    from importlib.metadata import version
+
+    return int(version("ipykernel").partition(".")[0]) < _OLDEST_WARM_IPYKERNEL
 
 
 @cache
