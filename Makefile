@@ -21,7 +21,7 @@ test-slow: .venv/dev frontend/node_modules
 # The main job, with the oldest version of each dependency that pyproject.toml allows.
 test-oldest: .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .oldest
-	$(BIN)/uv pip install --quiet --python .oldest --resolution lowest-direct --editable . \
+	$(BIN)/uv pip install --quiet --python .oldest --compile-bytecode --resolution lowest-direct --editable . \
 	  'hypothesis>=6.100' 'pytest-timeout>=2.3' 'pytest-xdist>=3.5'
 	.oldest/bin/pytest -n auto -rs tests/test_main_job.py
 
@@ -48,10 +48,14 @@ frontend/node_modules: frontend/package-lock.json
 	cd frontend && npm ci --silent
 	@touch $@
 
+# uv installs ten times as fast as pip, but does not know of a mirror that only pip is set to use.
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --editable .
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable . \
+	  || $(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q -j0 src
 	@touch $@
 
 .venv/dev: .venv/installed

@@ -34,8 +34,9 @@ def test_a_lesson_is_written_checked_and_released(tmp_path):
     (lesson,) = tmp_path.rglob("weather.*")
     assert "1 passed" in succeeds("check", lesson, "--update", "--pictures", cwd=tmp_path)
     succeeds("release", lesson, "--out", "handout", cwd=tmp_path)
-    succeeds("publish", lesson, "--out", "site", cwd=tmp_path)
-    assert [*tmp_path.glob("handout/**/weather.ipynb"), *tmp_path.glob("site/**/*.html")][1]
+    succeeds("publish", lesson, "--out", "weather.html", cwd=tmp_path)
+    assert "Wettest" in (tmp_path / "weather.html").read_text()
+    assert "sum(values)" not in (tmp_path / "handout/weather.ipynb").read_text()
 
 
 def test_charts_forms_units_and_algebra(room):
