@@ -1,7 +1,8 @@
 """Start a real ipykernel in a forked process.
 
-All that warm kernels assume about the insides of ipykernel, pandas and matplotlib is here. The
-versions are bounded in pyproject.toml, and tests/runner/test_warm.py compares with a cold kernel.
+All that warm kernels assume about the insides of ipykernel, pandas and matplotlib is here
+and in streams.py. The versions are bounded in pyproject.toml, and tests/runner/test_warm.py
+compares with a cold kernel.
 """
 
 import builtins
