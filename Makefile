@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv installs ten times as fast as pip, but does not know of a mirror that only pip is set to use.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable $(1) \
+  || $(BIN)/python -m pip install --quiet --editable $(1)
 
 .PHONY: run test test-slow test-oldest lint bundle schemas
 
@@ -48,16 +51,14 @@ frontend/node_modules: frontend/package-lock.json
 	cd frontend && npm ci --silent
 	@touch $@
 
-# uv installs ten times as fast as pip, but does not know of a mirror that only pip is set to use.
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable . \
-	  || $(BIN)/python -m pip install --quiet --editable .
+	$(call install,.)
 	$(BIN)/python -m compileall -q -j0 src
 	@touch $@
 
 .venv/dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(call install,'.[dev]')
 	@touch $@

@@ -78,5 +78,7 @@ if __name__ == "__main__":
             try_outside(scratch / "wheel", next(scratch.glob("*.whl")))
             try_outside(scratch / "git", f"git+{ROOT.as_uri()}")
         else:
-            before, now = (make_run(scratch, one) for one in ((sys.argv[1:] or [RELEASE])[0], "HEAD"))
+            before, now = (
+                make_run(scratch, one) for one in ((sys.argv[1:] or [RELEASE])[0], "HEAD")
+            )
             print(f"{now / before:.0%} of the time")

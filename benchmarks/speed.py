@@ -3,6 +3,7 @@
     pip install nbmake
     python benchmarks/speed.py [ROUNDS]     # 40 lessons, and one lesson
     python benchmarks/speed.py scale        # 40 against 400: time, memory, leftovers
+    python benchmarks/speed.py cached       # `check --cached`, twice
 
 Every figure is a whole command on two workers, start-up included. The rounds are interleaved.
 """
@@ -85,12 +86,25 @@ def scale(folder: Path) -> None:
         )
 
 
+def cached(folder: Path) -> None:
+    os.environ["LESSONRUN_CACHE"] = str(folder / "cache")
+    for count in (1, 40):
+        write_course(course := folder / str(count), count)
+        check = [*LESSONRUN, "check", "lessons", "--jobs", "2"]
+        seconds_for([*check, "--update"], course)
+        first, second = (seconds_for([*check, "--cached"], course) for _ in range(2))
+        print(f"{count:2} lessons: {first:.2f} s, then {second:.2f} s ({second / first:.0%})")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         if sys.argv[1:] == ["scale"]:
             scale(Path(name))
+        elif sys.argv[1:] == ["cached"]:
+            cached(Path(name))
         else:
             rounds = int(sys.argv[1]) if sys.argv[1:] else 3
             write_course(Path(name), 40)
             compare(SINGLE, Path(name), max(3, rounds))
             compare(MANY, Path(name), rounds)
+            assert len(list(Path(name).glob("checkpoints/latest/*/*.png"))) == 40

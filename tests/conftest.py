@@ -13,6 +13,22 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl+C, and so would the servers that the tests stop with it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+SLOW = {
+    "authoring": "cached import import_marks new variants warnings",
+    "grading": "class export identity review shown team term",
+    "learner": "access author by_code lab lessons places rich_forms sitting widgets",
+    "prose": "semantic",
+    "runner": "opening warm",
+    "scoring": "habits histories",
+    "tests": "cli starter",
+}
+"""By folder, the files that `make test` leaves to `make test-slow`."""
+
+
+def pytest_itemcollected(item):
+    if item.path.stem.removeprefix("test_") in SLOW.get(item.path.parent.name, "").split():
+        item.add_marker("slow")
+
 
 @pytest.fixture
 def course(tmp_path):

@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 
 from desks import call, reviewing
 from handing_in import grades_in, read_csv
-from support import ROOT, cli, code, question, write_lesson
+from support import ROOT, cli, code, question
 
 import lessonrun
 

@@ -82,3 +82,23 @@ def test_a_fresh_checkout_a_damaged_cache_and_a_report(check, tmp_path):
     for entry in tmp_path.glob("cache/checked/*"):
         entry.write_text("[")
     assert check() == ["ok", "ok"]
+
+
+def test_what_a_lesson_only_looks_at_counts_and_what_it_writes_does_not(check):
+    source = """
+        import os, pathlib
+        print(os.listdir('../many'), [os.path.exists(f'../data/{n}.txt') for n in 'x'])
+        pathlib.Path('..', 'figures', 'out.txt').write_text('a'); open('log.txt', 'w').close()
+    """
+    write_lesson(Path("course/lessons/b.ipynb"), code(source, "one"))
+    for name in ("many", "figures"):
+        Path("course", name).mkdir()
+    check("--update")
+    for change in ("course/many/new", "course/data/x.txt"):
+        assert (check()[1], check()[1]) == ("ok", "cached")
+        Path(change).touch()
+        assert check()[1] == "FAILED"
+        Path(change).unlink()
+    check()
+    shutil.rmtree("course/figures")
+    assert check()[1] == "FAILED"

@@ -67,7 +67,7 @@ def test_yaml_may_be_commented_out_and_other_text_files_are_no_lessons(tmp_path)
 def test_a_course_has_a_workflow_that_installs_this_lessonrun(course, tmp_path):
     workflow = YAML(typ="safe").load(course / ".github/workflows/lessons.yml")
     commands = [step["run"] for step in workflow["jobs"]["check"]["steps"] if "run" in step]
-    assert commands == ["pip install -r requirements.txt", "lessonrun check lessons"]
+    assert commands == ["pip install -r requirements.txt", "lessonrun check lessons --cached"]
     pip = [
         sys.executable,
         "-m",

@@ -259,6 +259,7 @@ def test_a_groups_mark_reaches_the_rest_when_a_colleague_marks_its_first(room, p
 def test_the_desk_stays_on_a_learner_or_closes_their_work(room, page):
     with reviewing(room.out) as url:
         page.goto(url)
+        at(page, "Alike.")
         page.fill("#find", "fay")
         page.keyboard.press("Enter")
         at(page, "Eff.")

@@ -42,14 +42,14 @@ def test_it_runs_once_and_nothing_passes_between_learners(shown, monkeypatch):
     opening = """
         import pathlib, tempfile
         seen, log = [], pathlib.Path("made/log.txt").resolve()
-        log.parent.mkdir(); log.write_text("opening")
+        log.parent.mkdir(); log.write_text("opening"); os.link(log, "twin.txt")
         spare = pathlib.Path(tempfile.mkdtemp(), "spare"); spare.write_text("opening")
     """
     work = """
 seen.append(me)
 for file in (log, spare):
     file.write_text(f"{file.read_text()} {me}")
-print(token, *seen, open("made/log.txt").read(), spare.read_text())"""
+print(token, *seen, open("twin.txt").read(), spare.read_text())"""
     before = set(psutil.Process().children(recursive=True))
     tokens, rest = zip(*(one.split(" ", 1) for one in shown(ONCE, opening, then=work)), strict=True)
     assert len(set(tokens)) == 1
@@ -83,9 +83,11 @@ display(pd.DataFrame([[1 / 3] * 30]), 1 / 3)"""
     assert shown(ONCE, *opening, then=work) == shared
 
 
-def test_generators_that_were_not_seeded_differ(shown):
-    drawn = shown("import random, numpy as np", then="print(random.random(), np.random.rand())")
+def test_generators_that_were_not_seeded_differ(shown, caplog):
+    as_a_library_does = "import random, numpy as np; getattr(random, 'getrandbits')(24)"
+    drawn = shown(as_a_library_does, then="print(random.random(), np.random.rand())")
     assert len(set(" ".join(drawn).split())) == 6
+    assert "opening cells once" in caplog.text
 
 
 @pytest.mark.parametrize(

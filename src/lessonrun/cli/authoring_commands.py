@@ -32,7 +32,8 @@ def new(
     from lessonrun.authoring.new import new_lesson
 
     path = shlex.quote(str(new_lesson(name)))
-    print(f"Wrote {path}. Edit it, and check it:\n  jupyter lab {path}\n  lessonrun check {path}")
+    print(f"Wrote {path}. Edit it, and check it:")
+    print(f"  jupyter lab {path}\n  lessonrun check {path} --update")
     if Path(name).suffix.lower() in (".md", ".py"):
         print("In JupyterLab, right-click the file and choose Open With, then Notebook.")
 

@@ -3,6 +3,7 @@
 import _io
 import atexit
 import contextlib
+import functools
 import gc
 import os
 import sys
@@ -50,32 +51,49 @@ def log_failed_commands(log: str) -> None:
     shell.system = logged
 
 
-def log_reads(log: str, course: str) -> None:
-    """Append to `log` each file that is read before it is written.
+def log_files(log: str, course: str) -> None:
+    """Append to `log` each path that is read, written, listed or looked at, after a word for which.
 
-    Outside `course`, Python's own files and the system's are left out.
+    A file counts as read only if that comes first. Outside `course`, Python's own files and the
+    system's are left out.
     """
     folders = (sys.prefix, sys.base_prefix, os.path.dirname(log), "/proc", "/sys", "/dev", "/usr")  # noqa: PTH120
     others = tuple(os.path.realpath(one) + os.sep for one in folders)
-    seen: set[str] = set()
+    seen: set[tuple[str, str]] = set()
+    stat = os.stat
+
+    def note(use: str, name: object) -> None:
+        # An error here would fail the lesson's own call.
+        with contextlib.suppress(OSError, TypeError, ValueError):
+            path = os.path.abspath(os.fsdecode(name))  # type: ignore[arg-type]  # noqa: PTH100
+            if (use, path) in seen or path == log or ("written", path) in seen:
+                return
+            seen.add((use, path))
+            real = os.path.realpath(path) + os.sep
+            if real.startswith(course) or not real.startswith(others):
+                with open(log, "a", encoding="utf-8") as file:  # noqa: PTH123
+                    file.write(f"{use} {path}\n")
 
     def hook(event: str, args: "tuple[Any, ...]") -> None:
-        if event not in ("open", "sqlite3.connect") or not isinstance(args[0], (str, os.PathLike)):
-            return
-        try:
-            path = os.path.abspath(args[0])  # noqa: PTH100
-            if path in seen or path == log:
-                return
-            seen.add(path)
-            real = os.path.realpath(path)
-            if real.startswith(others) and not real.startswith(course):
-                return
-            flags = args[2] if event == "open" else 0
-            creates = flags & (os.O_WRONLY | os.O_TRUNC) or not os.path.isfile(path)  # noqa: PTH113
-            if not creates:
-                with open(log, "a", encoding="utf-8") as file:  # noqa: PTH123
-                    file.write(path + "\n")
-        except (OSError, TypeError, ValueError):  # A hook's error would fail the lesson's call.
-            pass
+        if event in ("os.listdir", "os.scandir"):
+            if "importlib" not in sys._getframe(1).f_code.co_filename:
+                note("listed", "." if args[0] is None else args[0])
+        elif event in ("open", "sqlite3.connect") and isinstance(args[0], (str, os.PathLike)):
+            flags = args[2] if event == "open" else os.O_CREAT
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                is_there = os.access(args[0], os.F_OK)
+                if flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_CREAT and not is_there):
+                    note("written", args[0])
+                else:
+                    note("read" if is_there else "seen", args[0])
+
+    @functools.wraps(stat)
+    def logged_stat(path: Any, **options: Any) -> os.stat_result:
+        __tracebackhide__ = True
+        note("seen", path)
+        return stat(path, **options)
 
     sys.addaudithook(hook)
+    os.stat = logged_stat  # Python raises no audit event for it.
+    for ability in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        ability.update([logged_stat] if stat in ability else [])

@@ -20,8 +20,8 @@ from lessonrun.records.store import RecordFolder
 from lessonrun.runner.cases import run_cases, script_input
 from lessonrun.runner.kernels.kernel import INTERRUPTED, Kernel, KernelStartError, running_kernel
 from lessonrun.runner.kernels.launch import Launch
-from lessonrun.runner.outcome import LessonRun, Mishap, RunOptions
-from lessonrun.runner.reads import files_read, is_material, watch_reads
+from lessonrun.runner.outcome import FilesUsed, LessonRun, Mishap, RunOptions
+from lessonrun.runner.reads import files_used, is_material, watch_files
 
 _COMMANDS = "commands.log"
 _RUNS_A_COMMAND = re.compile(r"(?m)^\s*[!%]|= *!|\.system\(")
@@ -66,11 +66,11 @@ class LessonJob:
         Checkpoints that it never reaches are marked `not-run`.
         """
         started = time.monotonic()
-        problem, reads = None, frozenset[Path]()
+        problem, used = None, FilesUsed()
         pending = list(self._cells)
         try:
             if not stop.is_set():
-                reads = asyncio.run(self._run_cells(pending, stop))
+                used = asyncio.run(self._run_cells(pending, stop))
         except KernelStartError as error:
             problem = f"the kernel did not start: {error}"
         if stop.is_set() and (pending or any(r.error == INTERRUPTED for r in self._failures)):
@@ -84,25 +84,25 @@ class LessonJob:
             failures,
             seconds,
             problem,
-            frozenset(one for one in reads if is_material(one, self.lesson.course)),
+            frozenset(one for one in used.read if is_material(one, self.lesson.course)),
             self._observed,
             tuple(self._mishaps),
             self._outputs,
-            frozenset(one for one in reads if not is_material(one, self.lesson.course)),
+            used,
         )
 
-    async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> frozenset[Path]:
+    async def _run_cells(self, pending: list[Cell], stop: threading.Event) -> FilesUsed:
         """Run cells, taking each off `pending`, for as long as the lesson can go on."""
         async with running_kernel(self.launch, stop) as kernel:
             if self.options.watch_reads:
-                watch_reads(kernel, self.lesson.course)
+                watch_files(kernel, self.lesson.course)
             if _RUNS_A_COMMAND.search(self.lesson.code):
                 kernel.call(log_failed_commands, str(kernel.scratch / _COMMANDS))
             while pending and kernel.usable and not stop.is_set():
                 await self._run_cell(kernel, pending.pop(0))
                 if self._failures and not self.options.keep_going:
                     break
-            return files_read(kernel)
+            return files_used(kernel)
 
     async def _run_cell(self, kernel: Kernel, cell: Cell) -> None:
         self.on_cell(self.lesson, cell)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.files import copy_files
+from lessonrun.runner.forked.copying import copy_tree
 from lessonrun.runner.kernels.launch import COMMAND, Launch
 from lessonrun.runner.kernels.templates import ForkedProcess
 from lessonrun.runner.plan import Plan
@@ -133,7 +134,7 @@ class _Folder:
         with tempfile.TemporaryDirectory(dir=self.path, ignore_cleanup_errors=True) as waste:
             if self.work.exists():
                 self.work.rename(Path(waste, "work"))
-        shutil.copytree(snapshot, self.work, symlinks=True)
+        copy_tree(snapshot, self.work)
 
 
 class _Bench:
@@ -229,7 +230,7 @@ class _Opening(_Start):
             return refusal
         process.watch(False)  # What it forks is watched apart.
         if not workspace.sandbox:
-            shutil.copytree(self.folder.work, self._snapshot, symlinks=True)
+            copy_tree(self.folder.work, self._snapshot)
         seconds = time.monotonic() - started
         _log.info("ran %d opening cells once, in %.2f s, to share", len(self._cells), seconds)
         return None

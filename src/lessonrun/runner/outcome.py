@@ -36,6 +36,17 @@ class Mishap:
 
 
 @dataclass(frozen=True)
+class FilesUsed:
+    """The paths that a lesson's kernel used, in the course or anywhere else."""
+
+    read: frozenset[Path] = frozenset()
+    written: frozenset[Path] = frozenset()
+    listed: frozenset[Path] = frozenset()
+    seen: frozenset[Path] = frozenset()
+    """It asked whether they exist, or for their size."""
+
+
+@dataclass(frozen=True)
 class LessonRun:
     """The outcome of running one lesson."""
 
@@ -52,8 +63,7 @@ class LessonRun:
     """By code question, what its kept cases gave."""
     mishaps: tuple[Mishap, ...] = ()
     outputs: dict[str, tuple[Output, ...]] = field(default_factory=dict, repr=False)
-    other_files_read: frozenset[Path] = field(default=frozenset(), repr=False)
-    """Those that are not the course's, as a module from elsewhere is not."""
+    files_used: FilesUsed = field(default=FilesUsed(), repr=False)
 
     @property
     def ok(self) -> bool:

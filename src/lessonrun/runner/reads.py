@@ -1,27 +1,30 @@
-"""Find out which files a lesson reads."""
+"""Find out which files a lesson uses."""
 
 import os
+from collections import defaultdict
 from importlib.util import source_from_cache
 from pathlib import Path
 
 from lessonrun.probe import process
 from lessonrun.runner.kernels.kernel import Kernel
+from lessonrun.runner.outcome import FilesUsed
 
 _LOG = "reads.log"
 _OWN_PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def watch_reads(kernel: Kernel, course: Path) -> None:
-    """Have the kernel log each file that it reads, apart from Python's own and the system's."""
-    kernel.call(process.log_reads, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep)
+def watch_files(kernel: Kernel, course: Path) -> None:
+    """Have the kernel log each file that it uses, apart from Python's own and the system's."""
+    kernel.call(process.log_files, str(kernel.scratch / _LOG), str(course).rstrip(os.sep) + os.sep)
 
 
-def files_read(kernel: Kernel) -> frozenset[Path]:
-    """Return the files that were read before they were written."""
-    log = kernel.scratch / _LOG
-    lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
-    paths = {_source_of(Path(line).resolve()) for line in lines}
-    return frozenset(path for path in paths if path.is_file())
+def files_used(kernel: Kernel) -> FilesUsed:
+    log, found = kernel.scratch / _LOG, defaultdict(set)
+    for line in log.read_text(encoding="utf-8").splitlines() if log.exists() else []:
+        use, _, path = line.partition(" ")
+        found[use].add(Path(os.path.realpath(path)))
+    read = frozenset(filter(Path.is_file, map(_source_of, found["read"])))
+    return FilesUsed(read, *(frozenset(found[use]) for use in ("written", "listed", "seen")))
 
 
 def _source_of(path: Path) -> Path:

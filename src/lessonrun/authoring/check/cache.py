@@ -4,6 +4,7 @@ This loads no lesson and starts no kernel, so that passing over a course takes a
 """
 
 import json
+import logging
 import os
 import re
 import sys
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
     from lessonrun.lesson.model import Lesson
 
 _IMPORTS = re.compile(r"\b(?:import|from) +(\w+(?:[\w. ]*, *\w+)*)")
+_CLUTTER = {"__pycache__", ".ipynb_checkpoints"}
 _SETTINGS = ("LESSONRUN_", "PYTHON", "MPL", "MATPLOTLIB", "TZ", "LANG", "LC_")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Passed:
     """A digest of the options, the installed packages and lessonrun itself."""
     inputs: list[tuple[str, str]]
     """Each is a folder and a glob. One that matches nothing must go on matching nothing."""
+    looks: list[tuple[str, bool]]
+    """Each is a path that the lesson asked about, and whether it listed it."""
     contents: str
 
 
@@ -50,8 +56,9 @@ class CheckCache:
         """Return how a lesson passed, if nothing that it depends on has changed since."""
         with suppress(OSError, ValueError, TypeError, LessonrunError):  # It is checked afresh.
             found = Passed(**json.loads(_entry(notebook).read_bytes()))
-            if found.setting == self._setting and found.contents == _contents(_files(found.inputs)):
-                return found
+            if found.setting == self._setting:
+                now = _contents(_files(found.inputs), found.looks)
+                return found if found.contents == now else None
         return None
 
     def keep(self, lesson: "Lesson", report: "Report") -> None:
@@ -63,10 +70,16 @@ class CheckCache:
                 return
             inputs = sorted(set(_inputs(lesson, report)))
             files = _files(inputs)
-            if all(file.stat().st_ctime_ns < self._started for file in files):
-                warnings = sum(len(case.warnings) for case in report.cases)
-                passed = Passed(lesson.id, warnings, self._setting, inputs, _contents(files))
-                write_atomic(_entry(lesson.path), json.dumps(asdict(passed)).encode())
+            for file in set(files) - report.files_used.written:
+                if file.stat().st_ctime_ns >= self._started:
+                    _log.info("%s is not cached, as %s changed during the check", lesson.id, file)
+                    return
+            warnings = sum(len(case.warnings) for case in report.cases)
+            looks = sorted(_looks(lesson, report))
+            passed = Passed(
+                lesson.id, warnings, self._setting, inputs, looks, _contents(files, looks)
+            )
+            write_atomic(_entry(lesson.path), json.dumps(asdict(passed)).encode())
 
 
 def _entry(notebook: Path) -> Path:
@@ -77,8 +90,26 @@ def _files(inputs: list[tuple[str, str]]) -> list[Path]:
     return [file for folder, glob in inputs for file in expand(Path(folder), glob)]
 
 
-def _contents(files: list[Path]) -> str:
-    return digest([(str(file), file_digest(file)) for file in files])
+def _contents(files: list[Path], looks: list[tuple[str, bool]]) -> str:
+    seen = [_appearance(Path(path), is_listed) for path, is_listed in looks]
+    return digest([(str(file), file_digest(file)) for file in files], seen)
+
+
+def _appearance(path: Path, is_listed: bool) -> object:
+    if path.is_dir():
+        return sorted({one.name for one in path.iterdir() if is_listed} - _CLUTTER)
+    return path.stat().st_size if path.is_file() else None
+
+
+def _looks(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, bool]]:
+    used = report.files_used
+    for path in (used.listed | used.seen | {one.parent for one in used.written}) - used.written:
+        # Libraries look for their own settings and caches, which a new machine lacks.
+        is_hidden = any(part.startswith(".") for part in path.parts)
+        if _CLUTTER.isdisjoint(path.parts) and (
+            path.is_relative_to(lesson.course) or not is_hidden
+        ):
+            yield str(path), path in used.listed
 
 
 def _inputs(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, str]]:
@@ -89,8 +120,9 @@ def _inputs(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, str]]:
 
     folder, settings = lesson.path.resolve().parent, lesson.settings
     text = "\n".join(cell["source"] for cell in lesson.original["cells"])
-    named = (folder / name for name in files_named_in(text, folder))
-    own = [*lesson.inputs(), *report.files_read, *twins(lesson.original, lesson.path)]
+    named = {(folder / one).resolve() for one in files_named_in(text, folder)}
+    named -= report.files_used.written
+    own = [*lesson.inputs(), *report.files_used.read, *twins(lesson.original, lesson.path)]
     own += [lesson.reference.path, folder / "matplotlibrc", *filter(Path.is_file, named)]
     for question in lesson.questions.values():
         for package in judging_packages(question.spec) - {"lessonrun"}:

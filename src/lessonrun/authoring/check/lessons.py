@@ -110,9 +110,9 @@ class _Check:
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:
             cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
-        read = self.run.files_read | self.run.other_files_read
         is_other = Workspace.of(lesson, sandbox=False, in_place=True).kernel_spec() is not None
-        return Report(lesson.id, str(lesson.path), tuple(cases), self.run.seconds, read, is_other)
+        seconds, used = self.run.seconds, self.run.files_used
+        return Report(lesson.id, str(lesson.path), tuple(cases), seconds, used, is_other)
 
     def _unless_unreached(self, case: Case) -> Case:
         """A code question below a cell that failed would only repeat that failure."""

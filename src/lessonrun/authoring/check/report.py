@@ -1,12 +1,12 @@
 """The outcome of checking a lesson, which the terminal, JUnit XML and pytest all show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from lessonrun.authoring.check.pictures import ChangedPicture
 from lessonrun.records.cell import CellRecord
+from lessonrun.runner.outcome import FilesUsed
 
 # Brackets keep these apart from any checkpoint's id.
 RUNS = "(runs)"
@@ -50,8 +50,7 @@ class Report:
     path: str
     cases: tuple[Case, ...]
     seconds: float = 0
-    files_read: frozenset[Path] = frozenset()
-    """Those of the course, and any others outside Python's own installation."""
+    files_used: FilesUsed = field(default_factory=FilesUsed)
     ran_in_other_kernel: bool = False
 
     @property

@@ -9,6 +9,7 @@ import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from lessonrun.probe.fork import can_fork
 
@@ -17,6 +18,8 @@ _FONTS = (".ttf", ".otf", ".ttc")
 _OPENMP = re.compile(r"/\S*/lib[gi]?omp[^/\s]*\.so\S*")
 _OPENMP_PAUSE = 1
 _SEEDS = re.compile(r"seed|setstate", re.IGNORECASE)
+_USES_RANDOM = re.compile(r"(?<![\w.])(?:random\.\w+|choices?|sample|shuffle|rand\w*|uniform)\(")
+_TWISTER_BITS = 624 * 32
 _UNSEEDED = re.compile(r"\b(?:default_rng|RandomState|Random|SeedSequence|seed)\(\s*(?:None)?\s*\)")
 
 
@@ -56,8 +59,12 @@ class Generators:
         """Whether the cell that has just run would give other numbers each time."""
         before, self._state = self._state, random.getstate()
         if before != self._state and not self._is_seeded:
-            self._is_seeded = bool(_SEEDS.search(source))
-            if not self._is_seeded:
+            if not _follows(before, self._state):
+                # It was seeded, or else very many were drawn. Only the code can say which.
+                self._is_seeded = bool(_SEEDS.search(source))
+                if not self._is_seeded:
+                    return True
+            elif _USES_RANDOM.search(source):  # Libraries draw a few for themselves as they load.
                 return True
         return bool(_UNSEEDED.search(source)) or _numpy_has_drawn_unseeded()
 
@@ -95,6 +102,17 @@ def reopen(fonts: list[tuple[int, str, int]]) -> None:
             os.dup2(fresh, number, inheritable=False)
             os.close(fresh)
         os.lseek(number, position, os.SEEK_SET)
+
+
+def _follows(before: tuple[Any, ...], after: tuple[Any, ...]) -> bool:
+    """Whether some draws, and no seed, lead from one state of Python's generator to another."""
+    replay = random.Random()
+    replay.setstate(before)
+    for _ in range(100):
+        if replay.getstate()[1][:-1] == after[1][:-1]:
+            return True
+        replay.getrandbits(_TWISTER_BITS)
+    return False
 
 
 def _numpy_has_drawn_unseeded() -> bool:

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from lessonrun.runner.forked import linux
+from lessonrun.runner.forked.copying import copy_tree
 
 _HOME = "/home/learner"
 WORK = "/course"
@@ -61,7 +62,7 @@ class Sandbox:
         size += sum(map(len, contents.values()))
         linux.mount("tmpfs", root, f"size={size},nr_inodes={_MOST_FILES + len(self.files)}")
         if as_a_copy:
-            shutil.copytree("/", root, symlinks=True, ignore=_mount_points, dirs_exist_ok=True)
+            copy_tree(Path("/"), root)
         for folder in (_HOME, self.folder, "/tmp", "/etc", "/dev/shm"):
             self._inside(folder).mkdir(parents=True, exist_ok=True)
         self._inside("/etc/passwd").write_text(f"learner:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n")
@@ -135,11 +136,6 @@ class Sandbox:
 
     def _inside(self, path: str | Path) -> Path:
         return self._root / Path(path).relative_to("/")
-
-
-def _mount_points(folder: str, names: list[str]) -> list[str]:
-    own = Path("/").stat().st_dev
-    return [name for name in names if Path(folder, name).lstat().st_dev != own]
 
 
 def _mounts(hidden: list[Path]) -> list[tuple[Path, bool]]:
