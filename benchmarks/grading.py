@@ -73,6 +73,19 @@ def _cell(source: str, name: str, points: float | None = None, **flags: bool) ->
     return code(source) | {"metadata": {"nbgrader": own | ({"points": points} if points else {})}}
 
 
+def _answer(released: Path, places: list[Path]) -> int:
+    """Save one learner's answers at each place, and return the points that they should get."""
+    intended = 0
+    for number, place in enumerate(places):
+        copy = read_notebook(released)
+        sources, _, points = classroom.choices(number)
+        for name, source in sources.items():
+            cell_with(copy, f"def {name}(")["source"] = source
+            intended += points[f"q_{name}"]
+        save(place, copy)
+    return intended
+
+
 def with_nbgrader(folder: Path, size: int) -> float:
     """The same code exercises and answers, with none of the damage, and no forms to score."""
     cells = [_cell(classroom.SET_UP.replace("../data/", ""), "set_up", locked=True)]
@@ -84,14 +97,8 @@ def with_nbgrader(folder: Path, size: int) -> float:
     save(folder / "source/ps1/orders.ipynb", notebook(*cells, kernelspec=KERNEL))
     shutil.copy(folder / "data/orders.csv", folder / "source/ps1")
     peer("nbgrader", "generate_assignment", "ps1", cwd=folder)
-    intended = 0
-    for number in range(size):
-        copy = read_notebook(folder / "release/ps1/orders.ipynb")
-        sources, _, points = classroom.choices(number)
-        for name, source in sources.items():
-            cell_with(copy, f"def {name}(")["source"] = source
-            intended += points[f"q_{name}"]
-        save(folder / f"submitted/s{number}/ps1/orders.ipynb", copy)
+    places = [folder / f"submitted/s{n}/ps1/orders.ipynb" for n in range(size)]
+    intended = _answer(folder / "release/ps1/orders.ipynb", places)
     started = time.perf_counter()
     peer("nbgrader", "autograde", "ps1", cwd=folder)
     seconds = time.perf_counter() - started
@@ -116,14 +123,8 @@ def with_otter(folder: Path, size: int) -> float:
     shutil.copy(folder / "data/orders.csv", folder)
     save(folder / "orders.ipynb", notebook(*cells, kernelspec=KERNEL))
     peer("otter", "assign", "orders.ipynb", "dist", "--no-run-tests", "--no-pdfs", cwd=folder)
-    intended = 0
-    for number in range(size):
-        copy = read_notebook(folder / "dist/student/orders.ipynb")
-        sources, _, points = classroom.choices(number)
-        for name, source in sources.items():
-            cell_with(copy, f"def {name}(")["source"] = source
-            intended += points[f"q_{name}"]
-        save(folder / f"in/s{number}.ipynb", copy)
+    places = [folder / f"in/s{n}.ipynb" for n in range(size)]
+    intended = _answer(folder / "dist/student/orders.ipynb", places)
     started = time.perf_counter()
     total = json.loads(peer("python", "-c", WITH_OTTER, cwd=folder).splitlines()[-1])
     seconds = time.perf_counter() - started

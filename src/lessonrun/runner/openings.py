@@ -130,10 +130,13 @@ class _Folder:
         self.sockets, self.work = self.path / "k", self.path / "work"
         self.sockets.mkdir()
 
-    def restore(self, snapshot: Path) -> None:
+    def clear(self) -> None:
         with tempfile.TemporaryDirectory(dir=self.path, ignore_cleanup_errors=True) as waste:
             if self.work.exists():
                 self.work.rename(Path(waste, "work"))
+
+    def restore(self, snapshot: Path) -> None:
+        self.clear()
         copy_tree(snapshot, self.work)
 
 
@@ -167,9 +170,8 @@ class _Start:
     def fork(self, files: Mapping[str, Path]) -> Iterator[Launch]:
         workspace, work = self.workspace, self.folder.work
         if not workspace.sandbox:
-            with tempfile.TemporaryDirectory(dir=self.folder.path) as empty:
-                self.folder.restore(Path(empty))
-            (work / "tmp").mkdir()
+            self.folder.clear()
+            (work / "tmp").mkdir(parents=True)
             workspace.copy_to(work / "course")
         yield workspace.launch(root=work / "course")
 

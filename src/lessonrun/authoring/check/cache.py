@@ -63,10 +63,12 @@ class CheckCache:
 
     def keep(self, lesson: "Lesson", report: "Report") -> None:
         """Remember a lesson that has passed, unless it has been edited meanwhile."""
+        from lessonrun.runner.workspace import Workspace
+
         with suppress(OSError, LessonrunError):  # It will be checked again, and no more.
             _entry(lesson.path).unlink(missing_ok=True)
             # What is installed for another kernel is out of sight.
-            if not report.ok or report.ran_in_other_kernel:
+            if not report.ok or Workspace.of(lesson, sandbox=False, in_place=True).kernel_spec():
                 return
             inputs = sorted(set(_inputs(lesson, report)))
             files = _files(inputs)

@@ -36,7 +36,6 @@ from lessonrun.records.cell import CellRecord
 from lessonrun.records.store import RecordFolder
 from lessonrun.runner.outcome import LessonRun, Mishap, RunOptions
 from lessonrun.runner.pool import Watcher, run_lessons
-from lessonrun.runner.workspace import Workspace
 from lessonrun.scoring.local import LocalExecutor
 
 _UPDATE = "If that is as it should be, run `lessonrun check --update`."
@@ -110,9 +109,8 @@ class _Check:
             cases.append(Case.of(VARIANTS, list(variant_problems(lesson, self.options))))
         elif lesson.variant:
             cases.append(Case(VARIANTS, "skipped", "the common variant failed"))
-        is_other = Workspace.of(lesson, sandbox=False, in_place=True).kernel_spec() is not None
         seconds, used = self.run.seconds, self.run.files_used
-        return Report(lesson.id, str(lesson.path), tuple(cases), seconds, used, is_other)
+        return Report(lesson.id, str(lesson.path), tuple(cases), seconds, used)
 
     def _unless_unreached(self, case: Case) -> Case:
         """A code question below a cell that failed would only repeat that failure."""

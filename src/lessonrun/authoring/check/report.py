@@ -51,7 +51,6 @@ class Report:
     cases: tuple[Case, ...]
     seconds: float = 0
     files_used: FilesUsed = field(default_factory=FilesUsed)
-    ran_in_other_kernel: bool = False
 
     @property
     def ok(self) -> bool:
