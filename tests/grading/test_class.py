@@ -5,15 +5,14 @@ import re
 import shutil
 import sqlite3
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, closing, suppress
-from importlib.util import find_spec
 
 import pytest
 from classroom import DAMAGES, as_graded, write_class, write_course
+from dask_cluster import dask_cluster
 from handing_in import dump, grades_in, notes_in, read_csv
-from support import cli, command, needs, read_json, write_lesson
+from support import cli, command, read_json, write_lesson
 
 
 class Class:
@@ -116,32 +115,13 @@ def test_a_regrade_executes_only_what_changed(unbroken, tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_grades(unbroken, tmp_path):
-    needs(find_spec("distributed"), "the cluster extra")
-    out, written = tmp_path / "out", tmp_path / "scheduler.json"
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            process = stack.enter_context(subprocess.Popen(arguments, cwd=tmp_path))
-            stack.callback(process.kill)
-            return process
-
-        def dask(role, *more):
-            shared = "--scheduler-file", written
-            return start(sys.executable, "-m", "dask", role, *local, *shared, *more)
-
-        dask("scheduler", "--port", "0")
-        while not (written.exists() and written.read_text().endswith("}")):
-            time.sleep(0.1)
-        address = read_json(written)["address"]
-        workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        from distributed import Client
-
-        with Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
-            grading = start(*command(*unbroken.arguments(out, "--cluster", address)))
-            wait_for_rows(grading, out, 6)
-            assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    out = tmp_path / "out"
+    with dask_cluster(tmp_path) as (client, workers), ExitStack() as stack:
+        arguments = unbroken.arguments(out, "--cluster", client.scheduler.address)
+        grading = stack.enter_context(subprocess.Popen(command(*arguments), cwd=tmp_path))
+        stack.callback(grading.kill)
+        wait_for_rows(grading, out, 6)
+        assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
         assert grading.poll() is None
         workers[0].kill()
         assert grading.wait(300) == 0

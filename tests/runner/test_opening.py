@@ -1,6 +1,7 @@
 """Sharing a lesson's opening cells must change nothing but the time that grading takes."""
 
 import logging
+import os
 import re
 import sqlite3
 import sys
@@ -9,6 +10,7 @@ from contextlib import closing
 import classroom
 import psutil
 import pytest
+from dask_cluster import dask_cluster
 from support import cli, code, is_gone, question
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sharing needs Linux")
@@ -192,3 +194,22 @@ def test_a_class_gets_the_same_gradebook(tmp_path, monkeypatch):
             tables = (f"SELECT * FROM {name} ORDER BY 1, 2" for name in ("grades", "outputs"))
             books.append([book.execute(query).fetchall() for query in tables])
     assert books[0] == books[1]
+
+
+def test_a_cluster_shares_it_too_and_orders_sets_as_this_machine_does(room, tmp_path):
+    from lessonrun.grading.gradebook.store import open_gradebook
+
+    shown = question("q", {"kind": "manual", "cell": "work", "points": 1})
+    room.teach(code(ONCE), code(BLANK.format("pass"), "work"), shown)
+    for name in ("ash", "bo"):
+        room.submit(name, code={"work": f"me = {name!r}; print(token, hash('a word'))"})
+
+    def printed(out, *flags):
+        assert cli("grade", room.lesson, room.inbox, "--out", out, *flags).returncode == 0
+        with open_gradebook(out) as book:
+            return {book.grades(name)["q"].outputs[0].data for name in ("ash", "bo")}
+
+    with dask_cluster(tmp_path, 1, os.environ | {"PYTHONHASHSEED": "6640"}) as (client, _):
+        (there,) = printed(tmp_path / "there", "--cluster", client.scheduler.address)
+    (here,) = printed(tmp_path / "here")
+    assert there.split()[1] == here.split()[1]

@@ -11,6 +11,7 @@ from lessonrun.errors import LessonrunError
 from lessonrun.lesson.model import Cell, Lesson
 from lessonrun.runner.kernels.launch import Launch
 from lessonrun.runner.outcome import LessonRun, RunOptions
+from lessonrun.runner.turns import work_as_batch
 from lessonrun.runner.workspace import Workspace
 
 
@@ -67,7 +68,7 @@ def run_lessons(
     for job in jobs:
         job.clear_old_records()
     stop = threading.Event()
-    with ThreadPoolExecutor(workers or default_jobs(), "lessonrun") as threads:
+    with ThreadPoolExecutor(workers or default_jobs(), "lessonrun", work_as_batch) as threads:
         unreported = set()
         try:
             while jobs:

@@ -1,8 +1,10 @@
 """Let kernels work side by side, except when one must have the machine to itself."""
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 class Turns:
@@ -43,3 +45,13 @@ class Turns:
 
     def _is_open(self) -> bool:
         return not (self._is_reserved or self._waiting_to_be_alone)
+
+
+def work_as_batch() -> None:
+    """Have Linux let this thread, and all that it starts, wait its turn when it is woken.
+
+    A kernel's threads and ours wake one another for every message. This nearly halves the switches.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

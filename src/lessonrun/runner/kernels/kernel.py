@@ -29,6 +29,7 @@ from lessonrun.runner.kernels.launch import COMMAND, Launch, has_local_sockets, 
 from lessonrun.runner.kernels.probe_call import PAYLOAD, call_source, install_source, reply_source
 from lessonrun.runner.kernels.provisioner import ForkProvisioner
 from lessonrun.runner.kernels.templates import ForkedProcess
+from lessonrun.runner.turns import work_as_batch
 
 T = TypeVar("T")
 
@@ -283,7 +284,7 @@ def run_to_end(work: Coroutine[Any, Any, T], stop: threading.Event) -> T:
 
     If the caller is interrupted, `stop` is set and the work is given time to end its kernel.
     """
-    with ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(1, initializer=work_as_batch) as thread:
         try:
             return thread.submit(asyncio.run, work).result()
         except KeyboardInterrupt:
