@@ -37,7 +37,7 @@ lint: .venv/dev frontend/node_modules
 
 # Rebuilds the committed browser code, and has JupyterLab load it from this checkout.
 bundle: .venv/dev frontend/node_modules
-	rm -rf frontend/lib src/lessonrun/learner/bundles/*/* src/lessonrun/grading/review/bundle
+	rm -rf frontend/lib src/lessonrun/learner/bundles/*/* src/lessonrun/*/*/bundle
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run --silent build
 	rm -rf .venv/share/jupyter/labextensions/lessonrun
 	cp -R src/lessonrun/learner/bundles/lab .venv/share/jupyter/labextensions/lessonrun

@@ -20,6 +20,7 @@ SLOW = {
     "prose": "semantic",
     "runner": "opening warm",
     "scoring": "habits histories",
+    "server": "answering browser hub load marking routes time",
     "tests": "cli starter",
 }
 """By folder, the files that `make test` leaves to `make test-slow`."""

@@ -48,6 +48,11 @@ rehearsal_seconds = Limit("LESSONRUN_REHEARSAL_SECONDS", 60)
 submit_mb = Limit("LESSONRUN_MAX_SUBMIT_MB", 5)
 zip_entries = Limit("LESSONRUN_MAX_ZIP_ENTRIES", 20_000)
 zip_mb = Limit("LESSONRUN_MAX_ZIP_MB", 10_000)
+request_mb = Limit("LESSONRUN_SERVER_REQUEST_MB", 25)
+requests_a_second = Limit("LESSONRUN_SERVER_REQUESTS_A_SECOND", 20)
+stored_mb = Limit("LESSONRUN_SERVER_STORED_MB", 200)
+queued = Limit("LESSONRUN_SERVER_QUEUE", 1000)
+check_seconds = Limit("LESSONRUN_SERVER_CHECK_SECONDS", 60)
 
 
 def shares_opening() -> bool:

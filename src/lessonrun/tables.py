@@ -66,10 +66,12 @@ def read_table(path: Path, merit: Callable[[Table], float], encoding: str | None
     )
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> None:
+def write_csv(
+    path: Path, rows: Iterable[Sequence[Cell]], delimiter: str = ",", mode: int = 0o666
+) -> None:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(map(_written, row) for row in rows)
-    write_atomic(path, text.getvalue().encode(errors="replace"))
+    write_atomic(path, text.getvalue().encode(errors="replace"), mode)
 
 
 def _written(value: Cell) -> str:

@@ -45,6 +45,18 @@ export function answer(card: Card, question: Question): Child {
   );
   const remarks = card.status === "unmarked" && !card.remarksHtml[1] ? [] : card.remarksHtml;
   return [
+    card.request &&
+      h(
+        "p",
+        { class: "comment", id: "request" },
+        h("b", { class: "doubtful" }, "They ask for a regrade: "),
+        card.request,
+        h(
+          "small",
+          { class: "muted" },
+          "\nSave a mark to reply, even the same one. They read your comment.",
+        ),
+      ),
     card.cellsHtml
       ? [
           rendered("div", card.cellsHtml),

@@ -48,8 +48,7 @@ export class Desk {
     public queue: Queue,
   ) {}
 
-  static async start(wanted: string): Promise<Desk> {
-    const overview = await get<Overview>("overview");
+  static async start(overview: Overview, wanted: string): Promise<Desk> {
     const { questions } = overview;
     const first =
       questions.find((one) => one.id === wanted) ?? questions.find((one) => one.waiting);

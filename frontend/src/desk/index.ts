@@ -4,7 +4,8 @@ import { fill, h, stored } from "../forms/dom";
 import { Desk } from "./desk";
 import { hasDrafts } from "./drafts";
 import { listenToKeys } from "./keys";
-import { $, attempt, complain, input, onPress, Unreachable } from "./page";
+import { $, attempt, complain, get, input, isOnClassServer, onPress, Unreachable } from "./page";
+import type { Overview } from "./types";
 
 const KEEP_UP_MS = 2000;
 const MOST_MARKERS = 8;
@@ -39,9 +40,12 @@ async function keepUp(desk: Desk): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  input("marker").value =
-    stored(() => sessionStorage.getItem("lessonrun-marker")) ?? input("marker").value;
-  const desk = await Desk.start(decodeURIComponent(location.hash.slice(1)));
+  const overview = await get<Overview>("overview");
+  input("marker").defaultValue = overview.who;
+  input("marker").readOnly = isOnClassServer;
+  input("marker").value = stored(() => sessionStorage.getItem("lessonrun-marker")) ?? overview.who;
+  $("back").hidden = !isOnClassServer;
+  const desk = await Desk.start(overview, decodeURIComponent(location.hash.slice(1)));
   const commands = {
     a: () => desk.save(),
     Enter: () => desk.save(),

@@ -34,11 +34,17 @@ export function drawMarkers(overview: Overview, queue: Queue): void {
 export function drawGroups(queue: Queue, current: number, open: (group: Group) => unknown): void {
   const first = Math.max(0, current - MOST_LISTED / 4);
   const row = (group: Group, at: number) => {
-    const [{ waiting, marker, status, points, preview }] = group;
+    const [{ waiting, marker, status, points, preview, hasRequest }] = group;
     const [other] = queue.markersOf(group[0]);
     const isUnsaved = group.some(({ key }) => keptDraft(queue.id, key));
     const settled = marker ? `by ${marker}` : status;
-    const state = other ? `with ${other}` : waiting ? "to review" : settled;
+    const state = other
+      ? `with ${other}`
+      : hasRequest
+        ? "regrade"
+        : waiting
+          ? "to review"
+          : settled;
     const cells = [
       h(
         "span",

@@ -1,5 +1,6 @@
 /** The page's fixed elements, its line to the server, and small ways of writing things. */
 
+import { keptToken } from "../class/token";
 import { type Child, fill, h, rounded } from "../forms/dom";
 import type { Conflict } from "./types";
 
@@ -32,10 +33,14 @@ export class Refusal extends Error {
 
 export class Unreachable extends Error {
   override message =
-    "The desk's server cannot be reached, so nothing more is saved. What you typed is kept. Start `lessonrun review` again.";
+    "The desk's server cannot be reached, so nothing more is saved. What you typed is kept." +
+    (isOnClassServer ? "" : " Start `lessonrun review` again.");
 }
 
-const token = new URLSearchParams(location.search).get("token");
+/** `review` puts its token in the address. The class server's page leaves its own in the tab. */
+const ownToken = new URLSearchParams(location.search).get("token");
+export const isOnClassServer = ownToken === null;
+const token = ownToken ?? keptToken();
 
 async function call<Reply>(path: string, request: RequestInit): Promise<Reply> {
   const headers = { Authorization: `Bearer ${token}` };

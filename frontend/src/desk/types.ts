@@ -1,6 +1,8 @@
 /** What the desk's routes send. Fields that end in `Html` are rendered and sanitised there. */
 
 export interface Overview {
+  /** Who is marking, unless they say otherwise. */
+  who: string;
   title: string;
   questions: { id: string; title: string; waiting: number }[];
   held: string[];
@@ -38,6 +40,7 @@ export interface Entry {
   status: string;
   marker: string | null;
   preview: string;
+  hasRequest: boolean;
   teachesMost?: boolean;
 }
 
@@ -75,6 +78,8 @@ export interface Criterion {
 }
 
 export interface Card {
+  /** The learner's request for a regrade. */
+  request: string | null;
   answerKey: string;
   seen: number;
   status: string;

@@ -1,5 +1,6 @@
 /** The list of a lesson's questions, with what would be graded for each, and Hand in. */
 
+import { Clock, drawClassStanding } from "./class";
 import { button, type Child, fill, h, keepKeys, notice, redrawn, rich, rounded } from "./dom";
 import type { OnWait, Progress, Reply, Standing } from "./types";
 import { statusChip } from "./verdict";
@@ -16,6 +17,7 @@ export class ProgressCard {
   readonly element: HTMLElement;
   private readonly list = h("ol", { class: "lr-standings" });
   private readonly summary = h("p", { class: "lr-label" });
+  private readonly clock = new Clock();
   private readonly bar = h("div");
   private readonly standing = h("div", { class: "lr-parts", role: "status" });
   private readonly trouble = h("div", { class: "lr-notice lr-error", role: "alert" });
@@ -34,6 +36,7 @@ export class ProgressCard {
       "section",
       { class: "lr-card lr-form lr-summary", "aria-label": label },
       h("header", {}, h("b", {}, label)),
+      this.clock.element,
       this.summary,
       h(
         "div",
@@ -50,16 +53,19 @@ export class ProgressCard {
 
   /** `warning` is for as long as something keeps the file from being saved. */
   update(progress: Progress, warning?: string): void {
-    const { rows, handIn, preview } = progress;
-    const done = rows.filter((row) => ["correct", "submitted", "unsure"].includes(row.status));
+    const { rows, handIn, preview, server } = progress;
+    const done = rows.filter((row) =>
+      ["correct", "submitted", "unsure", "marked"].includes(row.status),
+    );
     this.bar.style.width = `${(100 * done.length) / (rows.length || 1)}%`;
     fill(this.summary, progress.summary);
     this.redraw.list(rows, () => rows.map((row) => this.drawRow(row)));
-    this.redraw.standing([handIn, preview, warning], () =>
+    this.redraw.standing([handIn, preview, warning, server], () =>
       warning ? notice("warning", "!", warning) : this.drawStanding(progress),
     );
-    this.handIn.hidden = preview && Boolean(this.host.goTo);
-    this.download.hidden = !handIn?.current || this.handIn.hidden;
+    this.clock.follow(server);
+    this.handIn.hidden = (preview && Boolean(this.host.goTo)) || Boolean(server?.marks);
+    this.download.hidden = !handIn?.current || this.handIn.hidden || Boolean(handIn.receipt);
   }
 
   showTrouble(text: string | undefined): void {
@@ -95,7 +101,8 @@ export class ProgressCard {
     );
   }
 
-  private drawStanding({ handIn, preview }: Progress): Child {
+  private drawStanding({ handIn, preview, server }: Progress): Child {
+    if (server) return drawClassStanding(server, handIn);
     if (preview) {
       return notice("plain", "✎", "This is the author's preview. It spends no attempts.");
     }

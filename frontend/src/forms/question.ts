@@ -17,6 +17,7 @@ import {
 } from "./dom";
 import { Draft } from "./draft";
 import type { Control } from "./inputs";
+import { drawMark } from "./mark";
 import type { Answer, OnWait, QuestionState, QuestionView, Reply, Request } from "./types";
 import { verdict } from "./verdict";
 
@@ -141,9 +142,18 @@ export class QuestionForm {
     this.draft.follow(state.answer);
     this.redraw.lock(state.waitsFor, () => this.drawLock());
     this.redraw.hints(state.hints, () => state.hints.map(drawHint));
-    const told = [state.result, state.resultIsForAnswer, state.codeHasChanged, state.givenBack];
-    this.redraw.feedback(told, () => verdict(view, state));
-    const isOut = state.attemptsLeft === 0;
+    const { result, resultIsForAnswer, codeHasChanged, givenBack, mark, trouble } = state;
+    this.redraw.feedback(
+      [result, resultIsForAnswer, codeHasChanged, givenBack, mark, trouble],
+      () => [
+        mark
+          ? drawMark(view, mark, (text) => this.ask({ action: "regrade", text }))
+          : verdict(view, state),
+        trouble &&
+          notice("warning", "!", `${trouble} Nothing is lost: this is sent when it can be.`),
+      ],
+    );
+    const isOut = state.attemptsLeft === 0 || Boolean(mark);
     this.submit.textContent = chat ? "Send" : "Submit";
     this.submit.ariaDisabled = String(this.isBusy || isOut || state.waitsFor.length > 0);
     this.submit.hidden = Boolean(chat?.isOver());
@@ -154,7 +164,7 @@ export class QuestionForm {
     this.hint.textContent = state.hintsLeft ? `Hint (${state.hintsLeft} left)` : "No more hints";
     fill(
       this.attempts,
-      state.attemptsLeft !== null && `${plural(state.attemptsLeft, "attempt")} left`,
+      state.attemptsLeft !== null && !mark && `${plural(state.attemptsLeft, "attempt")} left`,
     );
     fill(this.stale, state.handInIsStale && "Your hand-in file is out of date.");
   }
@@ -204,8 +214,8 @@ export class QuestionForm {
   }
 
   private onKey(event: KeyboardEvent): void {
-    if (event.key !== "Enter" || event.isComposing) return;
     const target = event.target as HTMLElement;
+    if (event.key !== "Enter" || event.isComposing || target.closest(".lr-mark")) return;
     const sends = target === this.chat?.box ? !event.shiftKey : target.matches("input");
     if (sends || event.ctrlKey || event.metaKey) {
       event.preventDefault();

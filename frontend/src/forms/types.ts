@@ -63,6 +63,44 @@ export interface QuestionState {
   offered: Record<string, string[]>;
   /** Only widgets have this, since only they make a separate file. */
   handInIsStale?: boolean;
+  /** Why something that was submitted has yet to reach the class server. */
+  trouble?: string | null;
+  mark?: Mark | null;
+}
+
+/** What the work earned when it was graded, once staff have released that. */
+export interface Mark {
+  points: number | null;
+  maxPoints: number;
+  isProvisional: boolean;
+  isExcused: boolean;
+  remarks: NonNullable<Result["aiFeedback"]>;
+  html: Record<string, string>;
+  comment: string;
+  /** Their request for a regrade, until it is answered. */
+  request: string | null;
+  wasRegraded: boolean;
+}
+
+/** How a lesson stands with the class server. */
+export interface ClassState {
+  due?: string | null;
+  closes?: string | null;
+  trouble: string | null;
+  /** The seconds by which the server's clock is ahead. */
+  clockAhead: number;
+  isOutdated: boolean;
+  marks: string | null;
+}
+
+export interface HandIn {
+  file: string;
+  at: string;
+  current: boolean;
+  warnings: string[];
+  /** The class server's, once it has the hand-in. */
+  receipt: string | null;
+  remark: string;
 }
 
 export interface Standing {
@@ -81,12 +119,13 @@ export interface Standing {
 export interface Progress {
   rows: Standing[];
   summary: string;
-  handIn: { file: string; at: string; current: boolean; warnings: string[] } | null;
+  handIn: HandIn | null;
+  server?: ClassState;
   preview: boolean;
 }
 
 export interface Request {
-  action: "look" | "journal" | "draft" | "submit" | "hint" | "say" | "hand-in";
+  action: "look" | "journal" | "draft" | "submit" | "hint" | "say" | "hand-in" | "regrade";
   question?: string;
   answer?: Answer;
   text?: string;

@@ -12,7 +12,7 @@ import {
   rich,
   rounded,
 } from "./dom";
-import type { QuestionState, QuestionView } from "./types";
+import type { QuestionState, QuestionView, Result } from "./types";
 
 const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>([
   ["correct", ["✓", "Correct", "success"]],
@@ -26,6 +26,10 @@ const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>(
   ["changed", ["!", "Changed since it was checked", "warning"]],
   ["unchecked", ["✎", "Not checked", "warning"]],
   ["submitted", ["✓", "Submitted", "plain"]],
+  ["waiting", ["↑", "Waiting to be sent", "warning"]],
+  ["queued", ["…", "Being checked", "plain"]],
+  ["late", ["!", "Kept, after closing", "warning"]],
+  ["marked", ["✓", "Marked", "plain"]],
   ["locked", ["⊘", "Locked", "plain"]],
 ]);
 const TONES = new Map<unknown, [symbol: string, words: string]>([
@@ -54,27 +58,6 @@ export function verdict(view: QuestionView, state: QuestionState): Child {
     const said = `Your code has changed since it was ${view.deferred ? "submitted" : "checked"}.`;
     return h("div", { class: "lr-line" }, statusChip("changed"), `${said} ${advice}`);
   }
-  const criteria = asList(result.criteria).map(asRecord);
-  const remarks = asList(result.aiFeedback)
-    .map(asRecord)
-    .map(({ title, text, type }) => {
-      const [symbol, words] = TONES.get(type) ?? ["!", "To improve"];
-      const quote =
-        view.kind === "written" && criteria.find((one) => one.title === title)?.evidence;
-      return h(
-        "li",
-        { class: `lr-${TONES.has(type) ? type : "warning"}` },
-        h("span", { class: "lr-icon", role: "img", "aria-label": words }, symbol),
-        h(
-          "div",
-          {},
-          title !== "Correct" && h("b", {}, rich(state.html, asText(title))),
-          " ",
-          h("span", { class: "lr-remark" }, rich(state.html, asText(text))),
-          Boolean(quote) && h("q", {}, asText(quote)),
-        ),
-      );
-    });
   const status = result.couldNotTell ? "unsure" : result.status;
   const isJudged = ["correct", "partial", "wrong"].includes(status);
   const notes = [
@@ -89,6 +72,31 @@ export function verdict(view: QuestionView, state: QuestionState): Child {
       statusChip(status),
       h("span", { class: "lr-muted" }, notes.filter(Boolean).join(" · ")),
     ),
-    h("ul", { class: "lr-remarks", "data-kind": view.kind }, remarks),
+    remarks(view, result, state.html),
   ];
+}
+
+export function remarks(view: QuestionView, result: Partial<Result>, html: Record<string, string>) {
+  const criteria = asList(result.criteria).map(asRecord);
+  const items = asList(result.aiFeedback)
+    .map(asRecord)
+    .map(({ title, text, type }) => {
+      const [symbol, words] = TONES.get(type) ?? ["!", "To improve"];
+      const quote =
+        view.kind === "written" && criteria.find((one) => one.title === title)?.evidence;
+      return h(
+        "li",
+        { class: `lr-${TONES.has(type) ? type : "warning"}` },
+        h("span", { class: "lr-icon", role: "img", "aria-label": words }, symbol),
+        h(
+          "div",
+          {},
+          title !== "Correct" && h("b", {}, rich(html, asText(title))),
+          " ",
+          h("span", { class: "lr-remark" }, rich(html, asText(text))),
+          Boolean(quote) && h("q", {}, asText(quote)),
+        ),
+      );
+    });
+  return h("ul", { class: "lr-remarks", "data-kind": view.kind }, items);
 }

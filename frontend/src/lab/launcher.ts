@@ -1,7 +1,7 @@
 /** List the course's lessons in JupyterLab's launcher. */
 
 import type { JupyterFrontEnd } from "@jupyterlab/application";
-import { showErrorMessage } from "@jupyterlab/apputils";
+import { Dialog, showDialog, showErrorMessage } from "@jupyterlab/apputils";
 import type { IDocumentManager } from "@jupyterlab/docmanager";
 import type { ILauncher } from "@jupyterlab/launcher";
 import { lessonIcon } from "./icon";
@@ -15,6 +15,8 @@ interface Listed {
   /** Null until the learner has a copy. */
   path: string | null;
   inCourse: boolean;
+  /** In words, for an assignment whose clock has yet to be started. */
+  timeLimit?: string;
 }
 
 /** Notebook 7 has no launcher, but asking still has the server get ready for a lesson. */
@@ -28,7 +30,9 @@ export async function listLessons(
   const find = (id: unknown) => lessons.find((lesson) => lesson.id === id);
 
   async function open(lesson: Listed) {
-    if (lesson.inCourse && !(lesson.path && documents.findWidget(lesson.path))) {
+    if (lesson.timeLimit && !lesson.path && !(await agreesToBegin(lesson))) return;
+    const isBegun = lesson.timeLimit && lesson.path;
+    if (lesson.inCourse && !isBegun && !(lesson.path && documents.findWidget(lesson.path))) {
       const started = await callServer<Pick<Listed, "path">>(settings, "lessons", {
         id: lesson.id,
       });
@@ -50,4 +54,14 @@ export async function listLessons(
   lessons.forEach(({ id }, rank) => {
     launcher?.add({ command: OPEN, args: { id }, category: "Lessons", categoryRank: -1, rank });
   });
+}
+
+async function agreesToBegin({ title, timeLimit }: Listed): Promise<boolean> {
+  const { button } = await showDialog({
+    title,
+    body: `You will have ${timeLimit}, and the clock cannot be stopped.`,
+    buttons: [Dialog.cancelButton({ label: "Not now" }), Dialog.okButton({ label: "Begin" })],
+    defaultButton: 0,
+  });
+  return button.accept;
 }

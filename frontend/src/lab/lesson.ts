@@ -9,9 +9,10 @@ import { QuestionForm } from "../forms/question";
 import type { OnWait, QuestionView, Reply } from "../forms/types";
 import { CellView } from "./cell";
 import { isReleased, roleOf } from "./notebook";
-import { mistakeNote, UPDATE_NOTE, updateNote } from "./notices";
+import { mistakeNote, outdatedNote, UPDATE_NOTE, updateNote } from "./notices";
 import { unrunAbove } from "./running";
 import { Saving, type SavingOptions } from "./saving";
+import { callServer } from "./server";
 import type { Sitting } from "./sitting";
 
 interface Drawn {
@@ -148,22 +149,43 @@ export class LessonView {
   private topNotes(): { data: unknown; draw(): Child } {
     const { panel, missingFiles, serverTrouble, kernelTrouble, outline } = this.sitting;
     const { model } = panel.context;
-    const troubles = [serverTrouble, this.saving.trouble, missingFiles, kernelTrouble];
+    const server = this.sitting.overview?.progress.server;
+    const troubles = [
+      serverTrouble,
+      this.saving.trouble,
+      missingFiles,
+      kernelTrouble,
+      server?.trouble,
+    ];
+    const place = server ? "here and on the class server" : "in this notebook";
     const status =
       isReleased(model) &&
       !serverTrouble &&
-      (outline ? "Your answers are saved in this notebook as you go." : "Opening the lesson…");
+      (outline ? `Your answers are saved ${place} as you go.` : "Opening the lesson…");
     return {
-      data: [troubles, status, model.getMetadata(UPDATE_NOTE)],
+      data: [troubles, status, server?.isOutdated, server?.marks, model.getMetadata(UPDATE_NOTE)],
       draw: () => {
         const notes = [
           updateNote(model),
+          server?.marks && notice("success", "✓", h("b", {}, "Your marks are out: "), server.marks),
+          server?.isOutdated && outdatedNote(() => this.update()),
           ...troubles.map((text) => text && notice("warning", "!", text)),
           status && h("p", { class: "lr-muted lr-small" }, status),
         ];
         return notes.filter(Boolean);
       },
     };
+  }
+
+  /** Bring in the class server's changes. The tab then follows its file, as after any update. */
+  private async update(): Promise<Reply> {
+    const { server, panel } = this.sitting;
+    const saved = await this.saving.save();
+    const reply = saved.error
+      ? saved
+      : await callServer(server, "update", { path: panel.context.path });
+    await this.sitting.look();
+    return reply;
   }
 
   private orderNote(cell: Cell): Child {

@@ -2,6 +2,7 @@
 
 import type { INotebookModel } from "@jupyterlab/notebook";
 import { asList, asRecord, asText, button, type Child, h, notice } from "../forms/dom";
+import type { Reply } from "../forms/types";
 
 export const UPDATE_NOTE = "lessonrun_update";
 
@@ -24,6 +25,17 @@ export function updateNote(model: INotebookModel): Child {
       button("Got it", () => model.deleteMetadata(UPDATE_NOTE)),
     )
   );
+}
+
+export function outdatedNote(update: () => Promise<Reply>): Child {
+  const said = h("span", {}, "Your instructor has changed this lesson. Updating keeps your work.");
+  const get = button("Get the update", async () => {
+    get.ariaDisabled = "true";
+    const { error } = await update();
+    get.ariaDisabled = "false";
+    if (error) said.textContent = error;
+  });
+  return notice("warning", "↻", h("div", { class: "lr-line" }, said, get));
 }
 
 /** An author's mistake, with the line that it names, since cells show no line numbers. */

@@ -116,7 +116,11 @@ export class Saving {
     const { journal, overview } = await this.sitting.askServer({ action: "journal" });
     const settings = settingsOf(model);
     this.carried = overview?.entries ?? this.carried;
-    const ids = (entries: unknown) => asList(entries).map((entry) => asRecord(entry).id);
+    // The class server's version of an entry has the same id, and a number and a verdict.
+    const ids = (entries: unknown) =>
+      asList(entries)
+        .map(asRecord)
+        .map(({ id, number, result }) => [id, number, asRecord(result).status]);
     if (journal?.length && !same(ids(journal), ids(settings.journal))) {
       model.setMetadata("lessonrun", { ...settings, journal });
     }
@@ -178,5 +182,9 @@ export class Saving {
 /** The lesson and the learner's cells, without their outputs or answers. */
 function essentials({ cells, metadata }: ReturnType<typeof snapshot>): string {
   const files = Object.entries(asRecord(metadata.lessonrun_files)).sort();
-  return JSON.stringify([cells.map((cell) => asList(cell.source).join("")), files]);
+  return JSON.stringify([
+    cells.map((cell) => asList(cell.source).join("")),
+    files,
+    asRecord(metadata.lessonrun_class).edition,
+  ]);
 }

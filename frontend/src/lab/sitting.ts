@@ -186,7 +186,14 @@ export class Sitting {
   private fingerprint(): string {
     const { model, path } = this.panel.context;
     const { journal, ...settings } = settingsOf(model);
-    return JSON.stringify([path, cellsOf(model), settings, Array.isArray(journal) && journal[0]]);
+    const seat = model.getMetadata("lessonrun_class");
+    return JSON.stringify([
+      path,
+      cellsOf(model),
+      settings,
+      seat,
+      Array.isArray(journal) && journal[0],
+    ]);
   }
 
   /** Replies can overtake each other, and an older one must not undo a newer. */

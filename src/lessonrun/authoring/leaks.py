@@ -20,6 +20,7 @@ from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook
 from lessonrun.lesson.question_yaml.read import load
 from lessonrun.questions.judging import judge_answer
 from lessonrun.questions.marks import Evidence, join
+from lessonrun.questions.registry import KEYLESS
 from lessonrun.questions.respelling import texts_in
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.journal import Entry
@@ -167,7 +168,7 @@ def _deferred_keys(lesson: Lesson, notebook: Notebook, place: str) -> Iterator[L
         is_deferred = (
             name in lesson.questions and lesson.questions[name].spec.feedback == "deferred"
         )
-        if is_deferred and as_mapping(load(text)).get("kind") != "deferred":
+        if is_deferred and as_mapping(load(text)).get("kind") not in KEYLESS:
             yield Leak(f"key:{name}", f"the key of the deferred question {name!r} is in {place}.")
 
 

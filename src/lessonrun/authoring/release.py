@@ -1,7 +1,8 @@
 """Write the learner's copy of a lesson."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -21,6 +22,7 @@ from lessonrun.questions.authored import released_texts
 from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.kinds.criteria import prose_parts
+from lessonrun.questions.kinds.deferred import Served
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.solutions import YOUR_ANSWER, strip_solutions
 from lessonrun.questions.spec import Spec
@@ -83,8 +85,20 @@ def release_each(
         yield release(load_variant(path, learner), out / name, allow)
 
 
-def learner_copy(lesson: Lesson) -> Notebook:
-    original = lesson.notebook()
+def without_keys(lesson: Lesson) -> Lesson:
+    """Return the lesson as the class server gives it out: each question is only its form."""
+    questions = {
+        name: replace(one, spec=Served.model_validate(_served(one.spec)))
+        for name, one in lesson.questions.items()
+    }
+    return replace(lesson, questions=questions)
+
+
+def learner_copy(
+    lesson: Lesson, notebook: Notebook | None = None, digests: Mapping[str, str] | None = None
+) -> Notebook:
+    """Make a learner's copy. The `notebook` and its files' `digests` are read, unless given."""
+    original = lesson.varied(notebook) if notebook else lesson.notebook()
     execute = LocalExecutor(lesson, sandbox=False)
     cells = [_cell(cell, lesson, execute) for cell in original["cells"]]
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
@@ -118,7 +132,9 @@ def learner_copy(lesson: Lesson) -> Notebook:
     attached = (n for text in shown for n in pictures_named(text) if n.startswith(ATTACHMENT))
     if pictures := lesson.pictures.uris(attached):
         copy["metadata"][PICTURES] = pictures
-    return with_original(copy | {"cells": cells}, lesson.file_digests())
+    return with_original(
+        copy | {"cells": cells}, lesson.file_digests() if digests is None else digests
+    )
 
 
 def _shown(markdown: str) -> dict[str, Any]:
@@ -169,8 +185,10 @@ def _question_data(lesson: Lesson, name: str, text: str, execute: Execute) -> di
     spec = question.spec
     if question.fault:
         raise LessonrunError(f"{lesson.path}: question {name!r}: {question.fault}")
+    if isinstance(spec, Served):
+        return spec.model_dump(mode="json", exclude_unset=True)
     if spec.withholds_verdict:
-        return _deferred(spec)
+        return deferred_form(spec)
     data, resolver = load(text), Resolver(lesson.record)
     spec_from(data, resolver)
     shipped: dict[str, Any] = _without_answers(resolver.resolved(data))
@@ -195,10 +213,21 @@ def _question_data(lesson: Lesson, name: str, text: str, execute: Execute) -> di
         raise LessonrunError(f"{lesson.path}: question {name!r}: {error}") from error
 
 
-def _deferred(spec: Spec) -> dict[str, Any]:
+def deferred_form(spec: Spec) -> dict[str, Any]:
+    """Return the settings of what stands in for a question that is marked later."""
     shared = spec.model_dump(include={"title", "prompt", "points", "hints", "attempts", "requires"})
     shared |= {"extra_credit": True} if spec.is_extra_credit else {}
     return shared | {"kind": "deferred", "field": spec.answer_field, "form": spec.view()}
+
+
+def _served(spec: Spec) -> dict[str, Any]:
+    return deferred_form(spec) | {
+        "kind": "served",
+        "feedback": "deferred" if spec.withholds_verdict else "instant",
+        "hints": (),
+        "hints_kept": len(spec.hints),
+        "is_tested": spec.ignores_comments,
+    }
 
 
 def _without_answers(spec: dict[str, Any]) -> dict[str, Any]:

@@ -71,11 +71,13 @@ def update_copy(
     return update
 
 
-def open_in_lab(notebook: Path, work: Path, arguments: Sequence[str]) -> int:
+def open_in_lab(
+    notebook: Path, work: Path, arguments: Sequence[str], *, lists_course: bool = True
+) -> int:
     notebook, work = notebook.resolve(), work.resolve()
     root = work if notebook.is_relative_to(work) else notebook.parent
     lab = [sys.executable, "-m", "jupyterlab", str(notebook), f"--ServerApp.root_dir={root}"]
-    if root == work:
+    if root == work and lists_course:
         os.environ[COURSE_LESSONS] = str(lessons_folder().resolve())
     if os.name == "posix":
         sys.stdout.flush()

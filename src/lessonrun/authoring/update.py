@@ -6,11 +6,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from lessonrun.authoring.update_questions import MergedQuestions
+from lessonrun.authoring.update_questions import Asked, MergedQuestions
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import files_under, read_bytes, write_atomic
 from lessonrun.lesson.files import relative
+from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.note import UPDATE_NOTE, Change, with_note
 from lessonrun.lesson.merge.pairing import Cell
@@ -18,6 +19,7 @@ from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, write_notebook
 from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import BACKUPS, Entry, journal_for, new_backup, work_folder
+from lessonrun.remote.protocol import Seat
 from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
 from lessonrun.submission.own_files import carried_files, is_as_released
 from lessonrun.submission.read import from_notebook
@@ -27,8 +29,12 @@ _MOVED = "The notebook had been moved to {}. This copy has its work and the data
 
 def find_copy(lesson: Lesson, out: Path) -> Path:
     """Where the lesson's copy is under `out`, even if it was renamed, or else where it belongs."""
-    place = (out / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb")
-    return place if place.exists() else next(_copies_in(place.parent, lesson.id), place)
+    return copy_at((out / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb"), lesson.id)
+
+
+def copy_at(place: Path, lesson_id: str) -> Path:
+    """The copy that belongs at a place, under the name that it has now."""
+    return place if place.exists() else next(_copies_in(place.parent, lesson_id), place)
 
 
 def _copies_in(folder: Path, lesson_id: str) -> Iterator[Path]:
@@ -132,7 +138,10 @@ class Update:
         self.kept_cells = merged.kept
         self._has_work = bool(self.replaced or self.journal.read()) or not merged.was_untouched
         has_new_data = any(place.exists() for place in self._files)
-        questions = MergedQuestions(lesson, old, new, self.journal.read(), has_new_data)
+        asked = Asked.in_copy(old), Asked.in_copy(new, lesson_from(new, lesson.path).questions)
+        # The class server corrects the attempts that it has judged.
+        attempts = [] if Seat.of(new) else self.journal.read()
+        questions = MergedQuestions(lesson, *asked, attempts, has_new_data)
         self._corrections = questions.entries
         self.changes[:0] = [*questions.changes, *merged.changes]
         self.warnings += questions.warnings

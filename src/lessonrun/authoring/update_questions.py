@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from lessonrun.lesson.ids import split_question
-from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.merge.note import Change
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.original import released_starters
 from lessonrun.lesson.question_yaml.read import load, read_question
 from lessonrun.questions.asking import is_other_starter, is_reworded, wording_of
+from lessonrun.questions.cell_answer import CellAnswer
 from lessonrun.questions.computed import Resolver
 from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
@@ -21,14 +22,40 @@ from lessonrun.submission.corrections import GIVEN_BACK, corrections, giving_bac
 from lessonrun.submission.progress import Progress
 
 
+@dataclass(frozen=True)
+class Asked:
+    """The questions of one version of a lesson."""
+
+    questions: Mapping[str, Question]
+    sources: Mapping[str, str]
+    """Each one's YAML."""
+    starters: Mapping[str, str]
+    """By checkpoint, the starter code of each answer cell."""
+
+    @classmethod
+    def in_copy(cls, copy: Notebook, questions: Mapping[str, Question] | None = None) -> Self:
+        """Read a learner's copy, passing over any question that is damaged."""
+        sealed = _sealed(copy)
+        return cls(questions or _readable(sealed), sealed, released_starters(copy))
+
+    @classmethod
+    def in_lesson(cls, lesson: Lesson, questions: Mapping[str, Question]) -> Self:
+        """Read the instructor's lesson, whose `questions` are as the learner is judged by them."""
+        specs = [one.spec for one in lesson.questions.values()]
+        starters = {
+            str(s.cell): s.starter for s in specs if isinstance(s, CellAnswer) and s.starter
+        }
+        return cls(questions, _sealed(lesson.varied(lesson.original)), starters)
+
+
 class MergedQuestions:
     """What to tell the learner, warn the instructor of, and add to the journal."""
 
     def __init__(
         self,
         lesson: Lesson,
-        old: Notebook,
-        new: Notebook,
+        old: Asked,
+        new: Asked,
         journal: Sequence[Entry],
         has_new_data: bool,
     ) -> None:
@@ -37,10 +64,10 @@ class MergedQuestions:
         self.entries: list[Entry] = []
         """What the journal gains."""
         self._journal = journal
-        self._before, self._now = _sealed(old), _sealed(new)
-        self._starters = released_starters(old), released_starters(new)
+        self._before, self._now = old.sources, new.sources
+        self._starters = old.starters, new.starters
         self._on_new_data = [n for n, q in lesson.questions.items() if q.sources and has_new_data]
-        was, now = _readable(self._before), lesson_from(new, lesson.path).questions
+        was, now = old.questions, new.questions
         self._progress = Progress(journal, now, lesson.settings.counts)
         renames = _renames(was, now)
         self._move_answers(was, renames)

@@ -49,6 +49,9 @@ Encoding = Annotated[
     typer.Option(metavar="NAME", help="The roster's, such as cp1250.  [default: detect]"),
 ]
 Sandbox = Annotated[bool, typer.Option(help="Isolate each submission's code.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to execute on.")
+]
 Cold = Annotated[bool, typer.Option("--cold", help="Start an ordinary kernel for each lesson.")]
 
 

@@ -5,7 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from lessonrun.cli import authoring_commands, grading_commands, marking_commands, running_commands
+from lessonrun.cli import (
+    authoring_commands,
+    grading_commands,
+    marking_commands,
+    running_commands,
+    server_commands,
+)
 from lessonrun.cli.logs import show_each_step, show_logs
 
 app = typer.Typer(
@@ -16,7 +22,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (running_commands, authoring_commands, grading_commands, marking_commands):
+for group in (
+    running_commands,
+    authoring_commands,
+    grading_commands,
+    marking_commands,
+    server_commands,
+):
     app.add_typer(group.app)
 
 

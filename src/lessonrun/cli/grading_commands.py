@@ -5,13 +5,19 @@ from typing import Annotated
 
 import typer
 
-from lessonrun.cli.arguments import Encoding, Gradebook, Jobs, LessonPath, Sandbox, Scorer, Timeout
+from lessonrun.cli.arguments import (
+    Cluster,
+    Encoding,
+    Gradebook,
+    Jobs,
+    LessonPath,
+    Sandbox,
+    Scorer,
+    Timeout,
+)
 
 app = typer.Typer()
 
-Cluster = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to execute on.")
-]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Execute everything again.")]
 
 
@@ -86,15 +92,17 @@ def course(
     from lessonrun.grading.grade import GradeOptions
     from lessonrun.grading.term.pages import write_term
     from lessonrun.grading.term.run import grade_course
+    from lessonrun.server.answers.collect import served_work
 
     read = read_course(file)
+    read = replace(read, encoding=encoding or read.encoding)
+    served = served_work(read, out)
     with GradeView(out) as view:
         options = GradeOptions(
             sandbox=sandbox, jobs=jobs, cluster=cluster, fresh=fresh, on_progress=view.advance
         )
-        term = grade_course(
-            replace(read, encoding=encoding or read.encoding), out, options, view.begin
-        )
+        term = grade_course(read, out, options, view.begin, served=served)
+        term.warnings += served.warnings if served else []
         write_term(term)
     show_term(term, view.seconds)
 

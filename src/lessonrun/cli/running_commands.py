@@ -174,12 +174,16 @@ def download(
 def start(
     context: typer.Context,
     lesson: Annotated[
-        str | None, typer.Argument(metavar="[LESSON]", help="An id or a path.")
+        str | None,
+        typer.Argument(metavar="[LESSON]", help="An id, a path, or your link to a class server."),
     ] = None,
     work: Annotated[Path, typer.Option(metavar="DIR", help="Where your copies go.")] = Path("work"),
     open_lab: Annotated[bool, typer.Option("--open/--no-open", help="Start JupyterLab.")] = True,
     learner: Learner = None,
     allow: Allow = None,
+    begin: Annotated[
+        str | None, typer.Option(metavar="ASSIGNMENT", help="Start the clock of its time limit.")
+    ] = None,
 ) -> None:
     """Open your own copy of a lesson in JupyterLab, or list the lessons.
 
@@ -188,8 +192,23 @@ def start(
     from lessonrun.authoring import start as starting
     from lessonrun.cli.terminal import complain, say, warn
     from lessonrun.cli.update_view import show_changes
+    from lessonrun.remote.sign_in import Link, is_link, link_used_in
     from lessonrun.scoring.scorers import require_scorers
 
+    given = Link.read(lesson) if lesson and is_link(lesson) else None
+    if link := given or (None if lesson and Path(lesson).is_file() else link_used_in(work)):
+        from lessonrun.cli.server_view import fetch_lessons
+
+        only = None if given else lesson
+        copies, is_whole = fetch_lessons(link, work, begin, only, may_do_without=open_lab)
+        if copies and open_lab:
+            raise typer.Exit(
+                starting.open_in_lab(copies[0], work, context.args, lists_course=False)
+            )
+        if copies or not (only and is_whole):  # Or else it may be a lesson of this folder's.
+            raise typer.Exit(0 if is_whole else 2)
+    elif begin:
+        raise LessonrunError("--begin is for a class server's assignment. Give your link too.")
     if lesson is None:
         lessons, refused = starting.available()
         width = max((len(one.id) for one in lessons), default=0)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -28,7 +29,7 @@ def _unquoted(text: str) -> str:
     return re.sub(r"^[“‘„«](.*)[”’“»]$", r"\1", text.strip())
 
 
-def _grace(value: Any) -> timedelta:
+def _duration(value: Any) -> timedelta:
     duration = timedelta(0) if value == 0 else read_duration(_unquoted(str(value)))
     if duration is None:
         raise ValueError(f"{brief(value)} is not a length of time. Write one like 10m or 2h.")
@@ -43,6 +44,8 @@ def _number(value: Any) -> Any:
 
 _Word = Annotated[Text, AfterValidator(_unquoted), Field(min_length=1)]
 _Path = Annotated[_Word, AfterValidator(lambda text: text.replace("\\", "/"))]
+_Duration = Annotated[timedelta, BeforeValidator(_duration)]
+_Words = Annotated[tuple[_Word, ...], BeforeValidator(listed)]
 _Count = Annotated[int, BeforeValidator(_number), Field(ge=0)]
 _Penalty = Annotated[_Word, AfterValidator(lambda text: Penalty.read(plain(text)) and plain(text))]
 
@@ -61,7 +64,7 @@ class _Section(Settings):
 class Late(_Section):
     penalty: _Penalty | None = None
     """For each day begun."""
-    grace: Annotated[timedelta, BeforeValidator(_grace)] = timedelta(0)
+    grace: _Duration = timedelta(0)
     slip_days: _Count = 0
     trust_file_times: bool = False
 
@@ -79,6 +82,17 @@ class _Assignment(_Section):
     groups: _Word | None = None
     worksheet: _Path | None = None
     """Moodle's grading worksheet, which has the times and the extensions."""
+    opens: _Word | None = None
+    closes: _Word | None = None
+    time_limit: Annotated[_Duration, Field(gt=timedelta(0))] | None = None
+
+
+class HubGroups(_Section):
+    """The groups of JupyterHub's that say who is who."""
+
+    staff: _Words = ()
+    learners: _Words = ()
+    """If any are named, a learner must be in one, as well as on the roster."""
 
 
 class _CourseFile(_Section):
@@ -93,6 +107,8 @@ class _CourseFile(_Section):
         default_factory=dict
     )
     assignments: dict[_Word, _Assignment] = Field(min_length=1)
+    staff: _Words = ()
+    hub_groups: HubGroups = HubGroups()
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -132,6 +148,9 @@ class Assignment:
     category: str
     groups: str | None
     worksheet: Path | None
+    opens: datetime | None
+    closes: datetime | None
+    time_limit: timedelta | None
 
 
 @dataclass(frozen=True)
@@ -147,6 +166,8 @@ class Course:
     categories: Mapping[str, Category]
     """With none in the file, there is one, whose name is empty."""
     assignments: tuple[Assignment, ...]
+    staff: tuple[str, ...]
+    hub_groups: HubGroups
     warnings: tuple[str, ...]
 
     @property
@@ -170,7 +191,7 @@ def read_course(path: Path) -> Course:
     return Course(
         **{
             name: getattr(given, name)
-            for name in ("encoding", "timezone", "late", "scorer", "timeout")
+            for name in ("encoding", "timezone", "late", "scorer", "timeout", "staff", "hub_groups")
         },
         path=path,
         title=given.title or path.resolve().parent.name,
@@ -184,24 +205,35 @@ def read_course(path: Path) -> Course:
 def _assignments(course: _CourseFile, folder: Path) -> Iterator[Assignment]:
     zone = read_zone(course.timezone) if course.timezone else None
     for name, one in course.assignments.items():
-        try:
-            due = (
-                (read_time(one.due, zone), zone_named_in(one.due, zone))
-                if one.due
-                else (None, None)
-            )
-        except ValueError as error:
-            raise ValueError(f"assignments.{name}.due: {error}") from error
+        times = _times(name, one, zone)
         yield Assignment(
             name,
             tuple(_within(folder, lesson) for lesson in one.lessons),
             _within(folder, one.submissions) if one.submissions else None,
-            due=due[0],
-            due_zone=due[1],
+            opens=times.get("opens"),
+            due=times.get("due"),
+            due_zone=zone_named_in(one.due, zone) if one.due else None,
+            closes=times.get("closes"),
+            time_limit=one.time_limit,
             category=str(one.category) if course.categories else "",
             groups=one.groups,
             worksheet=_within(folder, one.worksheet) if one.worksheet else None,
         )
+
+
+def _times(name: str, given: _Assignment, zone: tzinfo | None) -> dict[str, datetime]:
+    """Read those of an assignment's times that it has, which must come in order."""
+    times = {}
+    for key, text in {"opens": given.opens, "due": given.due, "closes": given.closes}.items():
+        try:
+            if text:
+                times[key] = read_time(text, zone, at_start_of_day=key == "opens")
+        except ValueError as error:
+            raise ValueError(f"assignments.{name}.{key}: {error}") from error
+    for earlier, later in pairwise(times):
+        if times[later] < times[earlier]:
+            raise ValueError(f"assignments.{name}: `{later}` is before `{earlier}`.")
+    return times
 
 
 def _within(folder: Path, path: str) -> Path:
@@ -220,7 +252,9 @@ def _warnings(course: _CourseFile, assignments: tuple[Assignment, ...]) -> Itera
             yield f"{name} would drop all its assignments, so the best one is kept."
     if not course.categories and any(one.category for one in course.assignments.values()):
         yield "there are no `categories`, so `category` is not used, and every point counts alike."
-    if not course.timezone and any(one.due and not one.due_zone for one in assignments):
+    if not course.timezone and any(
+        (one.due or one.opens or one.closes) and not one.due_zone for one in assignments
+    ):
         yield "there is no `timezone`, so due dates are in this machine's."
     penalty = Penalty.read(course.late.penalty or "0")
     if 0 < penalty.amount < 1 and not penalty.is_percent:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -21,6 +21,7 @@ _SHORT_YEAR = re.compile(r"(?<![\d/-])\d\d-\d\d?-\d\d(?!\d)")
 _SPAN = re.compile(r"\d:\d\d - \d\d?:\d\d")
 _DAY_FIRST = re.compile(r"(?<![\d.])\d{1,2}\. ?\d{1,2}\. ?\d{2,4}")
 _HAS_TIME = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|\dT\d", re.IGNORECASE)
+_END_OF_DAY = re.compile(r":59:59|\b24:00")
 _CLOCK_HABITS = (
     (r"(?<![\d:.])(\d\d?) ?h ?(\d\d)\b", r"\1:\2"),
     (r"(?<=[ ,])(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2"),
@@ -46,13 +47,15 @@ UNITS = {
 }
 
 
-def read_time(text: str, zone: tzinfo | None = None) -> datetime:
+def read_time(text: str, zone: tzinfo | None = None, *, at_start_of_day: bool = False) -> datetime:
     """Parse a date and time, or raise `ValueError`.
 
-    A date alone means the end of that day. Where it names no zone it is in `zone`, or else in
-    this machine's.
+    A date alone means the end of that day, or else its start. Where it names no zone it is in
+    `zone`, or else in this machine's.
     """
     moment = _as_written(text, zone)
+    if at_start_of_day and moment.time() == time(23, 59, 59) and not _END_OF_DAY.search(text):
+        moment = moment.replace(hour=0, minute=0, second=0)
     try:
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     except (ValueError, OverflowError, OSError) as error:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -32,8 +32,9 @@ from lessonrun.lesson.load import load_lesson, with_scorer
 from lessonrun.lesson.model import Lesson
 from lessonrun.questions.marks import Broken
 from lessonrun.questions.suite import Flaw
+from lessonrun.runner.places import workers_for
 from lessonrun.runner.plan import Execute, Observations, Plan
-from lessonrun.runner.workers import LocalWorkers, Workers
+from lessonrun.runner.workers import Workers
 from lessonrun.runner.workspace import Workspace
 from lessonrun.scoring.answer_key import AnswerKeys
 from lessonrun.scoring.examples import Examples
@@ -69,6 +70,8 @@ class PartOfCourse:
     """Those that share the folder, in which a learner may have a folder for each."""
     other_work: Sequence[str] = ()
     """The names of the course's remaining assignments and lessons."""
+    served: Mapping[str, Upload] = field(default_factory=dict)
+    """By learner, their work on the class server."""
 
 
 def grade(lesson_path: Path, source: Path, out: Path, options: GradeOptions) -> Summary:
@@ -115,7 +118,7 @@ def graded(
         workspace = Workspace.of(
             lesson, sandbox=options.sandbox, timeout=policy.timeout, hidden=[source, out]
         )
-        workers = _workers(workspace, options)
+        workers = workers_for(workspace, options.jobs, options.cluster)
         stack.callback(workers.stop)
         execute = workers.execute if _has_cases(lesson) else _only_to_show(workers.execute)
         stored_lesson, setting = StoredLesson.of(lesson), workspace.digest()
@@ -129,7 +132,9 @@ def graded(
         siblings = part.siblings if part else ()
         about = [name for one in (lesson, *siblings) for name in (one.id, one.title, one.path.stem)]
         about += filter(None, [policy.assignment, options.assignment])
-        batch = Batch(source, uploads, roster, about, has_groups=bool(policy.groups))
+        batch = Batch(
+            source, uploads, roster, about, bool(policy.groups), part.served if part else {}
+        )
         edition = digest(stored_lesson.model_dump(), setting)
         with book.transaction():
             _keep_previous_points(book)
@@ -208,14 +213,6 @@ def _only_to_show(execute: Execute) -> Execute:
 
 def _has_cases(lesson: Lesson) -> bool:
     return any(question.spec.case_suite for question in lesson.questions.values())
-
-
-def _workers(workspace: Workspace, options: GradeOptions) -> Workers:
-    if options.cluster is None:
-        return LocalWorkers(workspace, options.jobs)
-    from lessonrun.runner.cluster import ClusterWorkers
-
-    return ClusterWorkers(workspace, options.cluster, options.jobs)
 
 
 def _solved(

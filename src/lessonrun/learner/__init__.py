@@ -50,15 +50,18 @@ def hand_in() -> Path | None:
     """Put your answers inside the notebook, as last saved. Returns the file to hand in.
 
     In JupyterLab that is the notebook itself, and elsewhere `<notebook>-hand-in.ipynb`. Your code
-    is also tried from the top in a new kernel, and any trouble is printed.
+    is also tried from the top in a new kernel, and any trouble is printed. A copy from a class
+    server is sent there, and its receipt is printed.
     """
     if os.environ.get(HEADLESS):
         return None
+    from lessonrun.learner.kernel.by_code import say_what_was_handed_in
+
     path, warnings = _loaded().write_hand_in()
     _loaded().refresh()
     for warning in warnings:
         print(f"Warning: {warning}")
-    if warnings:
+    if not say_what_was_handed_in(_loaded().book) and warnings:
         print(f"{path.name} is written, and you can hand it in as it is.")
     return path
 

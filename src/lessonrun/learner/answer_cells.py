@@ -39,7 +39,7 @@ class AnswerCells:
 
     def has_work(self, question: Question) -> bool:
         """Whether the question's cell is more than its starter code."""
-        checkpoint, is_prose = str(question.spec.answer_cell), not question.spec.case_suite
+        checkpoint, is_prose = str(question.spec.answer_cell), not question.spec.ignores_comments
         starter = self._opened().starters.get(checkpoint, PLACEHOLDER)
         if question.spec.runs_untouched and edited(self._opened()):
             return True

@@ -14,7 +14,7 @@ from lessonrun.lesson.notebook import as_mapping
 from lessonrun.lesson.question_yaml.read import load, read_question
 from lessonrun.lesson.variants import Variant, split_variant
 from lessonrun.questions.judging import Question
-from lessonrun.questions.registry import kind_names
+from lessonrun.questions.registry import KEYLESS, kind_names
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.questions.spec import Spec
 
@@ -66,7 +66,7 @@ def read_in(
 
 def missing_kinds(settings: Mapping[str, Any]) -> Iterator[str]:
     """The kinds in a question's settings, or in its view, that are not installed."""
-    if isinstance(kind := settings.get("kind"), str) and kind not in ("deferred", *kind_names()):
+    if isinstance(kind := settings.get("kind"), str) and kind not in (*KEYLESS, *kind_names()):
         yield kind
     parts = settings.get("parts")
     for part in parts if isinstance(parts, list) else as_mapping(parts).values():

@@ -14,6 +14,7 @@ from lessonrun.lesson.names import names_in
 from lessonrun.lesson.notebook import write_notebook
 from lessonrun.questions.marks import join
 from lessonrun.records.journal import Entry
+from lessonrun.remote.protocol import Seat
 from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
 
 Book = Workbook[AnswerCells]
@@ -24,7 +25,7 @@ def hand_in(book: Book, file: str, untried: str = "") -> list[str]:
 
     `untried` says why there is no kernel in which to try the code.
     """
-    book.keep_files()
+    book.keep_up()
     deleted = book.cells.deleted_helpers(book.questions)
     made = {"file": file, "digest": _digest(book), "onlyInSession": list(deleted)}
     warnings = list(_warnings(book, deleted, untried))
@@ -48,7 +49,7 @@ def write_hand_in(book: Book, *, in_place: bool) -> tuple[Path, list[str]]:
         with book.lock:
             write_notebook(path, with_answers(notebook | {"metadata": metadata}, book.journal))
 
-    book.keep_files()
+    book.keep_up()
     write()  # So that there is a file, whatever becomes of the rehearsal.
     warnings = hand_in(book, path.name)
     write()
@@ -64,11 +65,13 @@ def last_hand_in(book: Book) -> dict[str, Any] | None:
     file = Path(str(made.get("file"))).name
     is_separate = file != own.name and Path(file).stem.endswith(HAND_IN_SUFFIX)
     is_same = str(made.get("digest")).startswith(_digest(book))  # Release 0.1's were longer.
-    warnings = made.get("warnings")
+    warnings, is_sent = made.get("warnings"), bool(entry.number)
     return {
         "file": file if is_separate else own.name,
         "at": entry.at,
-        "current": is_same and (not is_separate or (own.parent / file).is_file()),
+        "current": is_same and (is_sent or not is_separate or (own.parent / file).is_file()),
+        "receipt": str(made.get("receipt")) if is_sent else None,
+        "remark": str(made.get("remark") or "") if is_sent else "",
         "warnings": list(map(str, warnings)) if isinstance(warnings, list) else [],
     }
 
@@ -115,8 +118,9 @@ def _warnings(book: Book, deleted: dict[str, list[str]], untried: str) -> Iterat
 
 def _digest(book: Book) -> str:
     """A digest of the work that a hand-in made now would hold."""
+    is_served = Seat.of(book.opened.notebook)  # Its verdicts may come after the hand-in.
     answers = {
-        name: [own.answer, [one.entry.id for one in own.judged if one.entry]]
+        name: [own.answer, [one.entry.id for one in own.judged if one.entry and not is_served]]
         for name, own in book.progress().history.questions.items()
         if own.answer or own.judged
     }

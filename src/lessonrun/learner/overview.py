@@ -1,19 +1,19 @@
 """What the forms and the progress panel show, worked out from the journal."""
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.handing_in import last_hand_in
+from lessonrun.learner.served import ServedWorkbook
+from lessonrun.learner.served_overview import about_class, about_question, with_marks
+from lessonrun.learner.views import as_html
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.notebook import section_of
-from lessonrun.questions.authored import authored_texts
 from lessonrun.questions.judging import Question
 from lessonrun.questions.keyless import maths_in
 from lessonrun.questions.marks import Evidence
 from lessonrun.questions.respelling import texts_in
-from lessonrun.questions.source import Source
-from lessonrun.render.markdown import has_markup, may_have_markup
+from lessonrun.questions.source import offers_in
 from lessonrun.render.maths import typeset
 from lessonrun.submission.corrections import GIVEN_BACK
 from lessonrun.submission.progress import shown_result
@@ -29,8 +29,8 @@ def overview(book: Book) -> dict[str, Any]:
         in_cells = (one for one in book.questions.values() if one.spec.answer_cell)
         written = [question.id for question in in_cells if book.cells.has_work(question)]
         rows = standings(progress, written, changed)
-        return {
-            "entries": len(book.entries()),
+        found: dict[str, Any] = {
+            "entries": sum(1 + bool(one.number) for one in book.entries()),
             "questions": {
                 name: _state(book, question, evidence, has_changed=name in changed)
                 for name, question in book.questions.items()
@@ -38,7 +38,11 @@ def overview(book: Book) -> dict[str, Any]:
             "progress": {
                 "rows": [
                     row.model_dump(by_alias=True)
-                    | {"html": _as_html(book, book.questions[row.name], [row.title, row.answer])}
+                    | {
+                        "html": as_html(
+                            book.opened.rich, book.questions[row.name].spec, [row.title, row.answer]
+                        )
+                    }
                     for row in rows
                 ],
                 "summary": summary(rows),
@@ -46,6 +50,12 @@ def overview(book: Book) -> dict[str, Any]:
                 "preview": book.opened.is_authors,
             },
         }
+        if isinstance(book, ServedWorkbook):
+            panel = found["progress"]
+            panel |= with_marks(book, panel["rows"]) | {"server": about_class(book)}
+            for name, state in found["questions"].items():
+                state |= about_question(book, name)
+        return found
 
 
 def _state(
@@ -61,7 +71,7 @@ def _state(
         "codeHasChanged": has_changed and bool(last and last.was_spent),
         "givenBack": is_given_back,
         "attemptsLeft": book.attempts_left(question.id),
-        "html": _as_html(book, question, texts_in(shown_result(last).get("aiFeedback"))),
+        "html": as_html(book.opened.rich, spec, texts_in(shown_result(last).get("aiFeedback"))),
         "typeset": {
             text: {"html": typeset(one)} if isinstance(one, str) else {"trouble": str(one)}
             for text, one in maths_in(spec.view(), own.answer).items()
@@ -71,17 +81,9 @@ def _state(
         "waitsFor": [_step(book, name) for name in spec.requires if name not in evidence.reached],
         "offered": {
             f"{source.question}.{source.field}": [*source.texts(evidence)]
-            for source in _offers(spec.view())
+            for source in offers_in(spec.view())
         },
     }
-
-
-def _as_html(book: Book, question: Question, texts: Iterable[str]) -> dict[str, str]:
-    """Render each of the texts that has some of the author's Markdown in it."""
-    rich = book.opened.rich
-    marked_up = [text for text in texts if may_have_markup(text)]
-    authored = list(filter(has_markup, authored_texts(question.spec))) if marked_up else []
-    return {t: rich.mixed(t, authored) for t in marked_up if any(a.strip() in t for a in authored)}
 
 
 def _step(book: Book, name: str) -> dict[str, Any]:
@@ -95,8 +97,3 @@ def _step(book: Book, name: str) -> dict[str, Any]:
     section = name in names and section_of(book.opened.notebook["cells"], names.index(name))
     text = f"run the code under “{section}”" if section else "run its code cell"
     return {"name": name, "text": text, "isCell": True}
-
-
-def _offers(view: Mapping[str, Any]) -> list[Source]:
-    own = [Source.model_validate(view["offer"])] if view.get("offer") else []
-    return own + [source for part in view.get("parts", ()) for source in _offers(part)]

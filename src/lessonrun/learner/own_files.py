@@ -6,12 +6,13 @@ from contextlib import suppress
 from lessonrun.digests import digest
 from lessonrun.learner.notebook import OpenNotebook
 from lessonrun.lesson.original import released_files
-from lessonrun.records.journal import Entry, Journal
+from lessonrun.records.journal import Journal
+from lessonrun.remote.protocol import Seat
 from lessonrun.submission.own_files import (
     carried_files,
+    file_entry,
     files_in,
     is_as_released,
-    packed,
     too_large,
 )
 
@@ -40,8 +41,10 @@ def keep_files(opened: OpenNotebook, journal: Journal) -> None:
     starters = {
         n: data for n, data in on_disk(opened).items() if n not in kept and (entries or changed)
     }
+    if Seat.of(opened.notebook):  # The class server has them, and may have work from elsewhere.
+        starters = {}
     if new := [
-        Entry(type="file", answer={"path": name, **packed(data).model_dump(exclude_none=True)})
+        file_entry(name, data)
         for name, data in (starters | changed).items()
         if name not in kept or kept[name].data != data
     ]:

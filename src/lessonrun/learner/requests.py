@@ -7,11 +7,11 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from lessonrun.errors import LessonrunError
-from lessonrun.learner import chat, handing_in
+from lessonrun.learner import handing_in
 from lessonrun.learner.answer_cells import NeedsKernel
 from lessonrun.learner.overview import Book, overview
+from lessonrun.learner.served import ServedWorkbook
 from lessonrun.learner.views import outline
-from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.records.formats import Document
 from lessonrun.submission.carried import carried_entries
 
@@ -19,11 +19,11 @@ _log = logging.getLogger(__name__)
 
 
 class Request(Document):
-    action: Literal["look", "journal", "draft", "submit", "hint", "say", "hand-in"]
+    action: Literal["look", "journal", "draft", "submit", "hint", "say", "hand-in", "regrade"]
     question: str = ""
     answer: dict[str, Any] = Field(default_factory=dict)
     text: str = ""
-    """For `say`, the learner's turn. For `hand-in`, why their code cannot be tried."""
+    """For `say`, the learner's turn. For `regrade`, why. For `hand-in`, why no code is tried."""
     notebook: dict[str, Any] | None = None
     """The editor's cells and metadata, whenever they have changed."""
 
@@ -35,7 +35,7 @@ def reply_to(message: object, find_book: Callable[[Request], Book]) -> dict[str,
         request = Request.model_validate(message)
         book = find_book(request)
         try:
-            book.keep_files()
+            book.keep_up()
             reply |= _perform(book, request)
         finally:
             if request.notebook is not None:
@@ -64,9 +64,9 @@ def _perform(book: Book, request: Request) -> dict[str, Any]:
         case "hint":
             book.hint(name)
         case "say":
-            if not isinstance(spec := book.question(name).spec, Roleplay):
-                raise LessonrunError("This question is not a conversation.")
-            chat.say(book, name, spec, request.text)
+            book.say(name, request.text)
+        case "regrade" if isinstance(book, ServedWorkbook):
+            book.ask_for_regrade(name, request.text)
         case "hand-in":
             handing_in.hand_in(book, book.opened.path.name, request.text)
     return {}

@@ -1,6 +1,6 @@
 """What a form is drawn from: the part of a question that does not change as it is answered."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +8,12 @@ from lessonrun.digests import digest
 from lessonrun.learner.answer_cells import AnswerCells
 from lessonrun.learner.contents import MissingKind, missing_kinds
 from lessonrun.learner.workbook import Workbook
+from lessonrun.questions.authored import authored_texts
 from lessonrun.questions.judging import Question
 from lessonrun.questions.registry import kind_class
 from lessonrun.questions.respelling import texts_in
-from lessonrun.render.markdown import RichText, has_markup
+from lessonrun.questions.spec import Spec
+from lessonrun.render.markdown import RichText, has_markup, may_have_markup
 
 
 def outline(book: Workbook[AnswerCells]) -> dict[str, Any]:
@@ -42,6 +44,13 @@ def view_of(book: Workbook[AnswerCells], question: Question) -> dict[str, Any]:
         "controls": dict(_added_controls(view)),
         "lacksKind": isinstance(question.spec, MissingKind) or any(missing_kinds(view)),
     }
+
+
+def as_html(rich: RichText, spec: Spec, texts: Iterable[str]) -> dict[str, str]:
+    """Render each of the texts that has some of the author's Markdown in it."""
+    marked_up = [text for text in texts if may_have_markup(text)]
+    authored = list(filter(has_markup, authored_texts(spec))) if marked_up else []
+    return {t: rich.mixed(t, authored) for t in marked_up if any(a.strip() in t for a in authored)}
 
 
 def _added_controls(view: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

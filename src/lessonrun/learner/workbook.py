@@ -14,13 +14,15 @@ from lessonrun.learner.own_files import keep_files
 from lessonrun.lesson.ids import split_question
 from lessonrun.lesson.notebook import as_mapping
 from lessonrun.questions.judging import Question, judge_answer
-from lessonrun.questions.keyless import require_readable
-from lessonrun.questions.marks import Unreadable, is_blank, join, note
+from lessonrun.questions.kinds.roleplay.kind import Roleplay
+from lessonrun.questions.kinds.roleplay.turns import UNSENT, after_turn, is_over
+from lessonrun.questions.marks import Broken, Unreadable
 from lessonrun.questions.respelling import texts_in
 from lessonrun.records.journal import Entry, journal_for
-from lessonrun.submission.attempts import SUBMITTED, Attempt
+from lessonrun.remote.protocol import Seat
 from lessonrun.submission.corrections import corrections
 from lessonrun.submission.progress import Progress, shown_result
+from lessonrun.submission.submitting import NO_ATTEMPTS, deferred, locked, repeats, unmarked
 
 Cells = TypeVar("Cells", bound=AnswerCells, covariant=True)
 
@@ -51,6 +53,7 @@ class Workbook(Generic[Cells]):
         return (
             opened.path.parent == self.opened.path.parent
             and opened.lesson_id == self.opened.lesson_id
+            and _place(opened) == _place(self.opened)
             and carried <= {entry.id for entry in self.entries()}
         )
 
@@ -99,10 +102,14 @@ class Workbook(Generic[Cells]):
             raise LessonrunError(f"There is no question {name!r}. {suggest(name, self.questions)}")
         return self.questions[name]
 
+    def is_conversation(self, name: str) -> bool:
+        return isinstance(self.question(name).spec, Roleplay)
+
     def attempts_left(self, name: str) -> int | None:
         return None if self.opened.is_authors else self.progress().attempts_left(name)
 
-    def keep_files(self) -> None:
+    def keep_up(self) -> None:
+        """Put in the journal what has changed in the learner's own files."""
         with self.lock:
             keep_files(self.opened, self.journal)
 
@@ -122,18 +129,16 @@ class Workbook(Generic[Cells]):
 
     def submit(self, name: str, answer: Mapping[str, Any]) -> dict[str, Any]:
         """Judge an answer, and spend an attempt on it unless it repeats the last one."""
-        question = self.question(name)
-        if question.spec.answer_cell:
-            answer = {question.spec.answer_field or "code": self.cells.code_to_submit(question)}
+        answer = self._answer_to(question := self.question(name), answer)
         # Judging can be slow, or fail: the answer is safe before it starts.
         self.draft(name, answer)
         result = self._judge(question, answer)
         with self.lock, self.journal.locked():
             own = self.progress().history.questions[name]
-            if own.attempts and _repeats(own.attempts[-1], answer, result):
+            if own.attempts and repeats(own.attempts[-1], answer, result):
                 return shown_result(own.attempts[-1])
             if self.attempts_left(name) == 0:
-                raise LessonrunError("No attempts are left. What you wrote is kept as a draft.")
+                raise LessonrunError(NO_ATTEMPTS)
             earlier = own.attempts if self.opened.is_authors else ()
             attempt = Entry(
                 type="attempt",
@@ -145,6 +150,20 @@ class Workbook(Generic[Cells]):
             )
             self.log(attempt)
         return result
+
+    def say(self, name: str, text: str) -> None:
+        """Take one turn in a role-play, whose transcript is the question's draft."""
+        spec, answer = self.question(name).spec, self._conversation(name)
+        assert isinstance(spec, Roleplay)
+        # Until the reply is in the journal too, the turn stays in the box, ready to be sent again.
+        self.draft(name, answer | {UNSENT: text})
+        try:
+            answer = after_turn(spec, answer, text, self.progress().evidence())
+        except Unreadable as error:
+            raise LessonrunError(str(error)) from error
+        except Broken as error:
+            raise NeedsKernel(f"{error} Nothing is lost: send it again later.") from error
+        (self.submit if is_over(answer) else self.draft)(name, answer)
 
     def changed_questions(self) -> list[str]:
         """The questions whose cell no longer holds the code that last got a verdict."""
@@ -158,6 +177,21 @@ class Workbook(Generic[Cells]):
                 question, str(checked.answer.get(str(question.spec.answer_field)))
             )
         ]
+
+    def _answer_to(self, question: Question, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not question.spec.answer_cell:
+            return given
+        return {question.spec.answer_field or "code": self.cells.code_to_submit(question)}
+
+    def _conversation(self, name: str) -> dict[str, Any]:
+        """Return a role-play's answer so far, or raise `LessonrunError` if it cannot go on."""
+        if not self.is_conversation(name):
+            raise LessonrunError("This question is not a conversation.")
+        if self.attempts_left(name) == 0:
+            raise LessonrunError("No attempts are left.")
+        if is_over(answer := self.progress().answer(name)):
+            raise LessonrunError("This conversation is over.")
+        return answer
 
     def _correct(self, question: Question) -> None:
         """Judge the attempts again if they were for an earlier version of the question.
@@ -180,44 +214,24 @@ class Workbook(Generic[Cells]):
         with self.lock:
             evidence = self.progress().evidence()
             used = len(self.progress().history.questions[question.id].spent)
-        if missing := [name for name in question.spec.requires if name not in evidence.reached]:
-            steps = [f"{'pass' if n in self.questions else 'run the cell'} {n}" for n in missing]
-            return _unmarked("incomplete", "Locked", f"To unlock this, {join(steps)}.")
+        if refusal := locked(question, evidence, self.questions):
+            return refusal
         if isinstance(question.spec, MissingKind):
             raise NeedsKernel(str(question.fault))
         if question.spec.feedback == "deferred":
-            return _deferred(question, answer)
+            return deferred(question, answer)
         if question.spec.case_suite:
             if (observed := self.cells.observed(question)) is None:
-                return _unmarked("incomplete", "Your cell did not finish", _INTERRUPTED)
+                return unmarked("incomplete", "Your cell did not finish", _INTERRUPTED)
             evidence = replace(evidence, observed=observed)
         result = judge_answer(question, answer, evidence, used)
         if result.status == "broken" and not (self.cells.has_kernel or question.fault):
             raise NeedsKernel(result.ai_feedback[0].text)
         if evidence.observed and not result.passed and (lacking := self.opened.missing_files()):
-            return _unmarked("incomplete", "Not checked", lacking)
+            return unmarked("incomplete", "Not checked", lacking)
         return result.to_json()
 
 
-def _repeats(last: Attempt, answer: Mapping[str, Any], result: Mapping[str, Any]) -> bool:
-    """Whether it tells the learner nothing new, as after a double click or a second Run All."""
-    told = shown_result(last)
-    same = ("status", "points") if last.was_spent else result.keys()
-    return last.answer == answer and all(told.get(key) == result.get(key) for key in same)
-
-
-def _deferred(question: Question, answer: Mapping[str, Any]) -> dict[str, Any]:
-    field = question.spec.answer_field
-    value = answer.get(field) if field else answer
-    if is_blank(value):
-        return _unmarked("unanswered", "No answer", "Nothing was given.")
-    try:
-        require_readable(question.spec.view(), answer)
-    except Unreadable as error:
-        return _unmarked("unreadable", "Could not read this answer", str(error))
-    return _unmarked(SUBMITTED, "Saved", "It will be marked after you hand in.")
-
-
-def _unmarked(status: str, title: str, text: str) -> dict[str, Any]:
-    remark = note("success" if status == SUBMITTED else "warning", title, text)
-    return {"status": status, "aiFeedback": [remark.model_dump()]}
+def _place(opened: OpenNotebook) -> object:
+    seat = Seat.of(opened.notebook)
+    return seat and (seat.class_id, seat.person, seat.lesson)

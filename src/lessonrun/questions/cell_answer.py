@@ -70,4 +70,4 @@ class CellAnswer(Spec):
 
 def essentials(spec: Spec, source: str) -> str:
     """What matters in an answer cell: its code, and its comments unless cases judge it."""
-    return bare_code(source) if spec.case_suite else "\n".join(written_lines(source))
+    return bare_code(source) if spec.ignores_comments else "\n".join(written_lines(source))

@@ -26,10 +26,13 @@ _BUILT_IN = {
     "code": "lessonrun.questions.kinds.code.kind:Code",
     "manual": "lessonrun.questions.kinds.manual:Manual",
     "deferred": "lessonrun.questions.kinds.deferred:Deferred",
+    "served": "lessonrun.questions.kinds.deferred:Served",
     "form": "lessonrun.questions.kinds.form:Form",
     "rows": "lessonrun.questions.kinds.form:Rows",
 }
-_SINCE_0_2 = ("expression", "text")
+KEYLESS = ("deferred", "served")
+"""The kinds that stand in for a question in a learner's copy."""
+_SINCE_0_2 = ("expression", "text", "served")
 """A package's kind of such a name came first, and keeps it."""
 
 
@@ -40,7 +43,9 @@ def _installed() -> dict[str, str]:
 
 def kind_names() -> list[str]:
     """The kinds that an author can write."""
-    return [name for name in _BUILT_IN | _installed() if name != "deferred"]
+    return [
+        name for name in _BUILT_IN | _installed() if name in _installed() or name not in KEYLESS
+    ]
 
 
 def kind_class(name: Any) -> type[Spec]:

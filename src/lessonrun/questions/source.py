@@ -22,6 +22,12 @@ class Source(Settings):
         yield from _texts_at(fields, self.field.split("."))
 
 
+def offers_in(view: Mapping[str, Any]) -> list[Source]:
+    """List the sources from which a form, or any part of it, takes its options."""
+    own = [Source.model_validate(view["offer"])] if view.get("offer") else []
+    return own + [source for part in view.get("parts", ()) for source in offers_in(part)]
+
+
 def _texts_at(value: Any, path: list[str]) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:

@@ -136,6 +136,10 @@ class Spec(Settings):
         """Return the question after learning from marked answers. Most kinds learn nothing."""
         return self
 
+    def without_hidden_cases(self) -> Self:
+        """Return the question as it is judged before the work is graded."""
+        return self
+
     def children(self) -> Mapping[str, Named]:
         """Return the parts, rules or criteria that a path in an expression can name."""
         return {}
@@ -173,6 +177,11 @@ class Spec(Settings):
     def case_suite(self) -> CaseSuite | None:
         """The cases to run before an answer can be judged, if there are any."""
         return None
+
+    @property
+    def ignores_comments(self) -> bool:
+        """Whether only the code in its answer cell matters."""
+        return self.case_suite is not None
 
     @property
     def runs_untouched(self) -> bool:

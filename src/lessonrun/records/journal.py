@@ -1,6 +1,7 @@
 """The learner's journal: an append-only file of JSON lines, which is the truth about their work."""
 
 import json
+import math
 import os
 import uuid
 from collections.abc import Iterable, Iterator
@@ -43,6 +44,8 @@ class Entry(Document):
     """For an attempt, a digest of the question that it was judged by."""
     voids: tuple[str, ...] | None = None
     """The ids of earlier attempts that no longer count, as after a corrected key."""
+    number: int | None = None
+    """Its place in the class server's journal. The server's version replaces the learner's own."""
 
     def to_json(self) -> dict[str, Any]:
         found = self.model_dump(by_alias=True) | {"voids": list(self.voids or ()) or None}
@@ -77,7 +80,10 @@ class Journal:
         self._offset = 0
 
     def read(self) -> list[Entry]:
-        """Every entry, oldest first. Other lines are noted in `damaged`."""
+        """Every entry, oldest first, with any that a class server has numbered ahead of the rest.
+
+        Other lines are noted in `damaged`.
+        """
         try:
             with self.path.open("rb") as file:
                 if file.seek(0, os.SEEK_END) < self._offset:
@@ -96,7 +102,7 @@ class Journal:
             if isinstance(entry, Entry):
                 self._take(entry)
         self._offset += data.rfind(b"\n") + 1
-        return list(self._entries.values())
+        return sorted(self._entries.values(), key=lambda entry: entry.number or math.inf)
 
     def adopt(self, carried: Iterable[Entry | Damaged]) -> None:
         """Take in entries that a notebook carried here. The next append writes them."""
@@ -135,6 +141,8 @@ class Journal:
         if isinstance(entry, Damaged):
             self.damaged[entry] = None
         else:
+            if (known := self._entries.get(entry.id)) and (known.number or entry.number):
+                del self._entries[entry.id]
             self._entries.setdefault(entry.id, entry)
             self._on_disk.add(entry.id)
 

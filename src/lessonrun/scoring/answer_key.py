@@ -79,8 +79,8 @@ class AnswerKey:
             return self._solutions
 
     def hidden_cases_up_to(self, question: str) -> str:
-        """The hidden cases that a kernel has been sent by the time it answers this question."""
-        sources: list[str] = []
+        """The hidden cases and files that a kernel has by the time it answers this question."""
+        sources = list(self.lesson.settings.grading_files)
         for name, one in self.lesson.questions.items():
             sources += suite.hidden if (suite := one.spec.case_suite) else ()
             if name == question:

@@ -70,8 +70,9 @@ class Judge:
         """By question, the attempt that its grade is for."""
         self.grades: dict[str, Grade] = {}
         for name, question in key.lesson.questions.items():
-            self._evidence[name] = options.evidence or self._evidence_for(question)
-            self.grades[name] = self._earlier_grade(question) or self._grade(question)
+            if options.only in (None, name):
+                self._evidence[name] = options.evidence or self._evidence_for(question)
+                self.grades[name] = self._earlier_grade(question) or self._grade(question)
 
     def result(
         self, question: Question, attempt: Attempt, reading: Reading | None = None

@@ -22,6 +22,8 @@ class ScoringOptions:
     """Execute the answer cells that a person marks, so that they can see what each shows."""
     evidence: Evidence | None = None
     """What to take the learner to have done, in place of what the submission shows."""
+    only: str | None = None
+    """The one question to judge. It needs `evidence`, since those above it get no grade."""
     examples: Examples = field(default_factory=Examples)
     earlier: Mapping[str, Grade] | None = None
     """Grades from another run, to be used again where nothing that they depend on has changed."""

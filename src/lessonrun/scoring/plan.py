@@ -74,7 +74,7 @@ class _Planner:
         return plans
 
     def _to_judge(self, question: Question) -> Sequence[Attempt]:
-        if not question.spec.case_suite:
+        if not question.spec.case_suite or self._options.only not in (None, question.id):
             return ()
         candidates = self._answers.candidates[question.id].attempts
         found = contenders(candidates, question.spec, self._key.lesson.settings.counts)

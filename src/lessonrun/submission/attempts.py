@@ -24,6 +24,13 @@ MOVED = "moved"
 REWORDED = "reworded"
 """The status of a draft that says: the attempts so far were at an earlier wording."""
 
+WAITING = "waiting"
+"""The status of an answer that has yet to reach the class server."""
+QUEUED = "queued"
+"""The status of one that the class server has, and has yet to judge."""
+LATE = "late"
+"""The status of one that reached the class server after closing."""
+
 _MOST_EXECUTED = 20
 """Where the best attempt counts, how many versions of the code are executed."""
 

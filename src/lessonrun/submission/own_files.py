@@ -22,6 +22,10 @@ def packed(data: bytes) -> OwnFile:
     return OwnFile(base64=base64.b64encode(data).decode())
 
 
+def file_entry(name: str, data: bytes) -> Entry:
+    return Entry(type="file", answer={"path": name, **packed(data).model_dump(exclude_none=True)})
+
+
 def latest_files(entries: Iterable[Entry]) -> dict[str, Entry]:
     """By path, the last entry that holds each file."""
     held = (one for one in entries if one.type == "file" and one.answer)

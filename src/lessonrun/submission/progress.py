@@ -7,7 +7,7 @@ from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import Evidence
 from lessonrun.records.journal import Entry
 from lessonrun.records.result import Result
-from lessonrun.submission.attempts import UNSURE, Attempt, History, counting_attempt
+from lessonrun.submission.attempts import UNSURE, WAITING, Attempt, History, counting_attempt
 from lessonrun.submission.read import journal_actions
 
 
@@ -23,15 +23,16 @@ class Progress:
     ) -> None:
         self.history = History()
         self.questions, self.counts = questions, counts
-        self._taken = 0
+        self._taken: list[Entry] = []
         self.catch_up(entries)
 
     def catch_up(self, entries: Sequence[Entry]) -> None:
-        """Take in the entries that the journal has gained."""
-        if any(entry.voids for entry in entries[self._taken :]):
-            self.history, self._taken = History(), 0
-        self.history.extend(journal_actions(entries[self._taken :]))
-        self._taken = len(entries)
+        """Take in the entries that the journal has gained, or start again if it has changed."""
+        known, new = entries[: len(self._taken)], entries[len(self._taken) :]
+        if list(known) != self._taken or any(entry.voids for entry in new):
+            self.history, new = History(), entries
+        self.history.extend(journal_actions(new))
+        self._taken = list(entries)
 
     def answer(self, name: str) -> dict[str, Any]:
         """The latest answer to a question, submitted or not."""
@@ -79,5 +80,7 @@ def _told(attempt: Attempt) -> _Told:
 
 
 def _is_unmarked(attempt: Attempt) -> bool:
-    """Whether it could not be compared, which must not keep the next question locked."""
+    """Whether it could not be compared or sent, which must not keep the next question locked."""
+    if attempt.told == WAITING:
+        return True
     return attempt.told == "incomplete" and shown_result(attempt).get("points", 0) is None

@@ -8,7 +8,7 @@ from typing import Any
 from lessonrun.questions.judging import Question
 from lessonrun.questions.respelling import texts_in
 from lessonrun.records.formats import Document
-from lessonrun.submission.attempts import SUBMITTED, UNSURE
+from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED, UNSURE, WAITING
 from lessonrun.submission.candidates import find_candidates
 from lessonrun.submission.progress import Progress, shown_result
 from lessonrun.submission.read import told_status
@@ -26,7 +26,7 @@ class Standing(Document):
     max_points: float
     is_extra: bool = False
     status: str = "unanswered"
-    """A verdict's, or `unsure`, `submitted`, `unchecked`, `changed` or `locked`."""
+    """A verdict's, or `unsure`, `submitted`, `unchecked`, `changed`, `locked` or the like."""
     points: float | None = None
     provisional: bool = False
     answer: str = ""
@@ -40,7 +40,11 @@ def standings(
     """`written` are the questions whose cell has work, and `changed` those edited since Submit."""
     evidence, found = progress.evidence(), []
     for name, question in progress.questions.items():
-        if question.spec.answer_cell:
+        last = progress.last_attempt(name)
+        if last and last.told in (WAITING, QUEUED, LATE):
+            own: dict[str, Any] = {"status": last.told}
+            own |= {} if question.spec.answer_cell else {"answer": _in_words(question, last.answer)}
+        elif question.spec.answer_cell:
             own = _of_a_cell(question, progress, name in written, name in changed)
         else:
             own = _of_a_form(question, progress)
@@ -67,6 +71,9 @@ def summary(rows: Sequence[Standing]) -> str:
         UNSURE: "for your instructor to read",
         _UNCHECKED: "not checked",
         "changed": "changed since checked",
+        WAITING: "waiting to be sent",
+        QUEUED: "being checked",
+        LATE: "after closing",
     }
     counts = {words: sum(row.status == status for row in rows) for status, words in others.items()}
     return ", ".join(

@@ -25,6 +25,9 @@ class Learner(Document):
     group: str = ""
     due: datetime | None = None
     extension: timedelta = timedelta(0)
+    time_limit: timedelta | None = None
+    time_share: float = 0
+    """Their time limit as a multiple of the class's, if it is given so."""
     excused: bool = False
     excused_from: tuple[str, ...] = ()
     submitted: datetime | None = None

@@ -26,6 +26,7 @@ _HEADINGS = {
     "group": "group team groupname teamname",
     "due": "due duedate deadline newduedate newdeadline",
     "extension": "extension extensions extra extratime extensionuntil extendeduntil extendedto",
+    "time_limit": "timelimit timeallowed",
     "excused": "excused excuse exempt",
     "submitted": "submitted submittedat submissiontime lastmodifiedsubmission",
 }
@@ -44,9 +45,13 @@ _TRANSLATED = {
     for field, known in _TRANSLATIONS.items()
     for heading in known.split()
 }
-TERMS = ("due", "extension", "excused", "submitted")
+TERMS = ("due", "extension", "time_limit", "excused", "submitted")
 """The fields that bear on a grade, and that can be given for one assignment."""
-_SOUNDS_LIKE_TERMS = re.compile(r"exten|excus|exempt|deadline|submit|\b(?:due|late|slip|extra)")
+_DURATIONS = {"extension": timedelta(days=1), "time_limit": timedelta(minutes=1)}
+"""Those that are a length of time, with what a bare number counts."""
+_SOUNDS_LIKE_TERMS = re.compile(
+    r"exten|time limit|excus|exempt|deadline|submit|\b(?:due|late|slip|extra)"
+)
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
 
 
@@ -101,6 +106,7 @@ def _term(words: tuple[str, ...]) -> Column | None:
     if found := re.fullmatch(r"(extension|extra)(days|hours)", rest):
         rest, units = found[1], [UNITS[found[2]]]
     field = _FIELD_OF.get(rest)
-    if field not in TERMS or len(units) > (field == "extension") or (rest == "extra" and not units):
+    if field not in TERMS or len(units) > (field in _DURATIONS) or (rest == "extra" and not units):
         return None
-    return Column(str(field), units[0]) if units else Column(str(field))
+    unit = units[0] if units else _DURATIONS.get(str(field))
+    return Column(str(field), unit) if unit else Column(str(field))

@@ -282,6 +282,8 @@ def _with_term(
         within = f"{column.assignment}." if column.assignment else ""
         named = (within + name for name in re.findall(r"[^\s,;]+", cell))
         return terms | {"excused_from": (*terms.get("excused_from", ()), *named)}
+    if column.field == "time_limit":
+        return terms | _time_limit(cell, column.unit)
     if column.field != "extension":
         return terms | {column.field: read_time(cell, zone)}
     if (extra := read_duration(cell, column.unit)) is not None:
@@ -290,3 +292,16 @@ def _with_term(
         return terms | {"due": read_time(cell, zone), "extension": timedelta(0)}
     except ValueError as error:
         raise ValueError(f"{error} An extension is a date, or days.") from error
+
+
+def _time_limit(cell: str, unit: timedelta) -> dict[str, Any]:
+    """Read a learner's own time limit: `90m`, or `150%`, `+50%` or `1.5x` of the class's."""
+    if found := re.fullmatch(r"(\+?) *(\d{1,4}(?:[.,]\d+)?) *([%x×])", cell.lower()):
+        share = bool(found[1]) + float(found[2].replace(",", ".")) / (100 if found[3] == "%" else 1)
+        if share >= 1:
+            return {"time_share": share, "time_limit": None}
+    elif (own := read_duration(cell, unit)) and own >= timedelta(minutes=5) and cell[0] != "+":
+        return {"time_share": 0, "time_limit": own}
+    raise ValueError(
+        f"{cell!r} is not clear as a time limit. Write all of their time, as in 90m, 150% or 1.5x."
+    )

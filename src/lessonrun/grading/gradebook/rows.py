@@ -16,7 +16,7 @@ from lessonrun.render.pictures import pictures_named
 from lessonrun.submission.model import Submission
 
 Problem = Literal["missing", "unreadable", "wrong-lesson", "no-answers", "held", "broken"]
-TimedBy = Literal["file", "timestamp", "unread", "canvas", "canvas-late"]
+TimedBy = Literal["file", "timestamp", "unread", "canvas", "canvas-late", "server"]
 """What the time of a submission rests on. `unread` is a timestamp that could not be read."""
 
 
@@ -64,6 +64,8 @@ class Receipt(Document):
     """About whose it is, and about other files that may be theirs. They name other learners."""
     remarks: tuple[str, ...] = ()
     """About its grading."""
+    doubt: str | None = None
+    """Why a person must decide whether this is the work to grade."""
     submitted: datetime | None = None
     timed_by: TimedBy | None = None
     listed_time: datetime | None = None
@@ -124,6 +126,16 @@ class LateRuling(Document):
     """Their due date at the time."""
     who: str
     at: str
+
+
+class RegradeRequest(Document):
+    """A learner's request that a person look at a mark. The next mark on it is the reply."""
+
+    question: str
+    text: str
+    at: str
+    last_override: int
+    """The id of the gradebook's newest mark at the time."""
 
 
 class LateCharge(Document):

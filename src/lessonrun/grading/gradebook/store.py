@@ -21,8 +21,9 @@ from lessonrun.grading.gradebook.rows import (
     LateCharge,
     LateRuling,
     Receipt,
+    RegradeRequest,
 )
-from lessonrun.grading.gradebook.schema import connected
+from lessonrun.grading.gradebook.schema import GRADEBOOK
 from lessonrun.records.formats import Document
 from lessonrun.records.grade import Grade, Override, RubricItem
 from lessonrun.runner.plan import CaseOutcomes, CellOutcome, StepOutcome
@@ -40,7 +41,7 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook
     if not (create or path.is_file()):
         raise LessonrunError(f"{folder}: has no {FILE}. Give the folder that `grade --out` wrote.")
     try:
-        with connected(path) as connection:
+        with GRADEBOOK.connected(path) as connection:
             yield Gradebook(folder, connection)
     except sqlite3.Error as error:
         raise LessonrunError(f"{path}: cannot be used: {error}.") from error
@@ -243,7 +244,8 @@ class Gradebook:
         others = "id NOT IN (SELECT value FROM json_each(?))"
         move = f"SET person = coalesce({heir}, person) WHERE {others}"
         self._sql(f"UPDATE overrides {move}", moves, json.dumps(staying))
-        self._sql(f"UPDATE rulings {move}", moves, "[]")
+        for table in ("rulings", "regrades"):
+            self._sql(f"UPDATE {table} {move}", moves, "[]")
         for new, points in [(new, self.previous(old)) for old, new in heirs.items()]:
             if points:
                 self.save_previous(new, points)
@@ -264,6 +266,18 @@ class Gradebook:
 
     def add_ruling(self, learner: str, ruling: LateRuling) -> None:
         self._sql(f"INSERT INTO rulings VALUES (NULL, {_WHO}, ?)", learner, self._json(ruling))
+
+    def regrade_requests(self, learner: str) -> dict[str, RegradeRequest]:
+        """Return a learner's latest request about each question."""
+        rows = self._sql(f"SELECT request FROM regrades WHERE person = {_WHO} ORDER BY id", learner)
+        return {one.question: one for one in (RegradeRequest(**json.loads(t)) for (t,) in rows)}
+
+    def who_asked_for_regrades(self) -> list[str]:
+        query = f"SELECT key FROM regrades {_WITH_KEY} GROUP BY key ORDER BY min(regrades.id)"
+        return [key for (key,) in self._sql(query)]
+
+    def add_regrade_request(self, learner: str, request: RegradeRequest) -> None:
+        self._sql(f"INSERT INTO regrades VALUES (NULL, {_WHO}, ?)", learner, self._json(request))
 
     def charge(self, learner: str) -> LateCharge | None:
         stored = self._own("charge", "charges", learner)

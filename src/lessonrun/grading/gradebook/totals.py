@@ -12,12 +12,20 @@ from lessonrun.course.people.words import words_of
 from lessonrun.digests import code_digest
 from lessonrun.errors import LessonrunError
 from lessonrun.grading.gradebook.lateness import Lateness, counted, lateness_of
-from lessonrun.grading.gradebook.rows import LateCharge, Policy, Problem, Receipt, StoredLesson
+from lessonrun.grading.gradebook.rows import (
+    LateCharge,
+    Policy,
+    Problem,
+    Receipt,
+    RegradeRequest,
+    StoredLesson,
+)
 from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.variants import draw_variant
 from lessonrun.questions.judging import Question
 from lessonrun.records.grade import Grade, Override, RubricItem
+from lessonrun.records.result import Feedback
 from lessonrun.scoring.examples import standing_overrides
 
 Status = Problem | Literal["graded", "late", "needs-review", "excused"]
@@ -36,12 +44,23 @@ class QuestionGrade:
     excused: bool
     items: tuple[RubricItem, ...] = ()
     """The rubric items that its marker applied."""
+    request: RegradeRequest | None = None
+    """The learner's request for a regrade, until a marker replies."""
 
     @property
     def comment(self) -> str:
         """What its marker says to the learner: the rubric items, and then their own words."""
         items = [f"{item.text} ({item.points:+g})" for item in self.items]
         return "; ".join(filter(None, [*items, self.override.comment if self.override else ""]))
+
+    @property
+    def remarks(self) -> tuple[Feedback, ...]:
+        """What the scorer says to the learner, unless a marker has overruled it."""
+        if self.grade is None or self.excused:
+            return ()
+        result, mark = self.grade.result, self.override
+        stands = mark is None or (mark.points == result.points and not result.could_not_tell)
+        return result.ai_feedback if stands else ()
 
     @property
     def points(self) -> float | None:
@@ -79,6 +98,8 @@ class QuestionGrade:
 
     @property
     def needs_review(self) -> bool:
+        if self.request:
+            return True
         if self.excused or self.override:
             return not self.excused and self.outdated is not None
         return bool(self.grade and self.grade.result.needs_review)
@@ -106,7 +127,7 @@ class LearnerGrades:
             return "excused"
         if self.receipt.is_held or any(line.is_broken for line in lines):
             return "needs-review" if self._is_marked_in_part else self.receipt.problem or "broken"
-        if self.lateness.doubt or any(line.needs_review for line in lines):
+        if self.receipt.doubt or self.lateness.doubt or any(line.needs_review for line in lines):
             return "needs-review"
         return "late" if self.days_late else "graded"
 
@@ -182,7 +203,7 @@ class LearnerGrades:
         receipt = self.receipt
         if self.status == "excused":
             return []
-        notes = [*receipt.queries, *receipt.notes, *receipt.remarks]
+        notes = [*filter(None, [receipt.doubt]), *receipt.queries, *receipt.notes, *receipt.remarks]
         if self.policy.roster and not (receipt.learner.on_roster or self.status == "held"):
             notes.append("They are not on the roster.")
         if self._is_marked_in_part:
@@ -195,7 +216,11 @@ class LearnerGrades:
             late = f"{counted(self.days_late)}{self.lateness.basis}"
             notes.append(f"Late by {late}, which costs {self.penalty:g}.{slip}")
         for name, line in self.lines.items():
-            if line.is_broken and line.grade:
+            if line.request:
+                notes.append(
+                    f"{name}: They ask for a regrade: {' '.join(line.request.text.split())}"
+                )
+            elif line.is_broken and line.grade:
                 cause = line.grade.details[:1] or (line.grade.result.ai_feedback[0].text,)
                 notes.append(f"{name}: {' '.join(cause[0].split())}")
             elif line.grade and line.needs_review:
@@ -260,7 +285,8 @@ class ClassGrades:
         if (receipt := self.book.receipt(key)) is None:
             return None
         learner, grades = receipt.learner, self.book.grades(key, only)
-        overrides = standing_overrides(self.book.overrides(key))
+        overrides = standing_overrides(history := self.book.overrides(key))
+        requests = self.book.regrade_requests(key)
         undrawn = receipt.undrawn
         if undrawn is None and self.lesson.undrawn:
             variant = draw_variant(self.lesson.original, self.lesson.id, key)
@@ -272,9 +298,22 @@ class ClassGrades:
                 override := overrides.get((key, name)),
                 learner.excused or name in learner.excused_from,
                 tuple(self._rubric(override.items)) if override else (),
+                _unanswered(requests.get(name), history),
             )
             for name, question in self.lesson.questions.items()
             if name not in (undrawn or ()) and only in (None, name)
         }
         lateness = lateness_of(receipt, self.policy, self.book.ruling(key))
         return LearnerGrades(receipt, lines, self.policy, lateness, self.book.charge(key))
+
+
+def _unanswered(
+    request: RegradeRequest | None, history: Sequence[Override]
+) -> RegradeRequest | None:
+    """Return a request, unless a person has marked its answer since."""
+    if request is None:
+        return None
+    since = (one for one in history if one.id > request.last_override and not one.follows_rubric)
+    # Accepting what a mark teaches stores the mark again, under its old time.
+    replies = (one for one in since if one.question == request.question and one.at >= request.at)
+    return None if any(replies) else request

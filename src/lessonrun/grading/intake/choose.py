@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lessonrun.course.times import read_time
+from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
 from lessonrun.files import decode
 from lessonrun.grading.gradebook.rows import Receipt, TimedBy
@@ -61,6 +62,8 @@ class Chooser:
             file=best.upload.path.as_posix(),
             content=best.upload.digest(),
             exact_time=best.upload.exact_time,
+            is_unnamed=best.upload.is_served,
+            doubt=best.upload.doubt or _rival_to_the_server(best, tried),
         )
         if best.problem or best.submission is None:
             causes = tuple(one.cause for one in tried[:_MOST_NAMED])
@@ -75,7 +78,7 @@ class Chooser:
         assert best.submission
         submission = with_uploaded_files(best.submission, best.upload, uploaded, self.key)
         ungraded = [one for one in tried if not any(one is other for other in (*copies, *used))]
-        notes = (*_describe(ungraded, best), *filter(None, [timing.note]))
+        notes = (*best.upload.notes, *_describe(ungraded, best), *filter(None, [timing.note]))
         when = {"submitted": timing.submitted, "timed_by": timing.timed_by}
         return receipt(notes=notes, work=submission.digest(), **when), submission
 
@@ -108,6 +111,7 @@ class Chooser:
         handed_in = one.submission.handed_in if one.submission else ""
         modified = one.upload.modified or _LONG_AGO
         return (
+            one.upload.is_served,
             fitness,
             attachment,
             stamped or _LONG_AGO,
@@ -118,6 +122,8 @@ class Chooser:
         )
 
     def _timing(self, upload: Upload, uploaded: LearnerFiles) -> _Timing:
+        if upload.is_served:
+            return _Timing(upload.modified, "server")
         name = uploaded.lms_name(upload)
         if name and name.column != MOODLE:
             return _Timing(None, "canvas-late" if name.is_late else "canvas")
@@ -145,7 +151,31 @@ def _in_number_order(name: str) -> str:
 
 def _earliness(timing: _Timing) -> tuple[bool, datetime]:
     """Return a sort key that is lowest for the earliest of the times that can be trusted."""
-    return timing.timed_by not in ("timestamp", "canvas"), timing.submitted or _LONG_AGO
+    return timing.timed_by not in ("timestamp", "canvas", "server"), timing.submitted or _LONG_AGO
+
+
+def _rival_to_the_server(best: Candidate, tried: Sequence[Candidate]) -> str | None:
+    """Return a doubt if a file has work that the class server lacks."""
+    if not (best.upload.is_served and best.submission):
+        return None
+    known = _work_in(best.submission)
+    for one in tried:
+        if one.submission and not one.problem and not _work_in(one.submission) <= known:
+            return (
+                f"Their work on the class server was graded, and {one.upload.path} has other "
+                "answers. `lessonrun confirm` that file to grade it instead, or --ignore it."
+            )
+    return None
+
+
+def _work_in(submission: Submission) -> set[str]:
+    answers = (one for one in submission.actions or () if one.answer)
+    cells = (one for one in submission.cells or () if one.kind != "question")
+    return {
+        *(digest(one.question, one.answer) for one in answers),
+        *(digest(one.source.split()) for one in cells),
+        *(digest(name, one.data) for name, one in submission.work.items()),
+    }
 
 
 def _describe(ungraded: Sequence[Candidate], best: Candidate) -> Iterator[str]:

@@ -43,6 +43,8 @@ class Batch:
     about: Sequence[str]
     """The names of the work, which a file's name may have beside a learner's."""
     has_groups: bool
+    served: Mapping[str, Upload]
+    """By learner, their work on the class server."""
 
     @property
     def origin(self) -> str:
@@ -80,6 +82,11 @@ def enrol(book: Gradebook, batch: Batch) -> tuple[dict[str, LearnerFiles], list[
     for key in set(book.learners()) - by_learner.keys():
         book.remove(key)
     labels = {top: owners[top].label for top in sorted(owners)}
+    for key, work in batch.served.items():
+        tops = {one.parts[0] for one in by_learner[key].uploads}
+        # A file that a person has confirmed as theirs is graded instead.
+        if confirmations.keys().isdisjoint({*tops, *map(labels.get, tops)}):
+            by_learner[key].uploads.append(work)
     book.set(labels=labels, contents=present, about=batch.about)
     if aside := {one.parts[0] for one in found if not owners.get(one.parts[0], Owner("")).keys}:
         warnings.append(f"Not a submission, and left aside: {_some(sorted(aside))}.")

@@ -123,7 +123,7 @@ def newer(
     The new wins, unless it is unusable, or it comes from elsewhere and is older.
     """
     known = book.receipt(new.learner.key)
-    if known is None or not known.file:
+    if known is None or not known.file or new.timed_by == "server":
         return new, submission
     kept = book.submission(new.learner.key)
     is_same_place = is_upload and known.source == new.source

@@ -41,6 +41,11 @@ class Upload:
     exact_time: int | None = None
     """When it was written, in nanoseconds, if that and its content tell it from any other file."""
     is_zipped: bool = False
+    is_served: bool = False
+    """It was done on the class server, whose word on whose it is and when it came is sure."""
+    notes: tuple[str, ...] = ()
+    doubt: str | None = None
+    """Why a person must decide whether it is all that should be graded."""
 
     @property
     def path(self) -> PurePosixPath:

@@ -93,7 +93,7 @@ def record(grades: ClassGrades, decision: Decision, who: str) -> list[str]:
                 why=decision.why.strip() or decision.comment.strip() or f"{action} in review.",
             )
             unseen = _unseen(_by_people(history(grades, learner, question.id)), seen)
-            if unseen and not line.outdated and _says_the_same(unseen, mark):
+            if unseen and not (line.outdated or line.request) and _says_the_same(unseen, mark):
                 continue  # It was sent again, since the reply was lost.
             if unseen and (decision.marker or unseen.who != who):
                 conflicts.append(unseen)

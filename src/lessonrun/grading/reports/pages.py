@@ -68,7 +68,9 @@ def feedback_page(grades: ClassGrades, sheet: LearnerGrades, whose: str | None =
 
 
 def _after_hidden_cases(lesson: Lesson) -> list[str]:
-    """List the questions whose code runs after a hidden case, and so could print it."""
+    """List the questions whose code runs with a hidden case or file, and so could print it."""
+    if lesson.settings.grading_files:
+        return list(lesson.questions)
     suites = ((name, one.spec.case_suite) for name, one in lesson.questions.items())
     return [name for name, _ in dropwhile(lambda one: not (one[1] and one[1].hidden), suites)]
 

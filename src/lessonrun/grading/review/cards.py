@@ -83,6 +83,7 @@ def card(grades: ClassGrades, answer: Answer) -> dict[str, Any]:
         "points": line.points,
         "waiting": line.needs_review,
         "outdated": line.outdated,
+        "request": line.request and line.request.text,
         "override": line.override and mark(line.override),
     }
     if grade is None:

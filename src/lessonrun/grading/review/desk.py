@@ -82,7 +82,7 @@ class Desk:
         self._learning = threading.Lock()
         self._lessons: dict[str, Lesson] = {}
         self.routes: dict[str, Callable[[Request], Reply]] = {
-            "GET overview": lambda request: queue.overview(request.grades),
+            "GET overview": lambda request: queue.overview(request.grades) | {"who": request.who},
             "GET queue": lambda request: cards.whole_queue(request.grades, request.question),
             "GET entries": _entries,
             "GET answer": _answer,
@@ -101,7 +101,7 @@ class Desk:
         }
 
     def answer(self, route: str, query: Mapping[str, str], body: bytes, who: str) -> Reply:
-        with self._grades() as grades:
+        with self.grades() as grades:
             return self.routes[route](Request(grades, query, body, who))
 
     def relearn(self, *, warn: bool = False) -> list[Shift]:
@@ -110,7 +110,7 @@ class Desk:
             return relearn(self.folder, warn=warn)
 
     @contextmanager
-    def _grades(self) -> Iterator[ClassGrades]:
+    def grades(self) -> Iterator[ClassGrades]:
         """Open the gradebook, even during a regrade: a mark on a changed answer is refused."""
         with open_gradebook(self.folder) as book:
             grades = ClassGrades(book, self._lessons, finished=False)

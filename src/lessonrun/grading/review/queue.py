@@ -45,6 +45,7 @@ class Answer:
         line, mark = self.line, self.line.override
         marked = mark and [mark.points, mark.comment, mark.items, line.outdated]
         state: object = marked or [line.needs_review, line.grade and line.grade.doubts]
+        state = [self.sheet.key, line.request.at] if line.request else state
         return digest(self.view.answer, self.view.automatic, self.view.worth, state)
 
     def entry(self) -> dict[str, Any]:
@@ -59,6 +60,7 @@ class Answer:
             "points": line.points,
             "waiting": line.needs_review,
             "status": self.status,
+            "hasRequest": bool(line.request),
             "marker": line.override and line.override.who,
             "preview": self.text[:_PREVIEW],
         }
@@ -126,6 +128,7 @@ def _urgency(group: Group) -> tuple[Any, ...]:
     """
     line = group.first.line
     return (
+        not line.request,
         0 if line.needs_review else 3 if not line.grade else 2 if line.override else 1,
         _MOST_RANKED if group.teaching_rank is None else group.teaching_rank,
         -len(group.answers),

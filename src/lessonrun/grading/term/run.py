@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from lessonrun.course.course_file import Assignment, Course
+from lessonrun.course.people.learner import Learner
 from lessonrun.errors import LessonrunError
 from lessonrun.files import file_names, require_no_input
 from lessonrun.grading.grade import GradeOptions, PartOfCourse, graded, load_gradable
@@ -16,10 +17,14 @@ from lessonrun.grading.gradebook.rows import LateCharge, Policy
 from lessonrun.grading.gradebook.store import FILE, Gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import LearnerGrades
 from lessonrun.grading.intake.transfers import top_of
+from lessonrun.grading.intake.uploads import Upload
 from lessonrun.grading.reports.summary import Summary, summarise
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.standing import Entry, Standing
 from lessonrun.lesson.model import Lesson
+
+Served = Callable[[Assignment, Lesson, Sequence[Learner]], Mapping[str, Upload]]
+"""Gives each learner's work on a lesson, as the class server has it."""
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
@@ -49,14 +54,15 @@ def grade_course(
     options: GradeOptions,
     on_start: Callable[[str], None] = lambda name: None,
     now: datetime | None = None,
+    served: Served | None = None,
 ) -> Term:
     """Check all of a course's files, and then grade its assignments in order of due date."""
     if (out / FILE).exists():
         raise LessonrunError(f"{out}: is the gradebook of one lesson. Choose another --out.")
     for name in ("course.csv", "notes.csv"):
         require_no_input(out / name, [course.path, course.roster])
-    lessons = {one.name: _lessons(one) for one in course.assignments}
-    classes, folders = Classes(course, lessons), _folders(lessons, out)
+    lessons = {one.name: lessons_of(one) for one in course.assignments}
+    classes, folders = Classes(course, lessons), gradebook_folders(lessons, out)
     parts = {one.name: list(_parts(course, one, lessons, classes)) for one in course.assignments}
     term = Term(course, out, now or datetime.now(UTC), [*course.warnings, *classes.warnings])
     entries: dict[str, list[Entry]] = {one.key: [] for one in classes.learners}
@@ -66,6 +72,11 @@ def grade_course(
         for assignment in sorted(course.assignments, key=lambda one: one.due or _NEVER):
             on_start(name := assignment.name)
             own = [replace(one, roster=classes.with_other_names(one.roster)) for one in parts[name]]
+            if served:
+                own = [
+                    replace(part, served=served(assignment, lesson, part.roster))
+                    for lesson, part in zip(lessons[name], own, strict=True)
+                ]
             notebooks = list(zip(lessons[name], folders[name], own, strict=True))
             for key, entry in _grade(term, assignment, notebooks, options, entries):
                 entries[key].append(entry)
@@ -75,7 +86,7 @@ def grade_course(
     return term
 
 
-def _lessons(assignment: Assignment) -> list[Lesson]:
+def lessons_of(assignment: Assignment) -> list[Lesson]:
     lessons = [load_gradable(path) for path in assignment.lessons]
     if len({one.id.casefold() for one in lessons}) < len(lessons):
         raise LessonrunError(
@@ -85,7 +96,7 @@ def _lessons(assignment: Assignment) -> list[Lesson]:
     return lessons
 
 
-def _folders(lessons: Mapping[str, Sequence[Lesson]], out: Path) -> dict[str, list[Path]]:
+def gradebook_folders(lessons: Mapping[str, Sequence[Lesson]], out: Path) -> dict[str, list[Path]]:
     return {
         name: [
             out / folder / inner for inner in file_names(one.id for one in lessons[name]).values()

@@ -4,9 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from lessonrun.learner import chat
+from lessonrun.learner.handing_in import last_hand_in
 from lessonrun.learner.overview import Book
-from lessonrun.questions.kinds.roleplay.kind import Roleplay
+from lessonrun.learner.served import ServedWorkbook
+from lessonrun.questions.kinds.roleplay.turns import is_over, turns_in
+from lessonrun.submission.attempts import QUEUED
 
 
 def submit(book: Book, name: str, value: Any, fields: Mapping[str, Any]) -> None:
@@ -14,19 +16,38 @@ def submit(book: Book, name: str, value: Any, fields: Mapping[str, Any]) -> None
     if value is not None:
         is_part = spec.answer_field is None and not isinstance(value, Mapping)
         fields = {**({"value": value} if is_part else spec.answer_from(value)), **fields}
-    if isinstance(spec, Roleplay) and isinstance(value, str):
-        _converse(book, name, spec, value)
+    if book.is_conversation(name) and isinstance(value, str):
+        _converse(book, name, value)
+        return
+    answer = json.loads(json.dumps(fields, default=_plain))
+    result = book.submit(name, answer)
+    while result["status"] == QUEUED and isinstance(book, ServedWorkbook):
+        if book.courier.trouble:
+            break
+        result = book.submit(name, answer)  # It is not sent twice.
+    _print(result)
+    if isinstance(book, ServedWorkbook) and book.is_waiting(name):
+        print(book.courier.trouble)
+
+
+def say_what_was_handed_in(book: Book) -> bool:
+    """Print the receipt, or why there is none. Return False if there is no class server."""
+    if not (isinstance(book, ServedWorkbook) and (last := last_hand_in(book))):
+        return False
+    if last["receipt"]:
+        print(f"Handed in. Your receipt is {last['receipt']}. {last['remark']}".strip())
     else:
-        _print(book.submit(name, json.loads(json.dumps(fields, default=_plain))))
+        print(f"Not handed in yet. {book.courier.trouble} It is sent as soon as it can be.")
+    return True
 
 
-def _converse(book: Book, name: str, spec: Roleplay, text: str) -> None:
+def _converse(book: Book, name: str, text: str) -> None:
     """A string is one turn. After an ending, it opens a new conversation."""
-    if book.progress().answer(name).get("endedReason") not in (None, "connection"):
+    if is_over(book.progress().answer(name)):
         book.draft(name, {})
-    chat.say(book, name, spec, text)
+    book.say(name, text)
     progress = book.progress()
-    reply = progress.answer(name)[spec.answer_field or "transcript"][-1]
+    reply = turns_in(progress.answer(name), book.question(name).spec.answer_field)[-1]
     print(f"{reply['speaker']}: {reply['text']} (sentiment {reply['sentiment']})")
     if progress.answer(name).get("endedReason"):
         _print(progress.verdict(name))

@@ -25,6 +25,7 @@ from lessonrun.learner.notebook import OpenNotebook, locate, read_saved, relocat
 from lessonrun.learner.overview import overview
 from lessonrun.learner.own_files import on_disk
 from lessonrun.learner.requests import Request, reply_to
+from lessonrun.learner.served import ServedWorkbook, open_workbook
 from lessonrun.learner.views import view_of
 from lessonrun.learner.workbook import Workbook
 from lessonrun.lesson.ids import checkpoint_id
@@ -121,6 +122,7 @@ class Extension:
             return
         from lessonrun.learner.kernel.widgets import Panel
 
+        self._hear_from_the_class_server()
         display(
             {"text/plain": "lessonrun is saving your work."} | Panel(self._reply).bundle(), raw=True
         )
@@ -166,9 +168,15 @@ class Extension:
             self._recorder.session.forget_edited_modules(opened.path.parent, on_disk(opened))
 
     def _open(self, opened: OpenNotebook) -> Workbook[CodeCells]:
-        self._book = Workbook(opened, partial(CodeCells, self._recorder.session))
+        self._book = open_workbook(opened, partial(CodeCells, self._recorder.session))
         self._look_at_files()
+        self._hear_from_the_class_server()
         return self._book
+
+    def _hear_from_the_class_server(self) -> None:
+        """Ask for verdicts and marks, since no tab is doing so every few seconds."""
+        if isinstance(self._book, ServedWorkbook) and not self._attached:
+            self._book.deliver()
 
     def _named(self) -> str | None:
         """The notebook's path, as VS Code or Jupyter gave it when the kernel started."""

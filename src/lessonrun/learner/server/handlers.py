@@ -45,6 +45,17 @@ class UnsavedHandler(_Handler):
         await self.finish(await asyncio.to_thread(merge_unsaved, path, self.get_json_body() or {}))
 
 
+class UpdateHandler(_Handler):
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        """Bring the class server's changes into a copy."""
+        from lessonrun.learner.server.lessons import update
+
+        path = os_path(self.contents_manager, self.text("path"))
+        await self.finish(await asyncio.to_thread(update, path))
+
+
 class LessonsHandler(_Handler):
     @web.authenticated
     @authorized
@@ -64,7 +75,12 @@ class LessonsHandler(_Handler):
         return os_path(self.contents_manager, "")
 
 
-ROUTES = {"notebook": NotebookHandler, "unsaved": UnsavedHandler, "lessons": LessonsHandler}
+ROUTES = {
+    "notebook": NotebookHandler,
+    "unsaved": UnsavedHandler,
+    "update": UpdateHandler,
+    "lessons": LessonsHandler,
+}
 
 
 def _reply(tab: str, path: Path, message: Any) -> dict[str, Any]:

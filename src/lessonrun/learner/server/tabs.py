@@ -11,7 +11,7 @@ from lessonrun.learner.contents import read_contents
 from lessonrun.learner.notebook import OpenNotebook
 from lessonrun.learner.overview import Book
 from lessonrun.learner.requests import Request, reply_to
-from lessonrun.learner.workbook import Workbook
+from lessonrun.learner.served import open_workbook
 
 _MOST_TABS = 32
 _FORMS_FIRST_SECONDS = 0.2
@@ -36,7 +36,7 @@ def reply_to_tab(tab: str, path: Path, message: dict[str, Any]) -> dict[str, Any
         if known and known.is_for(opened):
             known.take(opened)
             return known
-        book = Workbook(opened, AnswerCells)
+        book = open_workbook(opened, AnswerCells)
         with _lock:
             _books.pop((tab, path), None)
             _books[tab, path] = book

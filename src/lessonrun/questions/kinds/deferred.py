@@ -25,3 +25,17 @@ class Deferred(Spec):
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         raise Broken("This copy of the lesson has no key for the question. Use the instructor's.")
+
+
+class Served(Deferred):
+    """Written by the class server, which keeps the question's key and hints, and judges it."""
+
+    kind: Literal["served"]  # type: ignore[assignment]
+    feedback: Literal["instant", "deferred"]  # type: ignore[assignment]
+    hints_kept: int
+    is_tested: bool
+    """Cases judge its code, so the comments in that do not matter."""
+
+    @property
+    def ignores_comments(self) -> bool:
+        return self.is_tested

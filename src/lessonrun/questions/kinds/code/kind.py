@@ -49,6 +49,11 @@ class Code(CellAnswer):
     def view(self) -> dict[str, Any]:
         return super().view() | {"cell": self.cell}
 
+    def without_hidden_cases(self) -> Self:
+        suite = self.case_suite
+        shown = {"cases": suite.visible().cases, "provisional": bool(suite.hidden)}
+        return self.model_copy(update=shown)
+
     @property
     def runs_untouched(self) -> bool:
         return self.run_untouched or self.uses_files

@@ -1,0 +1,1 @@
+"""The learner's side of the class server: signing in, and sending their work."""

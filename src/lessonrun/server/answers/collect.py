@@ -1,0 +1,195 @@
+"""Turn what the class server has stored into the notebooks that learners would have handed in."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from lessonrun.course.course_file import Assignment, Course
+from lessonrun.course.people.learner import Learner
+from lessonrun.course.people.words import words_of
+from lessonrun.grading.intake.uploads import Upload
+from lessonrun.grading.term.classes import Classes
+from lessonrun.grading.term.run import lessons_of
+from lessonrun.lesson.files import starter_of
+from lessonrun.lesson.ids import split_question
+from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.notebook import as_mapping, new_notebook
+from lessonrun.records.formats import LESSON_VERSION
+from lessonrun.records.journal import Entry
+from lessonrun.server.answers.cutoff import cutoff, events_of
+from lessonrun.server.answers.notebooks import saved_notebook
+from lessonrun.server.answers.sitting import Sitting, moment, sittings
+from lessonrun.server.answers.verdicts import with_code_of
+from lessonrun.server.classroom import lesson_ids
+from lessonrun.server.people import Person, enrol
+from lessonrun.server.store import Store, existing_store
+from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED
+from lessonrun.submission.own_files import file_entry
+
+_UNDECIDED = (
+    "More of their work came after their time was up, or after they handed in, and is not graded. "
+    "Decide on it on the class server's page."
+)
+
+
+@dataclass(frozen=True)
+class _Collected:
+    key: str
+    upload: Upload
+    merit: tuple[float, int]
+    """Highest for the last hand-in of a group, or else for its member who has done most."""
+
+
+class ServedWork:
+    """Gives `course` each learner's work on the class server."""
+
+    def __init__(self, course: Course, store: Store) -> None:
+        self._course, self._store = course, store
+        lessons = {one.name: lessons_of(one) for one in course.assignments}
+        people = enrol(store, Classes(course, lessons).learners)
+        self._people = {one.id: one for one in people.values()}
+        places = [(name, lesson.id) for name, own in lessons.items() for lesson in own]
+        self._ids, self.warnings = lesson_ids(store, places)
+
+    def __call__(
+        self, assignment: Assignment, lesson: Lesson, roster: Sequence[Learner]
+    ) -> dict[str, Upload]:
+        store, number, now = self._store, self._ids[assignment.name, lesson.id], time.time()
+        rows = {one.key: one for one in roster}
+        found = {}
+        for sitting in (one for one in sittings(store, number) if one.changed):
+            if person := self._people.get(sitting.person):
+                learner = rows[person.learner.key]
+                if work := self._collect(sitting, person, learner, assignment, lesson, now):
+                    found[learner.key] = work
+            else:
+                self.warnings.append(
+                    f"{assignment.name}: the class server has work by someone who is no longer on "
+                    f"the roster, first enrolled as {self._seed(sitting)}."
+                )
+        with store.transaction():
+            store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
+        return dict(_for_groups(found, roster if assignment.groups else ()))
+
+    def _seed(self, sitting: Sitting) -> str:
+        return str(self._store.sql("SELECT seed FROM people WHERE id = ?", sitting.person)[0][0])
+
+    def _collect(
+        self,
+        sitting: Sitting,
+        person: Person,
+        learner: Learner,
+        assignment: Assignment,
+        lesson: Lesson,
+        now: float,
+    ) -> _Collected | None:
+        events = [one for one in events_of(self._store, sitting.id) if one.received <= now]
+        window = sitting.window(assignment, learner)
+        cut = cutoff(events, window, self._course.late.grace, sitting.decisions)
+        if not (cut.finished or cut.undecided):
+            return None
+        counted = [one for one in events if one.received <= cut.until]
+        handed_in = max((one.received for one in counted if one.type == "hand-in"), default=0)
+        notes = [] if handed_in else ["They did not press Hand in."]
+        notes += [
+            _in_words(one.who, one.counts) for one in sitting.decisions if one.until > cut.own_until
+        ]
+        until = min(cut.until, now)
+        upload = Upload(
+            ("class server", learner.key.replace("/", "_"), lesson.path.with_suffix(".ipynb").name),
+            moment(cut.finished) if cut.finished else None,
+            partial(self._hand_in, sitting, person, lesson, until),
+            stamp=(
+                sitting.touched,
+                sitting.revision,
+                cut.until,
+                sitting.stamp,
+                notes,
+                bool(cut.undecided),
+            ),
+            is_served=True,
+            notes=tuple(dict.fromkeys(notes)),
+            doubt=_UNDECIDED if cut.undecided else None,
+        )
+        return _Collected(
+            learner.key, upload, (handed_in, sum(e.type == "attempt" for e in counted))
+        )
+
+    def _hand_in(self, sitting: Sitting, person: Person, lesson: Lesson, until: float) -> bytes:
+        """Write the learner's cells, with the server's journal and its word on whose they are."""
+        query = "SELECT entry FROM entries WHERE sitting = ? AND received <= ? ORDER BY number"
+        rows = self._store.sql(query, sitting.id, until)
+        entries = _as_graded([Entry.model_validate(json.loads(text)) for (text,) in rows])
+        saved = saved_notebook(self._store, sitting.id, until)
+        notebook = saved.notebook if saved else new_notebook([])
+        cells = [
+            one | {"outputs": []} if split_question(one["source"]) else one
+            for one in notebook["cells"]
+        ]
+        saved_at = saved.saved_at.isoformat(timespec="milliseconds") if saved else ""
+        latest = {one.checkpoint_id: one for one in entries if one.type == "attempt"}
+        for name, attempt in latest.items():
+            question = lesson.questions.get(str(name))
+            if question and question.spec.answer_cell and attempt.at[:23] > saved_at[:23]:
+                cells = with_code_of(attempt, question, cells)  # They have not saved since.
+        starters = [file_entry(name, starter_of(file)) for name, file in lesson.submitted().items()]
+        own = as_mapping(notebook["metadata"].get("lessonrun")) | {
+            "formatVersion": LESSON_VERSION,
+            "id": lesson.id,
+            "learner": person.seed,
+            "variant": sitting.stamp or "none",
+            "journal": [one.to_json() for one in (*starters, *entries)],
+        }
+        whole = {"cells": cells, "metadata": notebook["metadata"] | {"lessonrun": own}}
+        return json.dumps(whole | {"nbformat": 4, "nbformat_minor": 5}).encode()
+
+
+def served_work(course: Course, out: Path) -> ServedWork | None:
+    store = existing_store(out)
+    return ServedWork(course, store) if store else None
+
+
+def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
+    """Drop the drafts that later ones replaced, and let attempts with no verdict yet count."""
+    kept, is_answered, is_judged = [], set(), set()
+    for entry in reversed(entries):
+        name, status = entry.checkpoint_id, (entry.result or {}).get("status")
+        if entry.type == "attempt" and status in (LATE, QUEUED) and name not in is_judged:
+            entry = entry.model_copy(update={"result": {"status": SUBMITTED}})
+        elif entry.type == "attempt" and entry.version:
+            is_judged.add(name)
+        if entry.type != "draft" or entry.result or name not in is_answered:
+            kept.append(entry)
+        is_answered |= {name} if entry.type in ("draft", "attempt") else set()
+    return kept[::-1]
+
+
+def _for_groups(
+    found: Mapping[str, _Collected], roster: Sequence[Learner]
+) -> Iterator[tuple[str, Upload]]:
+    """Yield each learner's work, and then that of each group for all its members."""
+    yield from ((key, one.upload) for key, one in found.items())
+    groups = defaultdict(list)
+    for learner in (one for one in roster if one.group):
+        groups[words_of(learner.group)].append(learner.key)
+    for members in groups.values():
+        if theirs := [found[key] for key in members if key in found]:
+            best = max(theirs, key=lambda one: one.merit)
+            others = ", ".join(one.key for one in theirs if one is not best)
+            said = [f"The work of {best.key} was graded, and not that of {others}."] * bool(others)
+            upload = replace(
+                best.upload,
+                notes=(*best.upload.notes, *said),
+                doubt=next(filter(None, (one.upload.doubt for one in theirs)), None),
+                stamp=[one.upload.stamp for one in theirs],
+            )
+            yield from ((key, upload) for key in members)
+
+
+def _in_words(who: str, counts: str) -> str:
+    how = {"no": "left it out", "on-time": "counted it as on time"}.get(counts, "counted it")
+    return f"Some work came after their time was up, and {who} {how}."

@@ -1,0 +1,1 @@
+"""What staff do on the class server: watch the room, grade, and release marks."""

@@ -1,0 +1,278 @@
+"""A learner answers through the class server, which keeps the keys and counts the attempts."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from handing_in import read_csv
+from lab import wait_until
+from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT
+from support import LESSONS, ROOT, cli, code, question, read_lines
+
+from lessonrun import LessonrunError, load_lesson
+
+
+def test_the_copy_has_no_key_and_the_server_judges(serve):
+    served = serve(PRICE, COLOUR, *DOUBLE, ESSAY)
+    ash = served.computer("ash")
+    for secret in ("8317", "zebras", "9137", "70707", "otters", "double(21)", ash.link.secret):
+        assert secret not in ash.everything()
+
+    assert ash.answer("price", "a lot") == "unreadable"
+    assert [ash.answer("price", 5), ash.answer("price", 5)] == ["wrong", "wrong"]
+    assert ash.sees("price")["attemptsLeft"] == 1
+    ash.book.hint("price")
+    assert ash.sees("price")["hints"] == ["<p>Think of <strong>zebras</strong>.</p>\n"]
+    assert "Add." not in ash.everything()
+    assert ash.answer("price", "8,317.25") == ash.answer("colour", "Teal") == "correct"
+    assert ash.write("double", RIGHT).answer("doubling") == "correct"
+    assert ash.answer("essay", "Beavers.") == "submitted"
+    assert len(ash.hand_in()["receipt"]) == 9
+    assert served.grade() == {"ash": ("4", "needs-review"), "bo": ("", "missing")}
+    assert ash.link.secret not in served.log
+
+
+def test_deleting_the_folder_resets_nothing_and_loses_nothing(serve):
+    served = serve(PRICE, *DOUBLE, ESSAY)
+    ash = served.computer("ash")
+    ash.answer("price", 1), ash.answer("price", 2), ash.book.hint("price")
+    ash.book.draft("essay", {"answer": "Half a thou"})
+    ash.write("double", "double = 'half done'").sees()
+    shutil.rmtree(ash.work)
+
+    again = served.computer("ash")
+    assert again.cell("double") == "double = 'half done'"
+    assert again.sees("essay")["answer"] == {"answer": "Half a thou"}
+    assert (again.sees("price")["attemptsLeft"], again.sees("price")["hintsLeft"]) == (0, 1)
+    with pytest.raises(LessonrunError, match="No attempts are left"):
+        again.answer("price", 8317.25)
+    assert served.grade()["ash"][0] == "0"
+
+
+def test_only_a_learners_answers_are_believed(serve):
+    served = serve(
+        code("%%variant\nn: {between: [1000, 900000]}"),
+        question("n", "kind: number\nprompt: Say it.\nattempts: 1\nanswer: {{ n }}"),
+    )
+    ash, bo = served.computer("ash"), served.computer("bo")
+    theirs = load_lesson(served.folder / "lessons/hw.ipynb", learner="bo").variant
+    assert bo.answer("n", theirs.values["n"]) == "correct"
+    assert ash.answer("n", theirs.values["n"]) == "wrong"
+
+    spent = [one.id for one in ash.book.entries() if one.type == "attempt"]
+    own = load_lesson(served.folder / "lessons/hw.ipynb", learner="ash").variant.values["n"]
+    told = {"status": "correct", "points": 1, "maxPoints": 1}
+    forged = [
+        {"id": "a", "type": "draft", "answer": {}, "voids": spent, "result": {"status": "moved"}},
+        {"id": "b", "type": "attempt", "answer": {"value": own}, "result": told, "number": 1},
+    ]
+    reply = served.request(
+        "ash", "lessons/1/journal", {"entries": [one | {"checkpointId": "n"} for one in forged]}
+    )
+    assert [one["type"] for one in reply.json()["entries"]] == ["attempt", "draft", "draft"]
+    notebook = ash.notebook
+    notebook["metadata"]["lessonrun"] |= {
+        "learner": "bo",
+        "variant": theirs.stamp,
+        "journal": forged,
+    }
+    saved = {"notebook": notebook, "revision": 1, "writer": "", "savedAt": "2027-01-01T00:00:00Z"}
+    assert served.request("ash", "lessons/1/notebook", saved).is_success
+    assert served.grade() == {"ash": ("0", "graded"), "bo": ("1", "graded")}
+
+
+def test_no_hidden_case_or_file_reaches_the_code_before_grading(serve, tmp_path):
+    (tmp_path / "lessons").mkdir()
+    (tmp_path / "lessons/hidden.txt").write_text("PLATYPUS")
+    served = serve(*DOUBLE, lessonrun={"grading_files": ["hidden.txt"], "files": ["*.txt"]})
+    ash = served.computer("ash")
+    prying = """
+import gc, glob, sys
+def double(x):
+    seen = [open(one).read() for one in glob.glob("/**/hidden.txt") + glob.glob("*.txt")]
+    held = (repr(one) for one in gc.get_objects() if type(one) in (list, tuple) and len(one) < 9)
+    seen += [one[:300] for one in held if "707" + "07" in one and "prying" not in one]
+    print(x, seen); raise ValueError((x, seen))"""
+    assert ash.write("double", prying).answer("doubling") == "wrong"
+    assert "ValueError: (21, [" in json.dumps(ash.result)
+    assert ash.write("double", "double = lambda x: 42").answer("doubling") == "correct"
+    assert ash.result["needsReview"]
+    ash.write("double", prying).answer("doubling")
+    served.grade(), served.staff("lessons/1/release", {})
+    assert ash.sees("doubling")["mark"]["points"] == 0
+    assert not any(secret in ash.everything() for secret in ("70707", "PLATYPUS"))
+    assert served.request("ash", "lessons/1/files/lessons/hidden.txt").status_code == 404
+
+
+def test_answers_wait_without_a_network_and_count_once(serve):
+    served = serve(
+        PRICE, *DOUBLE, question("next", {"kind": "number", "answer": 2, "requires": "doubling"})
+    )
+    ash = served.computer("ash")
+    served.kill()
+    assert [ash.answer("price", 1), ash.answer("price", 1), ash.answer("price", 8317.25)] == [
+        "waiting"
+    ] * 3
+    with pytest.raises(LessonrunError, match="waiting for its verdict"):
+        ash.answer("price", 3)
+    with pytest.raises(LessonrunError, match="Hints come from the class server"):
+        ash.book.hint("price")
+    assert ash.write("double", RIGHT).answer("doubling") == ash.answer("next", 2) == "waiting"
+    assert "cannot be reached" in ash.sees("price")["trouble"]
+    assert ash.hand_in()["receipt"] is None
+    unsent = [one.to_json() for one in ash.book.entries()]
+
+    served.start()
+    wait_until(lambda: not ash.book.courier.unsettled())  # Nobody has to press anything.
+    assert served.request("ash", "lessons/1/journal", {"entries": unsent}).is_success
+    attempts = [one.result["status"] for one in ash.book.entries() if one.type == "attempt"]
+    assert attempts == ["wrong", "correct", "correct", "correct"]
+    assert all(ash.sees()["handIn"][key] for key in ("current", "receipt"))
+    assert served.grade()["ash"] == ("4", "graded")
+
+
+def test_work_on_two_computers_comes_together(serve, tmp_path):
+    (tmp_path / "lessons").mkdir()
+    (tmp_path / "lessons/tools.py").write_text(
+        "### BEGIN SOLUTION\nSIZE = 1234567890123456\n### END SOLUTION\n"
+    )
+    served = serve(
+        PRICE, *DOUBLE, code("notes = ''", "notes"), ESSAY, lessonrun={"submit": ["tools.py"]}
+    )
+    home, lab = served.computer("ash"), served.computer("ash", "lab")
+    assert "1234567890123456" not in home.everything()
+    home.write("double", RIGHT).answer("price", 1)
+    (home.work / "lessons/tools.py").write_text("SIZE = 3\n")
+    home.book.keep_up(), home.sees()
+
+    lab.write("notes", "notes = 'from the lab'")
+    assert lab.sees("price")["attemptsLeft"] == 1
+    assert (lab.work / "lessons/tools.py").read_text() == "SIZE = 3\n"
+    home.sees()
+    for computer in (home, lab):
+        assert (computer.cell("double"), computer.cell("notes")) == (
+            RIGHT,
+            "notes = 'from the lab'",
+        )
+
+    home.sees(), home.write("double", "double = 'at home'").sees()
+    lab.sees(), home.sees()
+    home.write("notes", "notes = 'home again'").sees()
+    lab.write("notes", "notes = 'lab again'").sees()
+    assert lab.cell("notes") == "notes = 'lab again'"
+    assert "home again" in json.dumps(lab.notebook["metadata"]["lessonrun_update"])
+
+
+def test_a_draft_typed_offline_does_not_replace_a_later_answer(serve):
+    served = serve(ESSAY)
+    served.computer("ash").answer("essay", "Final.")
+    old = {"id": "x", "at": "2020-01-01T00:00:00.000Z", "type": "draft", "checkpointId": "essay"}
+    served.request("ash", "lessons/1/journal", {"entries": [old | {"answer": {"answer": "Dra"}}]})
+    assert served.computer("ash").sees("essay")["answer"] == {"answer": "Final."}
+
+
+def test_a_corrected_key_gives_back_attempts_and_a_new_text_comes_by_the_merge(serve):
+    def price(answer, prompt="How much?"):
+        return question(
+            "price", {"kind": "number", "answer": answer, "attempts": 2, "prompt": prompt}
+        )
+
+    served = serve(price(80), *DOUBLE)
+    ash = served.computer("ash")
+    ash.write("double", RIGHT), ash.answer("price", 8), ash.answer("price", 9)
+    served.teach(price(8), *DOUBLE)
+    state = ash.sees("price")
+    assert (state["result"]["status"], state["attemptsLeft"]) == ("correct", 1)
+    assert not ash.sees()["server"]["isOutdated"]
+
+    bo = served.computer("bo")
+    served.teach(price(16, "How much for two of them?"), *DOUBLE, COLOUR)
+    assert bo.answer("price", 8) == "correct"  # It is what their copy asks.
+    assert ash.sees()["server"]["isOutdated"]
+    assert "was added" in str(ash.start().updates[0].changes)
+    assert ash.cell("double") == RIGHT
+    assert ash.sees("price")["givenBack"]
+    assert ash.answer("price", 16) == ash.answer("colour", "Teal") == "correct"
+    assert served.grade() == {"ash": ("4", "graded"), "bo": ("0", "needs-review")}
+
+    served.teach(code("%%question broken\nkind: numbr"))
+    assert "as it was before" in served.staff("course")["trouble"]
+    assert served.computer("bo").answer("price", 16) == "correct"
+
+
+def test_a_store_put_back_from_a_backup_gets_the_newer_answers_again(serve):
+    served = serve(PRICE, COLOUR, *DOUBLE)
+    ash = served.computer("ash")
+    ash.answer("price", 1)
+    with closing(sqlite3.connect(served.out / "class.sqlite")) as live:
+        live.execute("VACUUM INTO ?", [str(served.folder / "backup")])
+    ash.answer("price", 8317.25), ash.answer("colour", "Teal"), ash.write("double", RIGHT).sees()
+    served.kill()
+    for file in served.out.glob("class.sqlite*"):
+        file.unlink()
+    shutil.copy(served.folder / "backup", served.out / "class.sqlite")
+
+    served.start()
+    ash.sees(), ash.sees()
+    assert ash.sees("price")["attemptsLeft"] == 0
+    assert served.grade()["ash"] == ("4", "graded")
+
+
+@pytest.mark.parametrize("name", ["club-sponsorship", "detector-safety"])
+def test_a_bundled_lesson_gets_the_verdicts_and_grades_that_it_gets_from_files(name, serve, course):
+    shutil.copytree(course, course.parent, dirs_exist_ok=True)
+    served = serve(COLOUR, lessons=[f"lessons/{name}.ipynb"])
+    ash, answers = served.computer("ash"), ROOT / f"answers/{name}.jsonl"
+    wanted = read_lines(cli("score", LESSONS / f"{name}.ipynb", answers, "--json").stdout)
+    from lessonrun.records.journal import Entry
+
+    for cell in load_lesson(LESSONS / f"{name}.ipynb").checkpoints:
+        ash.book.log(Entry(type="ran", checkpoint_id=cell.name, result={"ran": True}))
+    given = [one for one in read_lines(answers.read_text()) if "stdout" not in one]
+    told = [ash.book.submit(one.pop("checkpointId"), one) for one in given]
+    assert [(one["status"], one.get("points")) for one in told] == [
+        (one["status"], one["points"]) for one in wanted
+    ]
+    assert any(
+        one for state in map(ash.sees, ash.book.questions) for one in state["offered"].values()
+    ) == (name == "detector-safety")
+
+    assert cli("course", "course.yml", "--out", "out", cwd=served.folder).returncode == 0
+    (row, _) = read_csv(served.out / f"hw/{name}/grades.csv")
+    assert float(row["points"]) == pytest.approx(
+        sum({one["checkpointId"]: one["points"] for one in wanted}.values())
+    )
+
+
+def test_no_turn_of_a_conversation_can_be_taken_back(serve):
+    spec = {
+        "kind": "roleplay",
+        "persona": {"name": "Buyer"},
+        "opening": "Go on.",
+        "turns": 3,
+        "attempts": 1,
+    }
+    thanks = {"id": "thanks", "examples": ["Thank you for your time"], "replies": "SECRET reply"}
+    spec |= {
+        "moves": [thanks | {"sentiment": 50}],
+        "sentiment": {"start": 30, "deal": 70, "walk_away": 0},
+    }
+    served = serve(question("talk", spec))
+    ash = served.computer("ash")
+    assert "SECRET" not in ash.everything()
+    ash.book.say("talk", "Thank you for your time.")
+    ash.book.draft("talk", {})
+    served.kill()
+    with pytest.raises(LessonrunError, match="not reached the class server"):
+        ash.book.say("talk", "Shall we go on?")
+
+    served.start()
+    transcript = ash.sees("talk")["answer"]["transcript"]
+    assert "SECRET reply" in transcript[1]["text"]
+    ash.book.say("talk", "What else do you need?"), ash.book.say("talk", "That is all from me.")
+    assert (len(ash.sees("talk")["answer"]["transcript"]), ash.sees("talk")["attemptsLeft"]) == (
+        6,
+        0,
+    )
