@@ -48,7 +48,16 @@ def from_now(**delta):
 class Served:
     """A course with one assignment, `hw`, and its server. That can be killed, and started again."""
 
-    def __init__(self, folder, *cells, roster="ash bo", options=(), env=None, lessonrun=None, **hw):
+    def __init__(
+        self,
+        folder,
+        *cells,
+        roster="ash bo",
+        options=("--verbose",),
+        env=None,
+        lessonrun=None,
+        **hw,
+    ):
         self.folder, self.out, self._options = folder, folder / "out", options
         self.env = env or {}
         self.course = {"roster": "roster.csv", "timezone": "UTC", "staff": ["Marker"]}
@@ -84,7 +93,7 @@ class Served:
         return (self.folder / "log").read_text()
 
     def __enter__(self):
-        arguments = command("serve", "course.yml", "--out", "out", "--verbose", *self._options)
+        arguments = command("serve", "course.yml", "--out", "out", *self._options)
         with (self.folder / "log").open("a") as log:
             before = self.log.count("Ctrl+C stops")
             self._process = subprocess.Popen(
@@ -109,6 +118,10 @@ class Served:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         self._process.wait()
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     def link(self, who):
         rows = [*read_csv(self.out / "links.csv"), *read_csv(self.out / "staff-links.csv")]

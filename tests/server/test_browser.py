@@ -3,11 +3,9 @@
 import os
 import shlex
 
-import pytest
-from lab import CHROMIUM, QUIET, WINDOW, Lab, Server, Tab
-from playwright.sync_api import expect, sync_playwright
+from lab import WINDOW, Lab, Server, Tab
+from playwright.sync_api import expect
 from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, from_now
-from support import needs
 
 SHOTS = os.environ.get("SHOTS")
 
@@ -15,13 +13,6 @@ SHOTS = os.environ.get("SHOTS")
 def shot(page, name):
     if SHOTS:
         page.screenshot(path=f"{SHOTS}/{name}.png")
-
-
-@pytest.fixture
-def browser():
-    needs(CHROMIUM, "Chromium, on the PATH or named by LESSONRUN_CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 def opened(browser, link):
@@ -62,7 +53,7 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
             Lab(one, browser.new_context(viewport=WINDOW)).open("hw") for one in (first, second)
         )
         submit(ash, "price", "8317.25", "Correct")
-        ash.type_code("checkpoint: double", f"# checkpoint: double\n{RIGHT}")
+        ash.type_code("def double", RIGHT)
         ash.submit("doubling", "Correct")
         submit(ash, "essay", "Otters hold hands.", "Submitted")
         hand_in(ash)

@@ -18,8 +18,10 @@ class Window:
     opens: datetime | None
     due: datetime | None
     closes: datetime | None
-    """The earliest of the closing time, the end of their time limit, and their marks' release."""
+    """The closing time, or the end of their time limit if that is sooner."""
     time_limit: timedelta | None
+    released: datetime | None = None
+    """When their marks were released, which also closes it."""
 
     @classmethod
     def of(
@@ -35,14 +37,26 @@ class Window:
             closes += max(timedelta(0), due - assignment.due)
         elif closes:
             closes = max(closes, learner.due or closes) + learner.extension
-        ends = [one for one in (closes, begun and limit and begun + limit, released) if one]
-        return cls(assignment.opens, due, min(ends, default=None), limit)
+        ends = [one for one in (closes, begun and limit and begun + limit) if one]
+        return cls(assignment.opens, due, min(ends, default=None), limit, released)
 
     def has_opened(self, now: datetime) -> bool:
         return self.opens is None or now >= self.opens
 
     def is_closed(self, now: datetime) -> bool:
-        return self.closes is not None and now > self.closes + LEEWAY
+        return self.last_moment is not None and now > self.last_moment
+
+    @property
+    def last_moment(self) -> datetime | None:
+        """When the last work that counts can arrive."""
+        return min(
+            filter(None, (self.closes and self.closes + LEEWAY, self.released)), default=None
+        )
+
+    @property
+    def first_deadline(self) -> datetime | None:
+        """Until when it is sure that all their work counts."""
+        return min(filter(None, (self.due, self.closes, self.released)), default=None)
 
 
 def time_limit(assignment: Assignment, learner: Learner) -> timedelta | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from lessonrun.course.window import LEEWAY, Window
+from lessonrun.course.window import Window
 from lessonrun.server.answers.sitting import Decision
 from lessonrun.server.store import Store
 
@@ -48,7 +48,7 @@ def events_of(store: Store, sitting: int) -> list[Event]:
 def cutoff(
     events: Sequence[Event], window: Window, grace: timedelta, decisions: Sequence[Decision] = ()
 ) -> Cutoff:
-    closing = (window.closes + LEEWAY).timestamp() if window.closes else math.inf
+    closing = window.last_moment.timestamp() if window.last_moment else math.inf
     own_until = until = min(closing, _meant_to_count(events, closing, window.due, grace))
     finished = _last_change(events, until)
     if finished and window.due and window.closes and window.closes <= window.due + grace:

@@ -35,7 +35,7 @@ def save_notebook(
     packed = zlib.compress(json.dumps(notebook).encode(), 1)
     changes = {"changed": now, "touched": now} if work != before else {}
     row = changes.get("changed", changed), work, sent.writer, sent.saved_at.isoformat(), packed
-    is_early = all(one is None or moment(now) <= one for one in (window.due, window.closes))
+    is_early = window.first_deadline is None or moment(now) <= window.first_deadline
     with store.transaction():
         query = "DELETE FROM notebooks WHERE sitting = ? AND revision = ? AND NOT is_handed_in"
         gone = store.sql(

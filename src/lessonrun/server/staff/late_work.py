@@ -1,7 +1,6 @@
 """List the work that came after a learner's time was up, and record what staff decide about it."""
 
 import json
-import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -33,8 +32,7 @@ def late_work(service: Service, offered: Offered, found: list[Sitting]) -> Itera
     for sitting in found:
         learner = offered.roster[sitting.person]
         window = sitting.window(offered.assignment, learner)
-        ends = [one.timestamp() for one in (window.due, window.closes) if one]
-        if (sitting.changed or 0) <= min(ends, default=math.inf):
+        if not (window.first_deadline and moment(sitting.changed or 0) > window.first_deadline):
             continue
         events, decisions = events_of(service.store, sitting.id), sitting.decisions
         cut = cutoff(events, window, grace, decisions)

@@ -1,0 +1,130 @@
+"""Grading what the server stored, releasing the marks, and regrades."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+from lab import wait_until
+from nbclient import NotebookClient
+from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, from_now
+from support import cli
+
+from lessonrun import LessonrunError
+
+
+def test_marks_go_to_those_who_have_finished_and_a_regrade_comes_back(serve):
+    roster = "learner,hw extension\nash,\nbo,2\ncy,\ndee,"
+    served = serve(COLOUR, ESSAY, roster=roster, due=from_now(days=1))
+    ash, bo, cy = map(served.computer, ("ash", "bo", "cy"))
+    for one in (ash, bo, cy):
+        one.answer("essay", "Otters.")
+    ash.hand_in()
+    served.staff("grade", {})
+    wait_until(lambda: not served.staff("course")["isGrading"])
+    assert cli("mark", served.out, "ash", "essay", "1", "--comment", "Thin.").returncode == 0
+    assert ash.sees("essay")["mark"] is None
+    cy.answer("colour", "Red"), cy.hand_in()
+    assert served.staff("lessons/1/release", {}) == {
+        "released": 1,
+        "working": 1,
+        "ungraded": 1,
+        "noGrade": 1,
+    }
+    assert ash.sees()["server"]["marks"] == "1 of 3 points."
+    assert bo.sees("essay")["mark"] is cy.sees("essay")["mark"] is None
+
+    with pytest.raises(LessonrunError, match="Your marks are out"):
+        ash.answer("colour", "Teal")
+    with pytest.raises(LessonrunError, match="Say why"):
+        ash.book.ask_for_regrade("essay", " ")
+    ash.book.ask_for_regrade("essay", "It is concise.")
+    assert served.grade()["ash"] == ("1", "needs-review")
+    assert "They ask for a regrade: It is concise." in served.notes["ash"]
+    assert cli("mark", served.out, "ash", "essay", "1", "--comment", "Too concise.").returncode == 0
+    wait_until(lambda: ash.sees("essay")["mark"]["wasRegraded"])
+    assert ash.sees("essay")["mark"]["comment"] == "Too concise."
+    assert served.staff("lessons/1/room")["regrades"] == 0
+
+    served.staff("lessons/1/withdraw", {})
+    assert ash.sees("essay")["mark"] is None
+
+
+def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
+    served = serve(
+        COLOUR, PRICE, roster="learner,team\nash,red\nbo,Red\ncy,red\ndee,", groups="team"
+    )
+    ash, bo = served.computer("ash"), served.computer("bo")
+    ash.answer("colour", "Teal"), ash.hand_in()
+    bo.answer("price", 1), bo.answer("colour", "Red")
+    assert served.grade() == dict.fromkeys(("ash", "bo", "cy"), ("1", "graded")) | {
+        "dee": ("", "missing")
+    }
+    assert "The work of ash was graded, and not that of bo." in served.notes["bo"]
+
+
+def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, tmp_path):
+    from lessonrun.submission.carried import with_answers
+
+    served = serve(COLOUR, PRICE, submissions="inbox")
+    (tmp_path / "inbox").mkdir()
+    ash, bo = served.computer("ash"), served.computer("bo")
+    ash.answer("colour", "Teal"), bo.answer("colour", "Teal")
+    served.kill()
+    ash.answer("price", 8317.25)
+    for name, one in (("ash", ash), ("bo", bo)):
+        (tmp_path / f"inbox/{name}.ipynb").write_text(
+            json.dumps(with_answers(one.notebook, one.book.journal))
+        )
+    assert served.grade() == {"ash": ("1", "needs-review"), "bo": ("1", "graded")}
+    assert "ash.ipynb has other answers" in served.notes["ash"]
+    assert cli("confirm", served.out, "ash.ipynb", "ash").returncode == 0
+    assert served.grade()["ash"] == ("2", "graded")
+
+
+def test_work_follows_a_renamed_assignment_and_two_lessons_of_one_name_are_kept_apart(serve):
+    served = serve(COLOUR)
+    ash = served.computer("ash")
+    ash.answer("colour", "Teal")
+    served.course["assignments"] = {name: {"lessons": "lessons/hw.ipynb"} for name in ("first",)}
+    served.plan()
+    served.course["assignments"]["resit"] = {"lessons": "lessons/hw.ipynb"}
+    served.plan()
+    paths = [one.path.relative_to(ash.work).as_posix() for one in ash.start().updates]
+    assert paths == ["lessons/hw.ipynb", "resit/lessons/hw.ipynb"]
+    assert served.grade()["ash"] == ("1", "graded")
+    assert "resit: 2 missing" in served.said
+
+    shutil.move(served.folder / "lessons/hw.ipynb", served.folder / "lessons/new.ipynb")
+    served.course["assignments"] = {"first": {"lessons": "lessons/new.ipynb"}}
+    served.plan(), served.grade()
+    assert "set metadata.lessonrun.id to 'hw'" in served.said
+
+
+def test_answering_and_handing_in_from_code(serve):
+    served = serve(PRICE, *DOUBLE)
+    assert cli("start", served.link("ash"), "--no-open", cwd=served.folder).returncode == 0
+    path = served.folder / "work/lessons/hw.ipynb"
+
+    def run(*sources):
+        notebook = nbformat.read(path, 4)
+        notebook.cells += map(nbformat.v4.new_code_cell, ["import lessonrun", *sources])
+        NotebookClient(notebook, allow_errors=True, timeout=120).execute(cwd=path.parent)
+        outputs = (cell.outputs for cell in notebook.cells[-len(sources) :])
+        return ["".join(one.get("text") or one.get("evalue", "") for one in own) for own in outputs]
+
+    served.kill()
+    (waiting,) = run("lessonrun.answer('price', 5)")
+    assert waiting.startswith("Waiting")
+    assert "cannot be reached" in waiting
+    served.start()
+    said = run(
+        "lessonrun.answer('price', 8317.25)",
+        "lessonrun.answer('price', 6)",
+        f"# checkpoint: double\n{RIGHT}",
+        "lessonrun.answer('doubling')",
+    )
+    assert [one[:12] for one in said] == ["Correct: 1 o", "No attempts ", "", "Correct: 2 o"]
+    assert served.grade()["ash"] == ("3", "graded")  # The notebook was never saved.
+    path.write_text(path.read_text().replace("...  # Your code here", "return x * 2"))
+    assert run("lessonrun.hand_in()")[0].count("Handed in. Your receipt is") == 1
