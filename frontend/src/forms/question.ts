@@ -149,8 +149,7 @@ export class QuestionForm {
         mark
           ? drawMark(view, mark, (text) => this.ask({ action: "regrade", text }))
           : verdict(view, state),
-        trouble &&
-          notice("warning", "!", `${trouble} Nothing is lost: this is sent when it can be.`),
+        trouble && notice("warning", "!", trouble),
       ],
     );
     const isOut = state.attemptsLeft === 0 || Boolean(mark);

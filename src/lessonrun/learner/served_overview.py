@@ -18,7 +18,7 @@ def about_class(book: Book) -> dict[str, Any]:
     return times | {
         "trouble": courier.trouble,
         "clockAhead": round(courier.clock_ahead),
-        "isOutdated": bool(status and status.edition != book.seat.edition and not marks),
+        "isOutdated": bool(status and status.edition != book.seat.edition),
         "marks": marks and marks.summary,
     }
 

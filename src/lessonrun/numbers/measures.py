@@ -138,6 +138,11 @@ def _measures(name: str) -> list[Measure]:
     return [measure]
 
 
+def load_units() -> None:
+    """Read the table of units now, which takes half a second."""
+    _registry()
+
+
 @cache
 def _registry() -> Any:
     import pint

@@ -19,6 +19,7 @@ from lessonrun.lesson.notebook import Notebook
 from lessonrun.lesson.variants import split_variant
 from lessonrun.questions.judging import Question
 from lessonrun.questions.kinds.deferred import Deferred
+from lessonrun.questions.kinds.roleplay.kind import Roleplay
 from lessonrun.questions.source import offers_in
 from lessonrun.render.markdown import RichText
 from lessonrun.runner.places import workers_for
@@ -130,6 +131,14 @@ class Edition:
             return OwnLesson(variant_with_keys(lesson, seed, execute), execute, common)
 
         self.own: Callable[[str], OwnLesson] = personal if lesson.variant else lambda seed: common
+
+    @cached_property
+    def may_keep_waiting(self) -> bool:
+        """Whether a request may wait for a kernel to work out keys, or for a model to reply."""
+        specs = (one.spec for one in self.lesson.questions.values())
+        talks = (one for one in specs if isinstance(one, Roleplay))
+        has_a_model = any(one.voice or one.scorer.name != "default" for one in talks)
+        return has_a_model or bool(self.lesson.variant and self.lesson.sources)
 
     def keyless(self, seed: str) -> Lesson:
         """Return the lesson that a learner's copy is made of."""

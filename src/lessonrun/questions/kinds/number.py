@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from lessonrun.numbers.answer import Reading, read_answer
 from lessonrun.numbers.exact import as_json
 from lessonrun.numbers.figures import Figures, to_figures
+from lessonrun.numbers.measures import load_units
 from lessonrun.numbers.parse import DecimalMark, UnreadableNumber, read_number
 from lessonrun.numbers.prompt import Prompt
 from lessonrun.questions.computed import KeyNumber
@@ -83,6 +84,10 @@ class Number(Spec):
                 yield f"the mistake {mistake.value} is never met, since it counts as right."
         if self.figures_credit and not self.significant_figures:
             yield "figures_credit needs significant_figures."
+
+    def prepare(self) -> None:
+        if self.unit:
+            load_units()
 
     def key_answer(self) -> Any:
         if self.significant_figures:

@@ -7,8 +7,7 @@ import secrets
 import sqlite3
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cache, partial
 from http import HTTPStatus
 from importlib.resources import files
@@ -32,6 +31,7 @@ from lessonrun.server.web import learner_routes, staff_routes
 from lessonrun.server.web.call import Call, Later, Route
 from lessonrun.server.web.door import Door
 from lessonrun.server.web.hub import Hub
+from lessonrun.server.web.threads import Threads
 
 ROUTES = [*learner_routes.ROUTES, *staff_routes.ROUTES]
 
@@ -51,9 +51,7 @@ class _Shared:
     def __init__(self, service: Service, hub: Hub | None) -> None:
         self.service, self.door = service, Door(service, hub)
         self.most_bytes = int(limits.request_mb() * limits.MB)
-        self.quick, self.slow, self.staff = map(ThreadPoolExecutor, (16, 2, 4))
-        self.turns: dict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
-        """A learner has one thread at a time, so nobody can take them all."""
+        self.threads = Threads()
 
 
 def application(service: Service, hub: Hub | None) -> Application:
@@ -153,10 +151,10 @@ class _Api(GuardedHandler):
             charge,
         )
         try:
-            reply = await self._in_turn(partial(self._route.answer, call))
+            reply = await shared.threads.run(partial(self._route.answer, call), call, self._route)
             if isinstance(reply, Later):
                 await asyncio.wait([asyncio.wrap_future(reply.ready)], timeout=_WAIT_SECONDS)
-                reply = await self._in_turn(reply.reply)
+                reply = await shared.threads.run(reply.reply, call, self._route)
             await self._send(reply)
         except Refusal as refusal:
             self._refuse(refusal)
@@ -168,18 +166,6 @@ class _Api(GuardedHandler):
 
     async def post(self, *parts: str) -> None:
         await self.get(*parts)
-
-    async def _in_turn(self, work: Any) -> Any:
-        shared, person = self._shared, self._person
-        threads = (
-            shared.staff
-            if person.is_staff
-            else shared.slow
-            if self._route.is_slow
-            else shared.quick
-        )
-        async with nullcontext() if person.is_staff else shared.turns[person.id]:
-            return await asyncio.get_running_loop().run_in_executor(threads, work)
 
     async def _send(self, reply: Document | dict[str, Any] | Path) -> None:
         if isinstance(reply, Document | dict):

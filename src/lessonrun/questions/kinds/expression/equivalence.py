@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import islice
 from operator import mul
 from threading import Lock
@@ -99,6 +99,7 @@ class Domain:
         is_narrow = len(pairs) < _FEWEST or lacking > len(pairs) / 10
         return Likeness.NARROWER if is_narrow else Likeness.SAME
 
+    @lru_cache(maxsize=256)  # noqa: B019
     def _samples(self, key: Tree, is_complex: bool, signed: bool) -> list[tuple[Any, Any, Any]]:
         """Points at which the key has a value, each with that value and its size."""
 
