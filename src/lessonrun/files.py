@@ -8,6 +8,7 @@ import secrets
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -130,6 +131,16 @@ def files_under(folder: Path) -> list[Path]:
         if path.is_file()
         and not any(p[0] == "." or p == "__pycache__" for p in path.relative_to(folder).parts)
     ]
+
+
+def stamps_of(paths: Iterable[Path]) -> list[object]:
+    """Return something that changes when any of the files does."""
+    stamps: list[object] = []
+    for path in paths:
+        with suppress(OSError):
+            found = path.stat()
+            stamps.append((path, found.st_mtime_ns, found.st_ctime_ns, found.st_size))
+    return stamps
 
 
 def cache_folder() -> Path:

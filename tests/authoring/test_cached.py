@@ -102,3 +102,24 @@ def test_what_a_lesson_only_looks_at_counts_and_what_it_writes_does_not(check):
     check()
     shutil.rmtree("course/figures")
     assert check()[1] == "FAILED"
+
+
+def test_a_moved_link_a_new_package_and_another_lessons_output_are_caught(check, tmp_path):
+    for version in "12":
+        (tmp_path / f"v{version}").mkdir()
+        (tmp_path / f"v{version}/d.txt").write_text(version)
+    (tmp_path / "current").symlink_to("v1")
+    lessons, made = tmp_path / "course/lessons", "../data/made.txt"
+    reading = f"print(open('../../current/d.txt').read(), open({made!r}).read())"
+    (lessons / made).write_text("1")
+    write_lesson(lessons / "b.ipynb", code(reading, "one"), lessonrun={"files": [made]})
+    write_lesson(lessons / "c.ipynb", code("1"))
+    check("--update"), check()
+
+    (tmp_path / "current").unlink(), (tmp_path / "current").symlink_to("v2")
+    (tmp_path / "elsewhere/farther").mkdir()
+    (tmp_path / "elsewhere/farther/__init__.py").write_text("value = 2")
+    assert check() == ["FAILED", "FAILED", "cached"]
+    check("--update"), check()
+    write_lesson(lessons / "c.ipynb", code(f"open({made!r}, 'w').write('2')"))
+    assert check() == ["cached", "FAILED", "ok"]

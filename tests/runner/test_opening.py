@@ -213,3 +213,10 @@ def test_a_cluster_shares_it_too_and_orders_sets_as_this_machine_does(room, tmp_
         (there,) = printed(tmp_path / "there", "--cluster", client.scheduler.address)
     (here,) = printed(tmp_path / "here")
     assert there.split()[1] == here.split()[1]
+
+
+@pytest.mark.parametrize("shown", [True], indirect=True)
+def test_a_clock_that_later_code_reads_is_started_for_each(shown):
+    timing = "import time; t = time.perf_counter(); took = time.perf_counter() - t"
+    printed = shown(ONCE, timing, "start = time.time_ns()", then="print(token, start)")
+    assert [len(set(column)) for column in zip(*map(str.split, printed), strict=True)] == [1, 3]

@@ -23,6 +23,12 @@ export function waitingForStaff(
   desk: string,
   decide: (work: LateWork, counts: Counts) => unknown,
 ): Child {
+  const undecided = people.late.filter((one) => !one.decision);
+  const countAll = async () => {
+    for (const one of undecided) await decide(one, "on-time");
+  };
+  const all =
+    undecided.length > 1 ? [button(`Count all ${undecided.length} as on time`, countAll)] : [];
   const request = ({ name, id, question, text }: People["regrades"][number]) =>
     h(
       "p",
@@ -32,10 +38,10 @@ export function waitingForStaff(
       `: ${text}`,
     );
   return [
-    section(
-      "Work that came too late",
-      people.late.map((one) => lateWork(one, decide)),
-    ),
+    section("Work that came too late", [
+      ...all,
+      ...people.late.map((one) => lateWork(one, decide)),
+    ]),
     section("Requests for a regrade", people.regrades.map(request)),
   ];
 }

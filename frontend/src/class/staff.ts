@@ -125,9 +125,7 @@ export class StaffPage {
     const desk = `v1/desk/${this.lesson.value}/`;
     this.find.hidden = !people;
     redraw.totals([started, active, handedIn, room.enrolled], () => totals(room));
-    redraw.marking([{ ...course, queued: 0 }, marking, desk, !people], () =>
-      this.marking(course, room, desk),
-    );
+    redraw.marking([course, marking, desk, !people], () => this.marking(course, room, desk));
     redraw.waiting(
       [people?.late, people?.regrades],
       () =>
@@ -145,6 +143,7 @@ export class StaffPage {
   private marking(course: Course, room: Room, desk: string): Child {
     const isBusy = { "aria-disabled": String(course.isGrading) };
     const facts = [
+      course.queued > 0 && `${plural(course.queued, "answer")} waiting to be checked`,
       room.ungraded > 0 && `${room.ungraded} to grade`,
       room.undecided > 0 && `${room.undecided} with work that came too late`,
       room.regrades > 0 && `${plural(room.regrades, "request")} for a regrade`,

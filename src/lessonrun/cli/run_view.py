@@ -137,17 +137,24 @@ class CheckView(_View):
         self._cache = cache
         super().__init__(paths)
 
-    def lessons_to_check(self) -> Iterator[Lesson]:
-        """Yield the lessons, less those that the cache knows to pass. Those are named."""
-        for lesson in self.lessons:
-            if not (passed := self._cache and self._cache.passed(lesson.path)):
-                yield lesson
-                continue
+    def batches(self) -> Iterator[list[Lesson]]:
+        """Yield the lessons that the cache does not know to pass, and then name the others.
+
+        One may write what another reads, so the cache is asked again after each batch.
+        """
+        left = self.lessons
+        while True:
+            passed = {one.id: self._cache.passed(one.path) if self._cache else None for one in left}
+            if all(passed.values()):
+                break
+            yield [one for one in left if not passed[one.id]]
+            left = [one for one in left if passed[one.id]]
+        for lesson, known in zip(left, filter(None, passed.values()), strict=True):
             case = Case(CACHED, "skipped", "Nothing has changed since it passed.")
             self.reports.append(Report(lesson.id, str(lesson.path), (case,)))
             self._tally["cached"] += 1
             self._progress.advance(self._task)
-            say_passed_over(lesson.id, passed.warnings)
+            say_passed_over(lesson.id, known.warnings)
 
     def show(self, report: Report) -> None:
         self.reports.append(report)

@@ -106,17 +106,18 @@ def check(
             if junit:
                 inputs = (file for lesson in view.lessons for file in lesson.inputs())
                 require_no_input(junit, inputs, notebooks_too=True)
-            check_lessons(
-                [with_scorer(lesson, scorer) for lesson in view.lessons_to_check()],
-                view.show,
-                view.watcher,
-                update=update,
-                timeout=timeout,
-                jobs=jobs,
-                cold=cold,
-                strict=strict,
-                pictures=pictures,
-            )
+            for lessons in view.batches():
+                check_lessons(
+                    [with_scorer(lesson, scorer) for lesson in lessons],
+                    view.show,
+                    view.watcher,
+                    update=update,
+                    timeout=timeout,
+                    jobs=jobs,
+                    cold=cold,
+                    strict=strict,
+                    pictures=pictures,
+                )
         if pictures:
             view.show_pictures()
         if junit:

@@ -52,7 +52,7 @@ def log_failed_commands(log: str) -> None:
 
 
 def log_files(log: str, course: str) -> None:
-    """Append to `log` each path that is read, written, listed or looked at, after a word for which.
+    """Append to `log` each path that is used, after a word for how, such as `read` or `listed`.
 
     A file counts as read only if that comes first. Outside `course`, Python's own files and the
     system's are left out.
@@ -76,8 +76,8 @@ def log_files(log: str, course: str) -> None:
 
     def hook(event: str, args: "tuple[Any, ...]") -> None:
         if event in ("os.listdir", "os.scandir"):
-            if "importlib" not in sys._getframe(1).f_code.co_filename:
-                note("listed", "." if args[0] is None else args[0])
+            is_import = "importlib" in sys._getframe(1).f_code.co_filename
+            note("searched" if is_import else "listed", "." if args[0] is None else args[0])
         elif event in ("open", "sqlite3.connect") and isinstance(args[0], (str, os.PathLike)):
             flags = args[2] if event == "open" else os.O_CREAT
             with contextlib.suppress(OSError, TypeError, ValueError):

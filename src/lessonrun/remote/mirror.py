@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_bytes, write_atomic
+from lessonrun.files import read_bytes, stamps_of, write_atomic
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.note import Change, with_note
 from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, tidied, write_notebook
@@ -54,7 +54,7 @@ class Mirror:
         self._sent = None
 
     def has_news(self, path: Path) -> bool:
-        return self._sent != _stamp(path)
+        return self._sent != stamps_of([path])
 
     def is_behind(self, status: Status) -> bool:
         return status.revision > self._agreed().revision
@@ -64,7 +64,11 @@ class Mirror:
         if not (whole or self.has_news(path)):
             return
         with self._locked():
-            stamp, agreed, notebook = _stamp(path), self._agreed(), _to_send(read_notebook(path))
+            stamp, agreed, notebook = (
+                stamps_of([path]),
+                self._agreed(),
+                _to_send(read_notebook(path)),
+            )
             is_duplicate = (
                 agreed.name not in ("", path.name) and path.with_name(agreed.name).exists()
             )
@@ -127,13 +131,6 @@ class Mirror:
 
     def _locked(self) -> FileLock:
         return FileLock(self._folder / "sent.lock")
-
-
-def _stamp(path: Path) -> object:
-    with suppress(OSError):
-        found = path.stat()
-        return path, found.st_mtime_ns, found.st_size
-    return None
 
 
 def _to_send(notebook: Notebook) -> Notebook:

@@ -102,7 +102,6 @@ class Status(Document):
 
     due: datetime | None
     closes: datetime | None
-    is_closed: bool
     edition: str
     revision: int
     """Of the notebook that the server has."""

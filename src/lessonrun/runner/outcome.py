@@ -44,6 +44,8 @@ class FilesUsed:
     listed: frozenset[Path] = frozenset()
     seen: frozenset[Path] = frozenset()
     """It asked whether they exist, or for their size."""
+    searched: frozenset[Path] = frozenset()
+    """The folders in which Python looked for a module."""
 
 
 @dataclass(frozen=True)

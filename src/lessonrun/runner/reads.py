@@ -22,9 +22,12 @@ def files_used(kernel: Kernel) -> FilesUsed:
     log, found = kernel.scratch / _LOG, defaultdict(set)
     for line in log.read_text(encoding="utf-8").splitlines() if log.exists() else []:
         use, _, path = line.partition(" ")
-        found[use].add(Path(os.path.realpath(path)))
+        found[use].add(real := Path(os.path.realpath(path)))
+        if str(real) != path and use != "written":  # It leads through a link, which may be moved.
+            found["seen"].add(_source_of(Path(path)))
     read = frozenset(filter(Path.is_file, map(_source_of, found["read"])))
-    return FilesUsed(read, *(frozenset(found[use]) for use in ("written", "listed", "seen")))
+    uses = ("written", "listed", "seen", "searched")
+    return FilesUsed(read, *(frozenset(found[use]) for use in uses))
 
 
 def _source_of(path: Path) -> Path:

@@ -217,7 +217,9 @@ class Judge:
         if disagreement := weighed.disagreement(result, observed):
             reasons.append(disagreement)
             result = result.model_copy(update={"ai_feedback": (doubts.NOTICE, *result.ai_feedback)})
-        return result, reasons, [] if result.passed else [*flaws, *suite.failures(observed)]
+        if result.passed:
+            return result, reasons, []
+        return result, [*reasons, *flaws], suite.failures(observed)
 
     def _under(
         self, question: Question, attempt: Attempt, planned: Reading, other: Reading

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lessonrun.lesson.ids import HAND_IN, SET_UP
 from lessonrun.lesson.model import Lesson
+from lessonrun.lesson.names import names_in
 from lessonrun.questions.solutions import strip_solutions
 from lessonrun.records.observation import with_program
 from lessonrun.runner.plan import CaseStep, CellStep, Step
@@ -16,6 +17,11 @@ from lessonrun.submission.cells.outline import TOP, GivenCell
 _PLOT_WINDOW = re.compile(r"(?m)^([ \t]*)%matplotlib\b.*")
 _ANY_NAME = re.compile(
     r"(?m)import \*|\b(?:globals|locals|vars|dir|eval|exec)\(|__main__|^\s*%(?!matplotlib)"
+)
+_KEEPS_A_MOMENT = re.compile(
+    r"(?m)(?:^|;) *(\w+) *=[^;\n]*"
+    r"\b(?:(?:time|perf_counter|process_time|monotonic)(?:_ns)?"
+    r"|default_timer|(?:utc)?now|uuid[14])\(\)"
 )
 _CLOSING_EXIT = re.compile(r"\n(?:exit|quit)\(\d*\)\s*\Z")
 
@@ -96,6 +102,7 @@ def _with_opening(lesson: Lesson, steps: Sequence[Step]) -> tuple[Step, ...]:
         if step.input is not None or strip_solutions(step.source).removed:
             break
         opening.append(step)
+    del opening[_first_with_a_moment(opening, steps[len(opening) :]) :]
     rest, variant = steps[len(opening) :], lesson.variant
     drawn = next((one for one in opening if variant and one.source == variant.source), None)
     if not (variant and drawn):
@@ -109,6 +116,17 @@ def _with_opening(lesson: Lesson, steps: Sequence[Step]) -> tuple[Step, ...]:
     own = [replace(one, shared_by="variant") for one in (values, *others[at:])]
     common = (replace(one, shared_by="class") for one in others[:at])
     return *common, *(own if others[at:] else [values]), *rest
+
+
+def _first_with_a_moment(opening: Sequence[CellStep], later: Sequence[Step]) -> int:
+    """Return the place of the first cell that keeps the time, or a new id, for later code."""
+    moments = [set(_KEEPS_A_MOMENT.findall(one.source)) for one in opening]
+    if not any(moments):
+        return len(opening)
+    used = {name for one in later for name in names_in(one.source).read}
+    functions = (own for one in (*opening, *later) for own in names_in(one.source).read_by.values())
+    used = used.union(*functions)
+    return next((at for at, names in enumerate(moments) if names & used), len(opening))
 
 
 def _may_use(source: str, names: Collection[str]) -> bool:

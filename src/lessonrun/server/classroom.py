@@ -2,8 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property, lru_cache
@@ -17,6 +16,7 @@ from lessonrun.course.people.learner import Learner
 from lessonrun.course.times import in_words, read_zone
 from lessonrun.course.window import time_limit
 from lessonrun.digests import digest, file_digest
+from lessonrun.errors import LessonrunError
 from lessonrun.files import file_names, require_no_input
 from lessonrun.grading.gradebook.rows import StoredLesson
 from lessonrun.grading.term.classes import Classes
@@ -27,6 +27,7 @@ from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.runner.execute import prove_sandbox
 from lessonrun.scoring.scorers import require_scorers
 from lessonrun.server.edition import Edition, Execution, Executor, form_of
+from lessonrun.server.lesson_ids import lesson_ids
 from lessonrun.server.people import LINKS, STAFF_LINKS, Person, enrol
 from lessonrun.server.served_files import ServedFiles
 from lessonrun.server.store import Store
@@ -121,7 +122,10 @@ class Classroom:
             "SELECT form, lesson FROM editions WHERE digest = ?", name
         )
         stored = StoredLesson.model_validate(json.loads(text) | {"path": offered.lesson.path})
-        return Edition(stored.lesson(), name, form, offered.executor)
+        try:
+            return Edition(stored.lesson(), name, form, offered.executor)
+        except LessonrunError:  # This lessonrun refuses what an earlier one served.
+            return offered.edition
 
     def _prepare(
         self, lesson: Lesson, before: "Classroom | None"
@@ -171,42 +175,6 @@ class Classroom:
             with self._store.transaction():
                 self._store.sql("UPDATE lessons SET folder = ? WHERE id = ?", folder, number)
         return str(folder)
-
-
-def lesson_ids(
-    store: Store, wanted: Sequence[tuple[str, str]]
-) -> tuple[dict[tuple[str, str], int], list[str]]:
-    """Give each assignment's lesson its permanent id. Also warn of work that is now for none."""
-    with store.transaction():
-        rows = store.sql("SELECT assignment, lesson, id FROM lessons")
-        ids = {(assignment, lesson): number for assignment, lesson, number in rows}
-        gone, new = ids.keys() - set(wanted), [one for one in wanted if one not in ids]
-        for place in new:
-            was = [one for one in gone if one[1] == place[1]]
-            if len(was) == 1 == sum(one[1] == place[1] for one in new):  # It has been renamed.
-                gone.remove(was[0])
-                ids[place] = ids[was[0]]
-                store.sql("UPDATE lessons SET assignment = ? WHERE id = ?", place[0], ids[place])
-            else:
-                query = "INSERT INTO lessons (assignment, lesson) VALUES (?, ?) RETURNING id"
-                ((ids[place],),) = store.sql(query, *place)
-    worked_on = "SELECT 1 FROM sittings WHERE lesson = ? AND changed IS NOT NULL LIMIT 1"
-    return ids, [
-        f"The class server has work on {lesson!r} of {assignment}, which is not in the course any "
-        f"more, and is not graded. If you renamed it, set metadata.lessonrun.id to {lesson!r}."
-        for assignment, lesson in sorted(gone)
-        if store.sql(worked_on, ids[assignment, lesson])
-    ]
-
-
-def stamps_of(paths: Iterable[Path]) -> list[object]:
-    """Return something that changes when any of the files does."""
-    stamps: list[object] = []
-    for path in paths:
-        with suppress(OSError):
-            found = path.stat()
-            stamps.append((path, found.st_mtime_ns, found.st_ctime_ns, found.st_size))
-    return stamps
 
 
 def _with_folders(course: Course, lessons: Iterable[Lesson]) -> list[Path]:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
+from lessonrun.files import stamps_of
 from lessonrun.grading.gradebook.store import FILE, open_gradebook
 from lessonrun.grading.review.desk import Desk
-from lessonrun.server.classroom import stamps_of
 from lessonrun.server.edition import Execution
 
 _MOST_SHOWN = 6000

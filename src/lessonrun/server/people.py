@@ -36,8 +36,8 @@ def enrol(store: Store, roster: Sequence[Learner], *, is_staff: bool = False) ->
             if old := known.get(ids.get(row.key, 0)):
                 people[old.id] = Person(old.id, continued(old.learner, row), is_staff, old.seed)
             else:
-                query = "INSERT INTO people (is_staff, seed, learner) VALUES (?, ?, ?) RETURNING id"
-                ((number,),) = store.sql(query, is_staff, row.key, _as_json(row))
+                query = "INSERT INTO people (is_staff, seed, learner) VALUES (?, ?, ?)"
+                number = store.insert(query, is_staff, row.key, _as_json(row))
                 people[number] = Person(number, row, is_staff, row.key)
         for number, old in known.items():
             now = people[number].learner if number in people else departed(old.learner)

@@ -1,5 +1,6 @@
 """All that a running class server holds: the course, the store, the queue and the gradebooks."""
 
+import json
 import logging
 import time
 from collections.abc import Callable
@@ -9,12 +10,13 @@ from pathlib import Path
 
 from lessonrun.course.course_file import Course, read_course
 from lessonrun.errors import LessonrunError
+from lessonrun.files import stamps_of
 from lessonrun.runner.pool import default_jobs
 from lessonrun.server.answers.journal import Journals
 from lessonrun.server.answers.queue import FairQueue
 from lessonrun.server.answers.sitting import Sitting, sittings
 from lessonrun.server.answers.taking import judge_queued
-from lessonrun.server.classroom import Classroom, Offered, stamps_of
+from lessonrun.server.classroom import Classroom, Offered
 from lessonrun.server.edition import Execution, OwnLesson
 from lessonrun.server.gradebooks import Gradebooks
 from lessonrun.server.people import write_links
@@ -32,7 +34,7 @@ class Service:
         self.store, self._where = store, where
         self._read: Callable[[], Course] = lambda: _with_encoding(read_course(path), encoding)
         self.classroom = Classroom(self._read(), store, where)
-        remove_others(store.folder, (one.files for one in self.classroom.lessons.values()))
+        self._tidy()
         self.trouble: str | None = None
         """Why the course's files, as they are now, are not being served."""
         self.journals = Journals(store)
@@ -69,6 +71,15 @@ class Service:
         for offered in self.classroom.lessons.values():
             offered.executor.stop()
         self.store.settle()
+
+    def _tidy(self) -> None:
+        """Remove the files and the editions of lessons that nobody has any more."""
+        lessons = self.classroom.lessons.values()
+        remove_others(self.store.folder, (one.files for one in lessons))
+        in_use = "SELECT edition FROM sittings UNION SELECT value FROM json_each(?)"
+        with self.store.transaction():
+            names = json.dumps([one.edition.name for one in lessons])
+            self.store.sql(f"DELETE FROM editions WHERE digest NOT IN ({in_use})", names)
 
     def _reload(self) -> None:
         old = self.classroom

@@ -79,6 +79,10 @@ class Store:
     def sql(self, query: str, *values: Any) -> list[Any]:
         return self._connection.execute(query, values).fetchall()
 
+    def insert(self, query: str, *values: Any) -> int:
+        """Add a row, and return its id."""
+        return self._connection.execute(query, values).lastrowid or 0
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self._writing, self._connection:

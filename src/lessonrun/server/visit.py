@@ -96,7 +96,6 @@ class Visit:
         return Status(
             due=window.due,
             closes=window.closes,
-            is_closed=window.is_closed(moment(self.now)),
             edition=self.offered.edition.form,
             revision=self.sitting.revision,
             marks=self.service.gradebooks.version(gradebook) if self.sitting.released else None,

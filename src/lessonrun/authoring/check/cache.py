@@ -41,8 +41,8 @@ class Passed:
     """A digest of the options, the installed packages and lessonrun itself."""
     inputs: list[tuple[str, str]]
     """Each is a folder and a glob. One that matches nothing must go on matching nothing."""
-    looks: list[tuple[str, bool]]
-    """Each is a path that the lesson asked about, and whether it listed it."""
+    looks: list[tuple[str, str]]
+    """Each is a path that the lesson asked about, and a glob for the names in it that matter."""
     contents: str
 
 
@@ -70,6 +70,8 @@ class CheckCache:
             # What is installed for another kernel is out of sight.
             if not report.ok or Workspace.of(lesson, sandbox=False, in_place=True).kernel_spec():
                 return
+            if report.files_used.read & report.files_used.written:
+                return  # It has changed what its next run will read.
             inputs = sorted(set(_inputs(lesson, report)))
             files = _files(inputs)
             for file in set(files) - report.files_used.written:
@@ -92,18 +94,22 @@ def _files(inputs: list[tuple[str, str]]) -> list[Path]:
     return [file for folder, glob in inputs for file in expand(Path(folder), glob)]
 
 
-def _contents(files: list[Path], looks: list[tuple[str, bool]]) -> str:
-    seen = [_appearance(Path(path), is_listed) for path, is_listed in looks]
+def _contents(files: list[Path], looks: list[tuple[str, str]]) -> str:
+    seen = [(os.path.realpath(path), _appearance(Path(path), glob)) for path, glob in looks]
     return digest([(str(file), file_digest(file)) for file in files], seen)
 
 
-def _appearance(path: Path, is_listed: bool) -> object:
+def _appearance(path: Path, glob: str) -> object:
     if path.is_dir():
-        return sorted({one.name for one in path.iterdir() if is_listed} - _CLUTTER)
+        return (
+            sorted({str(one.relative_to(path)) for one in path.glob(glob)} - _CLUTTER)
+            if glob
+            else []
+        )
     return path.stat().st_size if path.is_file() else None
 
 
-def _looks(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, bool]]:
+def _looks(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, str]]:
     used = report.files_used
     for path in (used.listed | used.seen | {one.parent for one in used.written}) - used.written:
         # Libraries look for their own settings and caches, which a new machine lacks.
@@ -111,7 +117,9 @@ def _looks(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, bool]]:
         if _CLUTTER.isdisjoint(path.parts) and (
             path.is_relative_to(lesson.course) or not is_hidden
         ):
-            yield str(path), path in used.listed
+            yield str(path), "*" * (path in used.listed)
+    for path in used.searched - {lesson.path.resolve().parent}:  # A new module could hide another.
+        yield from ((str(path), glob) for glob in ("*.py", "*/__init__.py"))
 
 
 def _inputs(lesson: "Lesson", report: "Report") -> Iterator[tuple[str, str]]:

@@ -6,14 +6,12 @@ from lessonrun.questions.marks import Broken, Evidence, Mark
 from lessonrun.questions.spec import Spec
 
 
-class Deferred(Spec):
-    """Written by `release`: the question's form, and nothing to judge by."""
+class Keyless(Spec):
+    """A question's form, and nothing to judge by."""
 
     default_field = None
     can_be_part = False
 
-    kind: Literal["deferred"]
-    feedback: Literal["deferred"] = "deferred"
     form: dict[str, Any]
 
     @property
@@ -27,11 +25,17 @@ class Deferred(Spec):
         raise Broken("This copy of the lesson has no key for the question. Use the instructor's.")
 
 
-class Served(Deferred):
+class Deferred(Keyless):
+    """Written by `release`, for a question that is marked later."""
+
+    kind: Literal["deferred"]
+    feedback: Literal["deferred"] = "deferred"
+
+
+class Served(Keyless):
     """Written by the class server, which keeps the question's key and hints, and judges it."""
 
-    kind: Literal["served"]  # type: ignore[assignment]
-    feedback: Literal["instant", "deferred"]  # type: ignore[assignment]
+    kind: Literal["served"]
     hints_kept: int
     is_tested: bool
     """Cases judge its code, so the comments in that do not matter."""

@@ -24,7 +24,7 @@ from lessonrun.server.answers.cutoff import cutoff, events_of
 from lessonrun.server.answers.notebooks import saved_notebook
 from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.answers.verdicts import with_code_of
-from lessonrun.server.classroom import lesson_ids
+from lessonrun.server.lesson_ids import lesson_ids
 from lessonrun.server.people import Person, enrol
 from lessonrun.server.store import Store, existing_store
 from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED

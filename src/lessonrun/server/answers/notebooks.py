@@ -37,10 +37,9 @@ def save_notebook(
     row = changes.get("changed", changed), work, sent.writer, sent.saved_at.isoformat(), packed
     is_early = window.first_deadline is None or moment(now) <= window.first_deadline
     with store.transaction():
-        query = "DELETE FROM notebooks WHERE sitting = ? AND revision = ? AND NOT is_handed_in"
-        gone = store.sql(
-            f"{query} AND ? RETURNING length(notebook)", sitting.id, sitting.revision, is_early
-        )
+        spare = "FROM notebooks WHERE sitting = ? AND revision = ? AND NOT is_handed_in AND ?"
+        gone = store.sql(f"SELECT length(notebook) {spare}", sitting.id, sitting.revision, is_early)
+        store.sql(f"DELETE {spare}", sitting.id, sitting.revision, is_early)
         query = "INSERT INTO notebooks VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)"
         store.sql(query, sitting.id, sitting.revision + 1, now, *row)
         size = sitting.size + len(packed) - sum(length for (length,) in gone)

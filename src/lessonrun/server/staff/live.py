@@ -41,8 +41,7 @@ def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) 
     regrades = list(_regrades(service, offered))
     page = {
         "enrolled": len(offered.roster),
-        "fetched": len(found),
-        "started": sum(bool(one.changed) for one in found),
+        "started": len(_started(offered, found)),
         "active": sum((one.changed or 0) > now - _ACTIVE_SECONDS for one in found),
         "handedIn": sum(bool(one.handed_in) for one in found),
         "ungraded": sum(bool(one.changed) and (one.touched or 0) > collected for one in found),
@@ -86,8 +85,13 @@ def _questions(service: Service, offered: Offered) -> Iterator[dict[str, Any]]:
         }
 
 
+def _started(offered: Offered, found: list[Sitting]) -> set[int]:
+    """Return those who have done something, or have started the clock. Fetching is not enough."""
+    return {one.person for one in found if one.changed or offered.assignment.time_limit}
+
+
 def _who(offered: Offered, found: list[Sitting]) -> dict[str, Any]:
-    started = {one.person for one in found if one.changed}
+    started = _started(offered, found)
     handed_in = {one.person for one in found if one.handed_in}
     groups = {
         "notStarted": offered.roster.keys() - started - handed_in,
