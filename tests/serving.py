@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -19,6 +21,7 @@ from lessonrun.learner.handing_in import hand_in, last_hand_in
 from lessonrun.learner.notebook import read_saved
 from lessonrun.learner.overview import overview
 from lessonrun.learner.served import open_workbook
+from lessonrun.remote.connection import Unreachable
 from lessonrun.remote.sign_in import Link
 
 PRICE = question(
@@ -119,6 +122,17 @@ class Served:
                     process.kill()
         self._process.wait()
 
+    def back_up(self):
+        with closing(sqlite3.connect(self.out / "class.sqlite")) as live:
+            live.execute("VACUUM INTO ?", [str(self.folder / "backup")])
+
+    def restore(self):
+        self.kill()
+        for file in self.out.glob("class.sqlite*"):
+            file.unlink()
+        shutil.copy(self.folder / "backup", self.out / "class.sqlite")
+        self.start()
+
     @property
     def pid(self):
         return self._process.pid
@@ -186,6 +200,14 @@ class Computer:
             self.path = self.updates[0].path
             self.book = open_workbook(read_saved(self.path), _AsSaved)
         return self
+
+    def go_offline(self):
+        """Lose the network until the next `start`, while other computers keep theirs."""
+
+        def fail(*entries, **how):
+            raise Unreachable("There is no network.")
+
+        self.book.courier.deliver, self.book.courier.deliver_soon = fail, lambda: None
 
     @property
     def notebook(self):

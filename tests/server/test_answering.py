@@ -2,14 +2,12 @@
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 from handing_in import read_csv
 from lab import wait_until
 from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT
-from support import LESSONS, ROOT, cli, code, question, read_lines
+from support import LESSONS, ROOT, cli, code, question, read_lines, write_lesson
 
 from lessonrun import LessonrunError, load_lesson
 
@@ -100,7 +98,7 @@ def double(x):
     assert ash.write("double", "double = lambda x: 42").answer("doubling") == "correct"
     assert ash.result["needsReview"]
     ash.write("double", prying).answer("doubling")
-    served.grade(), served.staff("lessons/1/release", {})
+    served.grade(), served.staff("lessons/1/release", {"anyway": True})
     assert ash.sees("doubling")["mark"]["points"] == 0
     assert not any(secret in ash.everything() for secret in ("70707", "PLATYPUS"))
     assert served.request("ash", "lessons/1/files/lessons/hidden.txt").status_code == 404
@@ -165,6 +163,59 @@ def test_work_on_two_computers_comes_together(serve, tmp_path):
     assert "home again" in json.dumps(lab.notebook["metadata"]["lessonrun_update"])
 
 
+def test_what_was_done_offline_does_not_replace_later_work_from_another_computer(serve, tmp_path):
+    (tmp_path / "lessons").mkdir()
+    (tmp_path / "lessons/tools.py").write_text("SIZE = 0\n")
+    served = serve(PRICE, COLOUR, *DOUBLE, lessonrun={"submit": ["tools.py"]})
+    train, home = served.computer("ash", "train"), served.computer("ash")
+    train.go_offline()
+    train.write("double", "double = None"), train.answer("price", 1), train.answer("colour", "Teal")
+    assert train.sees("price")["attemptsLeft"] == 1
+    (train.work / "lessons/tools.py").write_text("SIZE = 1\n")
+    home.write("double", RIGHT).answer("price", 8317.25)
+    (home.work / "lessons/tools.py").write_text("SIZE = 2\n")
+    home.answer("doubling"), home.hand_in()
+
+    assert "double = None" in str(train.start().updates[0].changes)
+    for one in (train, home):
+        price = one.sees("price")
+        assert (price["result"]["status"], price["attemptsLeft"]) == ("correct", 1)
+        assert one.cell("double") == RIGHT
+        assert (one.work / "lessons/tools.py").read_text() == "SIZE = 2\n"
+    assert (train.work / "lessons/tools.py.other").read_text() == "SIZE = 1\n"
+    assert served.grade()["ash"] == ("4", "graded")
+
+
+def test_a_key_from_new_data_costs_no_attempt(serve, tmp_path):
+    def write_data(*numbers):
+        (tmp_path / "lessons/data.txt").write_text(" ".join(map(str, numbers)))
+
+    (tmp_path / "lessons").mkdir()
+    write_data(20, 40)
+    served = serve(COLOUR)
+    write_lesson(
+        tmp_path / "lessons/hw.ipynb",
+        code("%%variant\nextra: [100, 200]"),
+        code("print('Total', sum(map(int, open('data.txt').read().split())))", "load"),
+        question(
+            "total", {"kind": "number", "attempts": 1, "answer": {"from": "load", "after": "Total"}}
+        ),
+        lessonrun={"files": ["data.txt"]},
+    )
+    assert cli("check", "--update", tmp_path / "lessons/hw.ipynb").returncode == 0
+    served.kill(), served.start()
+    ash, bo = served.computer("ash"), served.computer("bo")
+    assert ash.answer("total", 60) == "correct"
+    write_data(20, 40, 1), served.plan()
+    assert bo.answer("total", 60) == "incomplete"
+    for one in (ash, bo):
+        assert one.start().sees("total")["attemptsLeft"] == 1
+        assert one.answer("total", 61) == "correct"
+
+    served.teach(code("%%variant\nextra: [300, 400]"), COLOUR)
+    assert "now gives other values" in served.log
+
+
 def test_a_draft_typed_offline_does_not_replace_a_later_answer(serve):
     served = serve(ESSAY)
     served.computer("ash").answer("essay", "Final.")
@@ -206,15 +257,9 @@ def test_a_store_put_back_from_a_backup_gets_the_newer_answers_again(serve):
     served = serve(PRICE, COLOUR, *DOUBLE)
     ash = served.computer("ash")
     ash.answer("price", 1)
-    with closing(sqlite3.connect(served.out / "class.sqlite")) as live:
-        live.execute("VACUUM INTO ?", [str(served.folder / "backup")])
+    served.back_up()
     ash.answer("price", 8317.25), ash.answer("colour", "Teal"), ash.write("double", RIGHT).sees()
-    served.kill()
-    for file in served.out.glob("class.sqlite*"):
-        file.unlink()
-    shutil.copy(served.folder / "backup", served.out / "class.sqlite")
-
-    served.start()
+    served.restore()
     ash.sees(), ash.sees()
     assert ash.sees("price")["attemptsLeft"] == 0
     assert served.grade()["ash"] == ("4", "graded")

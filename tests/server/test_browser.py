@@ -1,18 +1,10 @@
 """From a link to a returned mark, in JupyterLab and on the staff's pages."""
 
-import os
 import shlex
 
 from lab import WINDOW, Lab, Server, Tab
 from playwright.sync_api import expect
 from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, from_now
-
-SHOTS = os.environ.get("SHOTS")
-
-
-def shot(page, name):
-    if SHOTS:
-        page.screenshot(path=f"{SHOTS}/{name}.png")
 
 
 def opened(browser, link):
@@ -43,7 +35,6 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
     landing = opened(browser, served.link("ash"))
     *_, link = shlex.split(landing.locator("pre").inner_text())
     assert (link, "#" in landing.url) == (served.link("ash"), False)
-    shot(landing, "landing")
 
     with (
         Server(tmp_path / "ash", start=link) as first,
@@ -57,7 +48,6 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
         ash.submit("doubling", "Correct")
         submit(ash, "essay", "Otters hold hands.", "Submitted")
         hand_in(ash)
-        shot(ash.page, "handed")
 
         bo.form("price").get_by_role("button", name="Hint").click()
         expect(bo.form("price").locator("strong")).to_have_text("zebras")
@@ -65,9 +55,11 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
         served.kill()
         submit(bo, "price", "13", "Waiting to be sent")
         expect(bo.form("price")).to_contain_text("cannot be reached")
-        shot(bo.page, "offline")
+        bo.form("price").get_by_role("button", name="Hint").click()
+        expect(bo.form("price")).to_contain_text("Hints come from the class server")
         served.start()
-        expect(bo.form("price")).to_contain_text("0 attempts left")
+        expect(bo.form("price")).to_contain_text("Not yet")
+        expect(bo.form("price")).not_to_contain_text("class server")
 
         served.teach(PRICE, *DOUBLE, ESSAY, COLOUR, title="Homework")
         bo.page.get_by_role("button", name="Get the update").click()
@@ -87,13 +79,11 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
             + staff.locator(".totals").inner_text()
         ]
         assert "Reed" not in staff.content()
-        shot(staff, "projected")
         staff.get_by_label("Show names").check()
         staff.get_by_label("Show what is right").check()
         expect(staff.locator("main")).to_contain_text("Handed in (2): Ash Tree; Bo <i>Reed</i>")
         staff.get_by_role("button", name="Grade").click()
         expect(staff.get_by_role("button", name="Release marks")).to_be_enabled()
-        shot(staff, "named")
         staff.get_by_role("link", name="Marking desk").click()
         expect(staff.locator("#answer")).to_contain_text("Otters hold hands.")
         staff.locator("#points").fill("1")
@@ -103,9 +93,7 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
         staff.get_by_role("link", name="The class").click()
         assert "Say <why>." not in ash.form("essay").inner_text()
         staff.get_by_role("button", name="Release marks").click()
-        expect(staff.locator("main")).to_contain_text(
-            "Released to 2. Held back: 1 who have no grade."
-        )
+        expect(staff.locator("main")).to_contain_text("Released to 2. Held back: 1 with no grade.")
 
         essay = ash.form("essay")
         expect(essay).to_contain_text("1 of 2 points")
@@ -115,11 +103,9 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
         essay.get_by_label("Why should it").fill("They do it so as not to drift.")
         essay.get_by_role("button", name="Send the request").click()
         expect(essay).to_contain_text("You have asked for a regrade")
-        shot(ash.page, "marks")
         staff.get_by_label("Show names").check()
         staff.get_by_role("link", name="Essay").click()
         expect(staff.locator("#request")).to_contain_text("so as not to drift")
-        shot(staff, "desk")
         staff.locator("#full").click()
         expect(essay).to_contain_text("2 of 2 points · Looked at again")
 
@@ -128,7 +114,6 @@ def test_two_learners_and_a_marker(serve, browser, tmp_path):
         ash.page.get_by_role("button", name="Begin").click()
         expect(ash.panel.get_by_role("timer")).to_contain_text("19:5")
         Tab(ash.page, first.work / "lessons/quiz.ipynb")
-        shot(ash.page, "timed")
     secret = link.partition("#")[2].encode()
     assert not [
         one for one in (tmp_path / "ash").rglob("*") if one.is_file() and secret in one.read_bytes()

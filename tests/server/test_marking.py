@@ -48,6 +48,37 @@ def test_marks_go_to_those_who_have_finished_and_a_regrade_comes_back(serve):
 
     served.staff("lessons/1/withdraw", {})
     assert ash.sees("essay")["mark"] is None
+    assert ash.answer("colour", "Teal") == "late"
+    served.staff("lessons/1/withdraw", {"reopen": True})
+    assert ash.answer("colour", "Red") == "wrong"
+
+
+def test_marks_are_held_back_from_those_who_may_not_be_done_with(serve):
+    served = serve(COLOUR, ESSAY)
+    ash, bo = served.computer("ash"), served.computer("bo")
+    ash.answer("colour", "Teal"), bo.answer("essay", "Otters."), bo.hand_in()
+    served.grade()
+    assert served.staff("lessons/1/release", {}) == {"released": 0, "notHandedIn": 1, "toReview": 1}
+    assert served.staff("lessons/1/release", {"anyway": True}) == {"released": 2}
+
+
+def test_a_new_name_and_login_keep_a_learners_work(serve):
+    served = serve(COLOUR, roster="login,name,email\nbs,Bo Smith,bo@x.edu\nal,Ash Lee,al@x.edu")
+    for name in ("bs", "al"):
+        served.computer(name).answer("colour", "Teal")
+    served.grade()
+    served.enrol("login,name,email\nbj,Bo Jones,bo@x.edu\nak,Ash Kim,ak@x.edu")
+    assert served.grade()["bj"] == ("1", "graded")
+    assert served.said.count("former id") == 1
+    refused = cli("confirm", served.out, "al", "ak")
+    assert (refused.returncode, "former id" in refused.stderr) == (2, True)
+
+    served.enrol("login,name,email,former id\nbj,Bo Jones,bo@x.edu,\nak,Ash Kim,ak@x.edu,al")
+    for _ in range(2):
+        grades = served.grade()
+        assert grades["ak"] == grades["bj"] == ("1", "graded")
+        assert "al" not in grades
+    assert served.computer("ak").sees("colour")["result"]["status"] == "correct"
 
 
 def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
@@ -61,6 +92,9 @@ def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
         "dee": ("", "missing")
     }
     assert "The work of ash was graded, and not that of bo." in served.notes["bo"]
+    assert "bo has answered more" in served.notes["bo"]
+    bo.answer("price", 8317.25), bo.answer("colour", "Teal"), bo.hand_in(), ash.hand_in()
+    assert served.grade()["cy"] == ("2", "graded")
 
 
 def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, tmp_path):
@@ -85,14 +119,15 @@ def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, 
 def test_work_follows_a_renamed_assignment_and_two_lessons_of_one_name_are_kept_apart(serve):
     served = serve(COLOUR)
     ash = served.computer("ash")
-    ash.answer("colour", "Teal")
+    ash.answer("colour", "Teal"), served.grade()
+    assert cli("mark", served.out, "ash", "colour", "0.5").returncode == 0
     served.course["assignments"] = {name: {"lessons": "lessons/hw.ipynb"} for name in ("first",)}
     served.plan()
     served.course["assignments"]["resit"] = {"lessons": "lessons/hw.ipynb"}
     served.plan()
     paths = [one.path.relative_to(ash.work).as_posix() for one in ash.start().updates]
     assert paths == ["lessons/hw.ipynb", "resit/lessons/hw.ipynb"]
-    assert served.grade()["ash"] == ("1", "graded")
+    assert served.grade()["ash"] == ("0.5", "graded")
     assert "resit: 2 missing" in served.said
 
     shutil.move(served.folder / "lessons/hw.ipynb", served.folder / "lessons/new.ipynb")

@@ -79,7 +79,7 @@ def marked(tmp_path_factory):
         ash = served.computer("ash")
         ash.answer("price", 8317.25), ash.answer("essay", "ash's own words")
         ash.write("double", f"{RIGHT} # ash's own code").hand_in()
-        served.grade(), served.staff("lessons/1/release", {})
+        served.grade(), served.staff("lessons/1/release", {"anyway": True})
         yield served
 
 

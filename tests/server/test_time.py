@@ -92,8 +92,45 @@ def test_a_time_limit_runs_from_when_each_begins_and_late_answers_go_before_staf
             "lessons/1/late", {"person": late["person"], "until": late["until"], "counts": counts}
         )
         assert served.grade()["ash"] == (points, "graded")
-    served.enrol(roster.replace("ash,", "ash,20m"))
+    served.staff("lessons/1/late", {"person": 1, "until": late["until"], "counts": "on-time"})
+    ash.answer("colour", "Red")
+    (later,) = served.staff("lessons/1/room?names=1")["people"]["late"]
+    assert later["work"] == ["Colour: Red"]
+    served.staff("lessons/1/late", {"person": 1, "until": later["until"], "counts": "no"})
     assert served.grade()["ash"] == ("4", "graded")
+    assert served.staff("lessons/1/room?names=1")["people"]["outOfTime"] == ["cy"]
+    served.enrol(roster.replace("ash,", "ash,20m"))
+    assert served.grade()["ash"] == ("3", "graded")
+
+
+def test_a_restore_restarts_no_clock_and_makes_nobody_late_unseen(serve):
+    served = serve(COLOUR, time_limit="30m", due=from_now(hours=1))
+    served.course["late"] = {"penalty": "50%"}
+    served.back_up()
+    ash = served.computer("ash", begin="hw")
+    ash.answer("colour", "Teal"), ash.hand_in()
+    closes = ash.sees()["server"]["closes"]
+    ash.go_offline(), served.restore(), served.plan(due=from_now(hours=-1))
+
+    assert ash.start(begin="hw").sees()["server"]["closes"] == closes
+    assert served.grade()["ash"][1] == "needs-review"
+    (late,) = served.staff("lessons/1/room?names=1")["people"]["late"]
+    served.staff("lessons/1/late", {"person": 1, "until": late["until"], "counts": "on-time"})
+    assert served.grade()["ash"] == ("1", "graded")
+    forged = {"began": f"1.0 {'0' * 32}"}
+    assert served.request("bo", "lessons/1/journal", forged).status_code == 404
+
+
+def test_what_has_not_opened_or_closed_does_not_count_yet(serve):
+    served = serve(COLOUR, opens=from_now(days=1))
+    served.course["assignments"]["quiz"] = {
+        "lessons": "lessons/hw.ipynb",
+        "closes": from_now(days=1),
+    }
+    served.plan(), served.grade()
+    assert not [words for words in ("counts 0", "behind") if words in served.said]
+    served.plan(opens=None)
+    assert "`opens` has no time" in served.staff("course")["trouble"]
 
 
 def test_tinkering_after_the_due_date_costs_nothing_and_handing_in_again_is_late(serve):

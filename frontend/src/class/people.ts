@@ -106,6 +106,7 @@ export function whoIsWhere(people: People, wanted: string): Child {
     section("Who is where", [
       list("Not started", people.notStarted),
       list("At work", people.working),
+      list("Closed before they handed in", people.outOfTime),
       list("Handed in", people.handedIn),
     ]),
   ];

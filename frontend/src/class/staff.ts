@@ -5,10 +5,17 @@ import { times } from "./learner";
 import { waitingForStaff, whoIsWhere } from "./people";
 import { question, totals } from "./room";
 import { call } from "./server";
-import type { Course, Released, Room, Welcome } from "./types";
+import type { Course, Held, Released, Room, Welcome } from "./types";
 
 const KEEP_UP_MS = 2000;
 const LESSON = "lessonrun-class-lesson";
+const HELD: Record<Held, string> = {
+  toReview: "with something still to review",
+  notHandedIn: "who did not hand in, and still could",
+  working: "whose time is not up",
+  ungraded: "with work that is not graded yet",
+  noGrade: "with no grade",
+};
 
 export class StaffPage {
   readonly element: Child;
@@ -160,7 +167,8 @@ export class StaffPage {
           h("a", { href: desk }, "Marking desk"),
           button("Release marks", () => this.release(), isBusy),
         ],
-        room.released > 0 && button("Withdraw marks", () => this.withdraw()),
+        room.released > 0 && button("Withdraw marks", () => this.withdraw(false)),
+        room.withdrawn > 0 && !room.released && button("Reopen", () => this.withdraw(true)),
         h("span", { class: "muted" }, facts.filter(Boolean).join(" · ")),
       ),
       !room.people &&
@@ -177,30 +185,28 @@ export class StaffPage {
     ];
   }
 
-  private async release(): Promise<void> {
+  private async release(anyway = false): Promise<void> {
     if (!confirm("Show learners their marks and feedback? That also closes the lesson for them."))
       return;
-    const done = await this.act<Released>(`${this.route}/release`);
-    const held = {
-      working: "can still hand in",
-      ungraded: "have work that is not graded yet",
-      noGrade: "have no grade",
-    } as const;
-    const causes = Object.entries(held).flatMap(([cause, words]) => {
-      const count = done?.[cause as keyof typeof held];
-      return count ? [`${count} who ${words}`] : [];
-    });
-    if (done)
-      fill(
-        this.news,
-        `Released to ${done.released}.`,
-        causes.length > 0 && ` Held back: ${causes.join("; ")}.`,
-      );
+    const done = await this.act<Released>(`${this.route}/release`, { anyway });
+    if (!done) return;
+    const causes = (Object.keys(HELD) as Held[])
+      .filter((cause) => done[cause])
+      .map((cause) => `${done[cause]} ${HELD[cause]}`);
+    const more = (done.toReview ?? 0) + (done.notHandedIn ?? 0);
+    fill(
+      this.news,
+      `Released to ${done.released}.`,
+      causes.length > 0 && ` Held back: ${causes.join("; ")}. `,
+      more > 0 && button(`Release to ${more} more anyway`, () => this.release(true)),
+    );
   }
 
-  private async withdraw(): Promise<void> {
-    if (confirm("Hide the marks again? The lesson reopens for those who still have time."))
-      await this.act(`${this.route}/withdraw`);
+  private async withdraw(reopen: boolean): Promise<void> {
+    const asked = reopen
+      ? "Let those who still have time change their answers? They may have seen their feedback."
+      : "Hide the marks again? The lesson stays closed.";
+    if (confirm(asked)) await this.act(`${this.route}/withdraw`, { reopen });
   }
 
   private async act<Reply>(route: string, body: object = {}): Promise<Reply | undefined> {

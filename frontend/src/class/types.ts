@@ -58,6 +58,7 @@ export interface LateWork {
 export interface People {
   notStarted: string[];
   working: string[];
+  outOfTime: string[];
   handedIn: string[];
   stuck: { name: string; question: string; misses: number; hints: number; answer: string }[];
   late: LateWork[];
@@ -71,6 +72,8 @@ export interface Room {
   handedIn: number;
   ungraded: number;
   released: number;
+  /** How many have had their marks hidden again, and are still locked out. */
+  withdrawn: number;
   isGraded: boolean;
   hasVariants: boolean;
   undecided: number;
@@ -80,4 +83,5 @@ export interface Room {
   people?: People;
 }
 
-export type Released = Partial<Record<"released" | "working" | "ungraded" | "noGrade", number>>;
+export type Held = "toReview" | "notHandedIn" | "working" | "ungraded" | "noGrade";
+export type Released = Partial<Record<"released" | Held, number>>;

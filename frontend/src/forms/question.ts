@@ -137,6 +137,8 @@ export class QuestionForm {
 
   update(state: QuestionState): void {
     const { view, chat } = this;
+    // A refusal is outdated once the class server has answered.
+    if (this.state.isOffline && !state.isOffline) this.showTrouble(undefined);
     this.state = state;
     this.control.update?.(state);
     this.draft.follow(state.answer);

@@ -65,6 +65,7 @@ export interface QuestionState {
   handInIsStale?: boolean;
   /** Why something that was submitted has yet to reach the class server. */
   trouble?: string | null;
+  isOffline?: boolean;
   mark?: Mark | null;
 }
 

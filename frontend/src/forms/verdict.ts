@@ -29,7 +29,7 @@ const STATUSES = new Map<string, [symbol: string, words: string, tone: string]>(
   ["waiting", ["↑", "Waiting to be sent", "warning"]],
   ["queued", ["…", "Being checked", "plain"]],
   ["late", ["!", "Kept, after closing", "warning"]],
-  ["marked", ["✓", "Marked", "plain"]],
+  ["marked", ["●", "Marked", "plain"]],
   ["locked", ["⊘", "Locked", "plain"]],
 ]);
 const TONES = new Map<unknown, [symbol: string, words: string]>([

@@ -186,5 +186,6 @@ function essentials({ cells, metadata }: ReturnType<typeof snapshot>): string {
     cells.map((cell) => asList(cell.source).join("")),
     files,
     asRecord(metadata.lessonrun_class).edition,
+    asList(asRecord(metadata.lessonrun_update).changes).length,
   ]);
 }

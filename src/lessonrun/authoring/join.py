@@ -17,6 +17,7 @@ from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import journal_for
 from lessonrun.remote.connection import ask, fetch
 from lessonrun.remote.courier import Courier, Work
+from lessonrun.remote.own_files import OwnFiles
 from lessonrun.remote.protocol import Begin, Copy, ListedLesson, Seat, Welcome
 from lessonrun.remote.sign_in import Link, remember
 from lessonrun.submission.carried import HAND_IN_SUFFIX
@@ -68,6 +69,7 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
         raise LessonrunError(
             f"{path}: is another learner's or class's. Choose another --work folder."
         )
+    edited = path.stat().st_mtime if old else None
     # What waits here was for the lesson as it stands, so it goes before any update.
     _courier(seat, path, listed.lesson_id, old).deliver_journal()
     copy = ask(link, f"lessons/{listed.id}/copy", Copy)
@@ -82,7 +84,7 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
     if not update.existed:
         courier.mirror.forget()
     if courier.mirror.is_behind(courier.deliver_journal()):
-        update.changes += courier.mirror.bring_in(link, update.path, release)
+        update.changes += courier.mirror.bring_in(link, update.path, release, edited)
     courier.deliver()
     return update
 
@@ -94,7 +96,7 @@ def _courier(seat: Seat, path: Path, lesson_id: str, copy: Notebook | None) -> C
     cells = [
         {key: one[key] for key in ("cell_type", "source", "metadata")} for one in copy["cells"]
     ]
-    work = Work(path, cells, None, settings.submit, released_files(copy))
+    work = Work(path, cells, None, OwnFiles(path.parent, settings.submit, released_files(copy)))
     return Courier(
         seat, journal_for(path, lesson_id, settings.journal), threading.RLock(), lambda: work
     )

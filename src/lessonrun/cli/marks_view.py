@@ -34,6 +34,7 @@ def show_held(books: Sequence[ClassGrades]) -> None:
         for grades in books
         for sheet in grades
         if grades.policy.roster and sheet.receipt.file and not sheet.receipt.learner.on_roster
+        if sheet.receipt.timed_by != "server"
     ]
     for grades, sheet in unsure:
         said = (
@@ -49,6 +50,8 @@ def show_doubts(books: Sequence[ClassGrades]) -> None:
         say((f"{_where(grades)}{sheet.key}", "bold"), f": {sheet.lateness.doubt}")
     advice = "Give --days 0 if they were on time, or --accept. Name learners to decide only theirs."
     say(advice if doubts else "No lateness is in doubt.")
+    if any(one.receipt.timed_by == "server" and one.receipt.doubt for own in books for one in own):
+        say("Work that reached the class server too late is decided on its live page.")
 
 
 def show_rulings(books: Sequence[ClassGrades], rulings: Sequence[Mapping[str, int]]) -> None:

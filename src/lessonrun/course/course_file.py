@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
@@ -85,6 +85,14 @@ class _Assignment(_Section):
     opens: _Word | None = None
     closes: _Word | None = None
     time_limit: Annotated[_Duration, Field(gt=timedelta(0))] | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _refuse_a_blank_opening(cls, data: Any, read: Callable[[Any], Self]) -> Self:
+        """It would give the lesson out, and most likely means that the date is yet to be set."""
+        if isinstance(data, Mapping) and data.get("opens", ...) is None:
+            raise ValueError("`opens` has no time. To open it now, take that line out.")
+        return read(data)
 
 
 class HubGroups(_Section):

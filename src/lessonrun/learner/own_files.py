@@ -37,12 +37,12 @@ def keep_files(opened: OpenNotebook, journal: Journal) -> None:
     """Log each file that has changed. A fresh starter, as on another machine, replaces no work."""
     if opened.is_authors or not opened.settings.submit:
         return
+    if Seat.of(opened.notebook):  # Its courier sees to that.
+        return
     kept, changed = carried_files(entries := journal.read()), edited(opened)
     starters = {
         n: data for n, data in on_disk(opened).items() if n not in kept and (entries or changed)
     }
-    if Seat.of(opened.notebook):  # The class server has them, and may have work from elsewhere.
-        starters = {}
     if new := [
         file_entry(name, data)
         for name, data in (starters | changed).items()

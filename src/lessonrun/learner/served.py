@@ -15,6 +15,7 @@ from lessonrun.questions.kinds.roleplay.turns import UNSENT
 from lessonrun.records.journal import Entry
 from lessonrun.remote.connection import ask
 from lessonrun.remote.courier import Courier, Work
+from lessonrun.remote.own_files import OwnFiles
 from lessonrun.remote.protocol import MOST_ANSWER_BYTES, Marks, Regrade, Seat
 from lessonrun.submission.attempts import QUEUED, WAITING
 from lessonrun.submission.progress import shown_result
@@ -51,7 +52,7 @@ class ServedWorkbook(Workbook[Cells]):
         return bool(self.question(name).spec.view()["kind"] == "roleplay")
 
     def keep_up(self) -> None:
-        super().keep_up()
+        self.courier.note_files()
         self.courier.deliver_soon()
 
     def log(self, entry: Entry) -> None:
@@ -71,6 +72,7 @@ class ServedWorkbook(Workbook[Cells]):
 
     def submit(self, name: str, answer: Mapping[str, Any]) -> dict[str, Any]:
         answer = dict(self._answer_to(self.question(name), answer))
+        self.courier.note_files()  # The server runs the code with their files.
         with self.lock, self.journal.locked():
             last = self.progress().last_attempt(name)
             if last and last.entry and last.answer == answer and last.told in (WAITING, QUEUED):
@@ -101,6 +103,11 @@ class ServedWorkbook(Workbook[Cells]):
         unsent = (one for one in self.entries() if one.checkpoint_id == name and not one.number)
         return any((one.result or {}).get("status") == WAITING for one in unsent)
 
+    def attempts_to_spare(self, name: str) -> int | None:
+        """How many will be left if each that waits for its verdict uses one."""
+        attempts, left = self.progress().history.questions[name].attempts, self.attempts_left(name)
+        return left and max(0, left - sum(one.told in (WAITING, QUEUED) for one in attempts))
+
     def ask_for_regrade(self, name: str, text: str) -> None:
         request, route = Regrade(question=name, text=text), f"lessons/{self.seat.lesson}/regrade"
         self.courier.hear_marks(ask(self.courier.link, route, Marks, request))
@@ -109,13 +116,12 @@ class ServedWorkbook(Workbook[Cells]):
         own, left = self.progress().history.questions[name], self.attempts_left(name)
         if own.attempts and own.attempts[-1].answer == answer:  # It may cost none.
             return
-        unjudged = sum(one.told in (WAITING, QUEUED) for one in own.attempts)
         refusal = None
         if self.courier.heard.marks:
             refusal = (
                 "Your marks are out, so this takes no more answers. You can ask for a regrade."
             )
-        elif left is not None and left <= unjudged:
+        elif self.attempts_to_spare(name) == 0:
             waits = (
                 "Your last attempt is waiting for its verdict. What you wrote is kept as a draft."
             )
@@ -147,6 +153,7 @@ class ServedWorkbook(Workbook[Cells]):
             kept = {key: cell[key] for key in ("cell_type", "source", "metadata")}
             cells.append(kept | ({"source": current[-1]} if current else {}))
         in_cells = [name for name, one in self.questions.items() if one.spec.answer_cell]
-        return Work(
-            opened.path, cells, in_cells, opened.settings.submit, released_files(opened.notebook)
+        files = OwnFiles(
+            opened.path.parent, opened.settings.submit, released_files(opened.notebook)
         )
+        return Work(opened.path, cells, in_cells, files)

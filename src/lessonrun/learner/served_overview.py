@@ -42,9 +42,11 @@ def about_question(book: Book, name: str) -> dict[str, Any]:
     hints = [(one.result or {}).get("html") for one in given][-taken:] if taken else []
     mark = marks and marks.questions.get(name)
     return {
+        "attemptsLeft": book.attempts_to_spare(name),
         "hints": [str(one) for one in hints if one],
         "hintsLeft": max(0, spec.hints_kept - taken) if isinstance(spec, Served) else 0,
         "html": as_mapping(shown_result(book.progress().last_attempt(name)).get("html")),
         "trouble": book.courier.trouble if book.is_waiting(name) else None,
+        "isOffline": bool(book.courier.trouble),
         "mark": mark and mark.model_dump(mode="json", by_alias=True),
     }

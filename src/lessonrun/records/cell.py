@@ -53,5 +53,5 @@ class CellRecord(Document):
         return self.model_dump(mode="json", by_alias=True)
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(when: datetime | None = None) -> str:
+    return (when or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -5,10 +5,9 @@ An entry is sent until it comes back numbered. The server knows it by its id, so
 
 import json
 import logging
-import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,12 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.errors import LessonrunError
-from lessonrun.files import read_bytes, write_atomic
-from lessonrun.lesson.files import is_listed
+from lessonrun.files import write_atomic
 from lessonrun.records.formats import Document
 from lessonrun.records.journal import Entry, Journal
 from lessonrun.remote.connection import Refused, Unreachable, as_json, ask
 from lessonrun.remote.mirror import Mirror
+from lessonrun.remote.own_files import OwnFiles
 from lessonrun.remote.protocol import (
     MOST_ENTRIES,
     Exchange,
@@ -34,7 +33,6 @@ from lessonrun.remote.protocol import (
 )
 from lessonrun.remote.sign_in import Link, link_for
 from lessonrun.submission.attempts import WAITING
-from lessonrun.submission.own_files import carried_files, is_as_released, latest_files
 
 _BATCH_BYTES = 5_000_000
 _PAUSE_SECONDS = 1
@@ -63,10 +61,7 @@ class Work:
     cells: Sequence[dict[str, Any]]
     in_cells: Collection[str] | None
     """The questions that are answered in those, if that is known."""
-    submit: Sequence[str]
-    """The globs of the files that they write."""
-    released: Mapping[str, str]
-    """The digest of each file as it came."""
+    files: OwnFiles
 
 
 class Courier:
@@ -112,6 +107,13 @@ class Courier:
         with self._lock:
             return [one for one in self._journal.read() if not one.number or is_queued(one)]
 
+    def note_files(self) -> None:
+        """Put in the journal what has changed in the learner's own files."""
+        with self._lock:
+            if (work := self._work()) and (edits := [*work.files.edits(self._journal.read())]):
+                self.require_own_folder()
+                self._journal.append(*edits)
+
     def deliver(self, *unlogged: Entry, wait: bool = False) -> None:
         """Send all that is unsettled, or raise `LessonrunError`. `wait` for any verdicts."""
         self._tried_at = time.monotonic()
@@ -127,6 +129,7 @@ class Courier:
     ) -> Status:
         """Send the unsettled entries. Of any hand-ins, only those go whose notebook has gone."""
         link, work = self.link, self._work()
+        self.note_files()
         entries = [one for one in self.unsettled() if one.type != "hand-in" or one.id in hand_ins]
         try:
             for batch in _batches([*entries, *unlogged]):
@@ -193,6 +196,7 @@ class Courier:
         request = Exchange(
             after=last.number or 0 if last else 0,
             after_id=last.id if last else "",
+            began=self.heard.status.began if self.heard.status else None,
             entries=tuple(batch),
             cells=tuple(work.cells)
             if work and unsent & {*(unsent if work.in_cells is None else work.in_cells)}
@@ -206,28 +210,10 @@ class Courier:
             new = [one for one in reply.entries if _is_news(one, known.get(one.id))]
             if new:
                 self._journal.append(*new)
-            if work:
-                self._write_files(
-                    [one for one in new if one.type == "file" and one.id not in known], work
-                )
+            arrived = [one for one in new if one.type == "file" and one.id not in known]
+            if work and arrived:
+                work.files.write(arrived, batch, self._journal.read())
         return reply.status
-
-    def _write_files(self, arrived: Sequence[Entry], work: Work) -> None:
-        """Bring in the learner's files from another computer. An edit made here is not replaced."""
-        entries = self._journal.read()
-        kept = (
-            {file.data for one in entries for file in carried_files([one]).values()}
-            if arrived
-            else ()
-        )
-        for name, file in carried_files(arrived).items():
-            if not is_listed(name, work.submit):
-                continue
-            place = Path(os.path.normpath(work.path.parent / name))
-            here = read_bytes(place) if place.is_file() else file.data
-            is_spare = here in kept or is_as_released(here, work.released.get(name))
-            is_newest = latest_files(entries)[name] in arrived
-            write_atomic(place if is_newest and is_spare else Path(f"{place}.elsewhere"), file.data)
 
     def _start_over(self) -> bool:
         """Make everything unsent, as the server is back from a backup. False if it all was."""

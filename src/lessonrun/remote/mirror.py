@@ -21,7 +21,7 @@ from lessonrun.remote.connection import Refused, as_json, ask
 from lessonrun.remote.protocol import SavedNotebook, Seat, Status
 from lessonrun.remote.sign_in import Link
 
-_CLASH = "You changed the same lines on two computers. The cell has this one's. The other has:"
+_CLASH = "You changed the same lines on two computers. The cell has the later. The earlier was:"
 _ELSEWHERE = (
     "You have worked on this notebook on another computer. Its cells are not being sent until "
     "that work is brought in: save, and run `lessonrun start`."
@@ -80,8 +80,13 @@ class Mirror:
                 self._agree(self._post(link, path, notebook, agreed.revision), path, notebook)
             self._sent = stamp
 
-    def bring_in(self, link: Link, path: Path, release: Notebook | None = None) -> list[Change]:
-        """Merge the server's notebook into the file. `release` is the copy that it is now of."""
+    def bring_in(
+        self, link: Link, path: Path, release: Notebook | None = None, edited: float | None = None
+    ) -> list[Change]:
+        """Merge the server's notebook into the file. Where they clash, the later one stands.
+
+        If the file has just been updated, give the `release` and when it was `edited` before that.
+        """
         with self._locked():
             saved, mine = ask(link, self._route, SavedNotebook), read_notebook(path)
             theirs, base = tidied(saved.notebook), self._agreed().notebook
@@ -90,7 +95,9 @@ class Mirror:
                 other, base = _updated(theirs, release), base and _updated(base, release)
             elif released_cells(theirs) != released_cells(mine):
                 raise LessonrunError(_ELSEWHERE)
-            merged = MergedCells(mine, other, base=base["cells"] if base else None)
+            is_older = (edited or path.stat().st_mtime) < saved.saved_at.timestamp()
+            later, earlier = (other, mine) if is_older and base else (mine, other)
+            merged = MergedCells(later, earlier, base=base["cells"] if base else None)
             changes = [Change(_CLASH, one.code) for one in merged.changes if one.code]
             result = mine | {"cells": merged.cells}
             if changes:

@@ -90,6 +90,8 @@ class Exchange(Document):
     """The highest number in its journal."""
     after_id: str = ""
     """That entry's id, which shows whether the server still has it."""
+    began: str | None = Field(default=None, max_length=100)
+    """As in the last `Status`."""
     entries: tuple[Entry, ...] = Field(default=(), max_length=MOST_ENTRIES)
     cells: tuple[dict[str, Any], ...] = ()
     """The notebook's cells, if code is to be checked."""
@@ -102,6 +104,8 @@ class Status(Document):
 
     due: datetime | None
     closes: datetime | None
+    began: str | None = None
+    """The server's signed word on when their time limit began."""
     edition: str
     revision: int
     """Of the notebook that the server has."""

@@ -21,14 +21,14 @@ from lessonrun.files import file_names, require_no_input
 from lessonrun.grading.gradebook.rows import StoredLesson
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.run import gradebook_folders, lessons_of
-from lessonrun.lesson.load import with_scorer
+from lessonrun.lesson.load import variant_of, with_scorer
 from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.runner.execute import prove_sandbox
 from lessonrun.scoring.scorers import require_scorers
 from lessonrun.server.edition import Edition, Execution, Executor, form_of
 from lessonrun.server.lesson_ids import lesson_ids
-from lessonrun.server.people import LINKS, STAFF_LINKS, Person, enrol
+from lessonrun.server.people import LINKS, STAFF_LINKS, Person, enrol, leavers
 from lessonrun.server.served_files import ServedFiles
 from lessonrun.server.store import Store
 
@@ -85,9 +85,10 @@ class Classroom:
         self.learners = enrol(store, classes.learners)
         self.people = self.learners | enrol(store, staff, is_staff=True)
         ids, lost = lesson_ids(store, [(assignment.name, one.id) for assignment, one in every])
-        self.warnings = [*course.warnings, *classes.warnings, *lost]
+        self.warnings = [*course.warnings, *classes.warnings, *lost, *leavers(store)]
         by_person = {name: self._by_person(rows) for name, rows in rosters.items()}
         self.lessons: dict[int, Offered] = {}
+        self.edition_of = lru_cache(_MOST_OLD_EDITIONS)(self._read_edition)
         for (assignment, lesson), parts in zip(every, prepared, strict=True):
             name, number = assignment.name, ids[assignment.name, lesson.id]
             folder = self._folder(number, assignment, lesson)
@@ -96,9 +97,9 @@ class Classroom:
                 number, assignment, by_person[name], *parts, folder, gradebook
             )
             self.warnings += _on_files(lesson)
+            self.warnings += self._on_variants(self.lessons[number])
         for assignment in course.assignments:
             self.warnings += _on_extensions(assignment, rosters[assignment.name])
-        self.edition_of = lru_cache(_MOST_OLD_EDITIONS)(self._read_edition)
         self.inputs = _with_folders(course, [one for _, one in every])
 
     @cached_property
@@ -118,12 +119,13 @@ class Classroom:
         return offered.edition if name == offered.edition.name else self.edition_of(offered, name)
 
     def _read_edition(self, offered: Offered, name: str) -> Edition:
-        ((form, text),) = self._store.sql(
-            "SELECT form, lesson FROM editions WHERE digest = ?", name
-        )
+        query = "SELECT form, files, lesson FROM editions WHERE digest = ?"
+        ((form, files, text),) = self._store.sql(query, name)
+        ((_, files_now, _),) = self._store.sql(query, offered.edition.name)
         stored = StoredLesson.model_validate(json.loads(text) | {"path": offered.lesson.path})
         try:
-            return Edition(stored.lesson(), name, form, offered.executor)
+            lesson, has_old_files = stored.lesson(), files != files_now
+            return Edition(lesson, name, form, offered.executor, has_old_files=has_old_files)
         except LessonrunError:  # This lessonrun refuses what an earlier one served.
             return offered.edition
 
@@ -156,8 +158,23 @@ class Classroom:
             question.spec.prepare()
         with self._store.transaction():
             text = json.dumps(stored, default=to_jsonable_python)
-            self._store.sql("REPLACE INTO editions VALUES (?, ?, ?)", name, form, text)
+            self._store.sql(
+                "REPLACE INTO editions VALUES (?, ?, ?, ?)", name, form, digest(files), text
+            )
         return Edition(lesson, name, form, executor), notebook, executor, served
+
+    def _on_variants(self, offered: Offered) -> Iterator[str]:
+        """Warn if an edit has given other values or questions to those who are at work."""
+        query = """SELECT seed, stamp FROM sittings JOIN people ON people.id = person
+            WHERE lesson = ? AND changed IS NOT NULL AND stamp != '' AND edition != ? LIMIT 20"""
+        for seed, stamp in self._store.sql(query, offered.id, offered.edition.name):
+            variant = variant_of(offered.lesson, seed).variant
+            if not variant or variant.stamp != stamp:
+                yield (
+                    f"{offered.lesson.path.name} now gives other values or questions to learners "
+                    "who have begun. Unless you undo that, their answers may no longer fit."
+                )
+                return
 
     def _by_person(self, roster: Iterable[Learner]) -> dict[int, Learner]:
         """Most rows are the same for every assignment, and are kept only once."""

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -89,8 +89,16 @@ class Executor:
 class OwnLesson:
     """A learner's variant as it is judged before grading. It has no hidden case to give away."""
 
-    def __init__(self, whole: Lesson, execute: Execute, common: "OwnLesson | None" = None) -> None:
+    def __init__(
+        self,
+        whole: Lesson,
+        execute: Execute,
+        common: "OwnLesson | None" = None,
+        unfit: Collection[str] = (),
+    ) -> None:
         self.whole, self.execute = whole, execute
+        self.unfit = unfit
+        """The questions whose keys come from newer files than the learner has."""
         self.questions = {name: _as_judged(one, whole) for name, one in whole.questions.items()}
         self.lesson = replace(whole, questions=self.questions)
         self.key: AnswerKey = AnswerKey(self.lesson, execute, common.key if common else None)
@@ -120,15 +128,18 @@ class OwnLesson:
 
 
 class Edition:
-    def __init__(self, lesson: Lesson, name: str, form: str, execute: Execute) -> None:
+    def __init__(
+        self, lesson: Lesson, name: str, form: str, execute: Execute, *, has_old_files: bool = False
+    ) -> None:
         self.lesson, self.name = lesson, name
         self.form = form
         """A digest of what learners get. A new key alone does not change it."""
         common = OwnLesson(lesson, execute)
+        unfit = [name for name, one in lesson.questions.items() if one.sources and has_old_files]
 
         @lru_cache(maxsize=_MOST_VARIANTS)
         def personal(seed: str) -> OwnLesson:
-            return OwnLesson(variant_with_keys(lesson, seed, execute), execute, common)
+            return OwnLesson(variant_with_keys(lesson, seed, execute), execute, common, unfit)
 
         self.own: Callable[[str], OwnLesson] = personal if lesson.variant else lambda seed: common
 

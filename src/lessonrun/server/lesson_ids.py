@@ -1,7 +1,11 @@
 """Know a lesson of an assignment again, though the assignment may have been renamed."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
+from lessonrun.files import file_names
 from lessonrun.server.store import Store
 
 
@@ -18,6 +22,7 @@ def lesson_ids(
             if len(was) == 1 == sum(one[1] == place[1] for one in new):  # It has been renamed.
                 gone.remove(was[0])
                 ids[place] = ids[was[0]]
+                _move_marks(store.folder, was[0][0], *place)
                 store.sql("UPDATE lessons SET assignment = ? WHERE id = ?", place[0], ids[place])
             else:
                 query = "INSERT INTO lessons (assignment, lesson) VALUES (?, ?)"
@@ -29,3 +34,13 @@ def lesson_ids(
         for assignment, lesson in sorted(gone)
         if store.sql(worked_on, ids[assignment, lesson])
     ]
+
+
+def _move_marks(out: Path, old: str, new: str, lesson: str) -> None:
+    """Take a lesson's gradebook to its assignment's new name. `course` warns if that fails."""
+    source, target = (
+        Path(out, file_names([name])[name], file_names([lesson])[lesson]) for name in (old, new)
+    )
+    if source.is_dir() and not target.exists():
+        with suppress(OSError):
+            os.renames(source, target)

@@ -46,6 +46,17 @@ def enrol(store: Store, roster: Sequence[Learner], *, is_staff: bool = False) ->
     return people
 
 
+def leavers(store: Store) -> Iterator[str]:
+    """Yield a warning for each learner who has work here, and is no longer on the roster."""
+    at_work = {n for (n,) in store.sql("SELECT person FROM sittings WHERE changed IS NOT NULL")}
+    for one in _everyone(store):
+        if one.id in at_work and not one.learner.on_roster:
+            yield (
+                f"{one.learner} has work on the class server, and is not on the roster. If they "
+                f"are there under another id, give their row {one.learner.key} as its `former id`."
+            )
+
+
 def holder_of(store: Store, token: str) -> int | None:
     """Return the id of the person whose link has this secret, unless it has been revoked."""
     number = token.partition("-")[0]
@@ -85,6 +96,12 @@ def revoke(folder: Path, name: str, *, is_staff: bool) -> tuple[Learner, Path]:
         raise LessonrunError("JupyterHub signs this class in, so take their access away there.")
     listed = (one for one in _everyone(store) if one.learner.on_roster and one.is_staff == is_staff)
     people = {one.learner.key: one for one in listed}
+    if (
+        not is_staff
+        and name not in people
+        and name in (s.seed for s in _everyone(store) if s.is_staff)
+    ):
+        raise LessonrunError(f"{name} is one of the staff. Add --staff.")
     learner = Matcher(one.learner for one in people.values()).one(name)
     with store.transaction():
         store.sql("UPDATE people SET revoked = revoked + 1 WHERE id = ?", people[learner.key].id)

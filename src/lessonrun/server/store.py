@@ -25,11 +25,14 @@ CREATE TABLE lessons (
     id INTEGER PRIMARY KEY AUTOINCREMENT, assignment TEXT NOT NULL, lesson TEXT NOT NULL,
     folder TEXT, collected REAL NOT NULL DEFAULT 0, UNIQUE (assignment, lesson)
 );
-CREATE TABLE editions (digest TEXT PRIMARY KEY, form TEXT NOT NULL, lesson TEXT NOT NULL);
+CREATE TABLE editions (
+    digest TEXT PRIMARY KEY, form TEXT NOT NULL, files TEXT NOT NULL, lesson TEXT NOT NULL
+);
 CREATE TABLE sittings (
     id INTEGER PRIMARY KEY, lesson INTEGER NOT NULL REFERENCES lessons,
     person INTEGER NOT NULL REFERENCES people, edition TEXT NOT NULL REFERENCES editions,
     stamp TEXT, begun REAL NOT NULL, changed REAL, touched REAL, handed_in REAL, released REAL,
+    is_shown INTEGER NOT NULL DEFAULT 0, resent REAL,
     revision INTEGER NOT NULL DEFAULT 0, size INTEGER NOT NULL DEFAULT 0,
     decisions TEXT NOT NULL DEFAULT '[]', UNIQUE (lesson, person)
 );

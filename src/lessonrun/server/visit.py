@@ -9,9 +9,10 @@ from lessonrun.course.window import Window
 from lessonrun.remote.protocol import Exchange, Exchanged, SavedNotebook, Status
 from lessonrun.server.answers.journal import ServerJournal
 from lessonrun.server.answers.notebooks import save_notebook
-from lessonrun.server.answers.sitting import Sitting, add_sitting, moment, sittings
+from lessonrun.server.answers.sitting import Sitting, moment, sittings, update_sitting
 from lessonrun.server.answers.taking import Taking, correct
 from lessonrun.server.answers.verdicts import for_the_learner
+from lessonrun.server.beginning import begin, begun_at, proof_of_beginning
 from lessonrun.server.classroom import Offered
 from lessonrun.server.edition import OwnLesson
 from lessonrun.server.errors import Refusal
@@ -74,6 +75,8 @@ class Visit:
         """Take in the entries that are new, and return those that the learner lacks."""
         journal, ids = self.journal, [one.id for one in request.entries]
         if journal.number_of(request.after_id) != request.after:
+            with self.service.store.transaction():
+                update_sitting(self.service.store, self.sitting.id, resent=self.now)
             raise Refusal("The server's journal is not the one that you had.", HTTPStatus.CONFLICT)
         if new := {one.id: one for one in request.entries if not journal.number_of(one.id)}:
             self._require_room()
@@ -93,12 +96,16 @@ class Visit:
 
     def status(self) -> Status:
         window, gradebook = self.window, self.offered.gradebook
+        store, begun = self.service.store, repr(self.sitting.begun)
         return Status(
             due=window.due,
-            closes=window.closes,
+            closes=min(filter(None, (window.closes, window.released)), default=None),
+            began=proof_of_beginning(store, self.person, self.offered.id, begun)
+            if window.time_limit
+            else None,
             edition=self.offered.edition.form,
             revision=self.sitting.revision,
-            marks=self.service.gradebooks.version(gradebook) if self.sitting.released else None,
+            marks=self.service.gradebooks.version(gradebook) if self.sitting.is_shown else None,
         )
 
     def _take(self, request: Exchange) -> None:
@@ -112,6 +119,7 @@ class Visit:
             lambda more: service.queue.has_room(person, more),
             request.cells,
             request.after,
+            {one.id for one in request.entries},
         )
         with self.journal.editing(self.sitting, own, self.now):
             for entry in request.entries:
@@ -129,16 +137,3 @@ class Visit:
 
     def _read_again(self) -> None:
         (self.sitting,) = sittings(self.service.store, self.offered.id, self.person.id)
-
-
-def begun_at(service: Service, person: Person, assignment: str) -> float | None:
-    """Return when a learner first had any lesson of an assignment."""
-    lessons = service.classroom.of_assignment(assignment)
-    found = (one for lesson in lessons for one in sittings(service.store, lesson.id, person.id))
-    return min((one.begun for one in found), default=None)
-
-
-def begin(service: Service, person: Person, lessons: list[Offered], when: float) -> None:
-    with service.store.transaction():
-        for one in lessons:
-            add_sitting(service.store, one.id, person.id, one.edition.name, when)

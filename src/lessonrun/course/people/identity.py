@@ -8,6 +8,7 @@ from lessonrun.course.people.words import words_of
 
 _NAME, _EMAIL, _ID = 15, 12, 10
 """What it counts for that each is the same. A name outweighs one id, and not two."""
+_DECLARED = 100
 
 
 def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[str, int]:
@@ -23,12 +24,15 @@ def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[s
         for value in _ids(learner):
             holders[value].append(learner)
         bearers[frozenset(words_of(learner.name))].append(learner)
+    heirs = {one.former_id.casefold(): one for one in roster if one.former_id}
     pairs, rows = [], {one.key: one for one in roster}
     for person, old in known.items():
         scores: dict[str, int] = defaultdict(int)
         for value in _ids(old):
             for learner in holders[value]:
                 scores[learner.key] += _EMAIL if "@" in value else _ID
+        if heir := _heir(old, heirs):
+            scores[heir.key] += _DECLARED
         namesakes = bearers[frozenset(words_of(old.name))] if old.name and scores else []
         for learner in namesakes:
             if learner.key in scores or len(namesakes) == 1:
@@ -75,11 +79,20 @@ def changes(old: Learner, new: Learner) -> Iterator[str]:
         yield f"{old} is now called {new.name}, and is taken to be the same person."
 
 
+def _heir(old: Learner, heirs: Mapping[str, Learner]) -> Learner | None:
+    """Return the row whose `former id` names a learner, or that it has been taken to."""
+    named = next(filter(None, (heirs.get(one.casefold()) for one in old.ids)), None)
+    own = heirs.get(old.former_id.casefold())
+    return own if own and own.key == old.key and old.former_id in old.formerly else named
+
+
 def _is_another(old: Learner, new: Learner) -> bool:
     """Whether a row that has only one id in common with an old one is another person's."""
     before, now = (set(words_of(one.name)) for one in (old, new))
     if not (before and now and (old.on_roster or old.has_left)) or before <= now or now <= before:
         return False
+    if old.email and old.email.casefold() == new.email.casefold() and before & now:
+        return False  # A new surname, and a new login to go with it.
     differs = (
         getattr(old, f).casefold() != getattr(new, f).casefold()
         for f in ("login", "number", "email")

@@ -21,6 +21,8 @@ class Learner(Document):
     """Nicknames and the like."""
     formerly: tuple[str, ...] = ()
     """The ids and names that they had on earlier rosters."""
+    former_id: str = ""
+    """What the roster says that their id was."""
     section: str = ""
     group: str = ""
     due: datetime | None = None

@@ -19,6 +19,7 @@ _HEADINGS = {
     "first": "firstname first givenname forename",
     "last": "lastname last surname familyname",
     "other_names": "nickname preferredname alsoknownas aka alias aliases othernames",
+    "former_id": "formerid oldid previousid formerlogin oldlogin",
     "canvas_id": "canvasid canvasuserid",
     "moodle_id": "identifier",
     "anonymous_id": "anonymousid",

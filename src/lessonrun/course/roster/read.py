@@ -26,7 +26,7 @@ from lessonrun.errors import LessonrunError, suggest
 from lessonrun.tables import Row, Table, read_table
 
 _KEYS = ("learner", "login", "number", "email", "name", "canvas_id", "moodle_id")
-_TEXTS = (*_KEYS[1:], "anonymous_id", "section", "group")
+_TEXTS = (*_KEYS[1:], "anonymous_id", "former_id", "section", "group")
 _YES = {"yes", "y", "true", "1", "x", "ex", "excused", "all", "✓"}
 _NOTHING = {"", "-", "–", "no", "n", "false", "0", "none", "n/a", "na", "null", "#n/a"}
 _NO_GROUP = (_NOTHING - {"0", "n"}) | {"?", "tbd", "tba", "solo", "alone", "self", "individual"}

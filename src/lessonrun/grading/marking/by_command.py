@@ -163,6 +163,11 @@ def _tops_named(grades: ClassGrades, name: str) -> set[str]:
     row = grades.book.receipt(name)
     named = {top for top, label in labels.items() if name.rstrip("/") in (top, label)}
     if row and row.file and not row.learner.on_roster:
+        if row.timed_by == "server" and top_of(row) not in labels:
+            raise LessonrunError(
+                f"{name}'s work is on the class server, and is no file. To make it someone's, give "
+                f"their row of the roster {name} as its `former id`."
+            )
         settled = {top for top, one in grades.book.confirmations().items() if one.learner}
         return {top_of(row), *(named - settled)}
     return named

@@ -190,7 +190,7 @@ def _grade(
         where = (
             f"{source} has no work" if source and source.exists() else f"{source} does not exist"
         )
-        cause = where if source else "it has no `submissions`"
+        cause = where if source else "it has no `submissions`, and no work on a class server"
         term.warnings.append(
             f"{assignment.name} counts 0 for everyone: {cause}, and it is not due later."
         )

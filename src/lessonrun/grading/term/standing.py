@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from lessonrun.course.course_file import Assignment, Course
 from lessonrun.course.people.learner import Learner
 from lessonrun.course.totals import Score, Total, total
+from lessonrun.course.window import Window
 from lessonrun.grading.gradebook.assignment import AssignmentGrades
 from lessonrun.grading.gradebook.totals import LearnerGrades
 
@@ -59,7 +60,8 @@ class Entry:
         now: datetime,
     ) -> Self:
         notebooks, due = grades.notebooks, grades.learner.deadline(assignment.due)
-        is_due = due is None or now > due + grace
+        end = due or Window.of(assignment, grades.learner).closes
+        is_due = now > end + grace if end else not (assignment.opens and now < assignment.opens)
 
         def counts(one: LearnerGrades) -> bool:
             return one.status != "broken" and (is_due or one.points is not None)

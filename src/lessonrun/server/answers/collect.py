@@ -25,14 +25,14 @@ from lessonrun.server.answers.notebooks import saved_notebook
 from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.answers.verdicts import with_code_of
 from lessonrun.server.lesson_ids import lesson_ids
-from lessonrun.server.people import Person, enrol
+from lessonrun.server.people import Person, enrol, leavers
 from lessonrun.server.store import Store, existing_store
 from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED
 from lessonrun.submission.own_files import file_entry
 
 _UNDECIDED = (
-    "More of their work came after their time was up, or after they handed in, and is not graded. "
-    "Decide on it on the class server's page."
+    "More of their work came after their time was up, or after they handed in, or was sent again "
+    "after a restore. It is not graded. Decide on it on the class server's page."
 )
 
 
@@ -40,8 +40,8 @@ _UNDECIDED = (
 class _Collected:
     key: str
     upload: Upload
-    merit: tuple[float, int]
-    """Highest for the last hand-in of a group, or else for its member who has done most."""
+    merit: tuple[bool, int, float]
+    """In a group: whether they handed in, how much they have answered, and when they handed in."""
 
 
 class ServedWork:
@@ -53,7 +53,8 @@ class ServedWork:
         people = enrol(store, Classes(course, lessons).learners)
         self._people = {one.id: one for one in people.values()}
         places = [(name, lesson.id) for name, own in lessons.items() for lesson in own]
-        self._ids, self.warnings = lesson_ids(store, places)
+        self._ids, lost = lesson_ids(store, places)
+        self.warnings = [*lost, *leavers(store)]
 
     def __call__(
         self, assignment: Assignment, lesson: Lesson, roster: Sequence[Learner]
@@ -66,17 +67,9 @@ class ServedWork:
                 learner = rows[person.learner.key]
                 if work := self._collect(sitting, person, learner, assignment, lesson, now):
                     found[learner.key] = work
-            else:
-                self.warnings.append(
-                    f"{assignment.name}: the class server has work by someone who is no longer on "
-                    f"the roster, first enrolled as {self._seed(sitting)}."
-                )
         with store.transaction():
             store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
         return dict(_for_groups(found, roster if assignment.groups else ()))
-
-    def _seed(self, sitting: Sitting) -> str:
-        return str(self._store.sql("SELECT seed FROM people WHERE id = ?", sitting.person)[0][0])
 
     def _collect(
         self,
@@ -89,12 +82,12 @@ class ServedWork:
     ) -> _Collected | None:
         events = [one for one in events_of(self._store, sitting.id) if one.received <= now]
         window = sitting.window(assignment, learner)
-        cut = cutoff(events, window, self._course.late.grace, sitting.decisions)
+        cut = cutoff(events, window, self._course.late.grace, sitting.decisions, sitting.resent)
         if not (cut.finished or cut.undecided):
             return None
         counted = [one for one in events if one.received <= cut.until]
         handed_in = max((one.received for one in counted if one.type == "hand-in"), default=0)
-        notes = [] if handed_in else ["They did not press Hand in."]
+        notes = [] if sitting.handed_in else ["They did not press Hand in."]
         notes += [
             _in_words(one.who, one.counts) for one in sitting.decisions if one.until > cut.own_until
         ]
@@ -115,9 +108,8 @@ class ServedWork:
             notes=tuple(dict.fromkeys(notes)),
             doubt=_UNDECIDED if cut.undecided else None,
         )
-        return _Collected(
-            learner.key, upload, (handed_in, sum(e.type == "attempt" for e in counted))
-        )
+        worked_on = len({one.question for one in counted if one.is_change})
+        return _Collected(learner.key, upload, (bool(handed_in), worked_on, handed_in))
 
     def _hand_in(self, sitting: Sitting, person: Person, lesson: Lesson, until: float) -> bytes:
         """Write the learner's cells, with the server's journal and its word on whose they are."""
@@ -181,6 +173,11 @@ def _for_groups(
             best = max(theirs, key=lambda one: one.merit)
             others = ", ".join(one.key for one in theirs if one is not best)
             said = [f"The work of {best.key} was graded, and not that of {others}."] * bool(others)
+            said += [
+                f"{one.key} has answered more, and has not handed in."
+                for one in theirs
+                if one.merit[1] > best.merit[1]
+            ]
             upload = replace(
                 best.upload,
                 notes=(*best.upload.notes, *said),

@@ -19,6 +19,7 @@ class Event(NamedTuple):
     """An entry's, or `notebook`."""
     written: str
     """When their computer says that it happened."""
+    question: str | None = None
 
     @property
     def is_change(self) -> bool:
@@ -38,17 +39,24 @@ class Cutoff:
 
 
 def events_of(store: Store, sitting: int) -> list[Event]:
-    query = """SELECT received, type, written FROM entries
-        WHERE sitting = ?1 AND (is_work OR type = 'hand-in')
-        UNION ALL SELECT max(changed, min(received)), 'notebook', min(saved_at) FROM notebooks
+    query = """SELECT received, type, written, json_extract(entry, '$.checkpointId')
+        FROM entries WHERE sitting = ?1 AND (is_work OR type = 'hand-in')
+        UNION ALL SELECT max(changed, min(received)), 'notebook', min(saved_at), NULL FROM notebooks
         WHERE sitting = ?1 AND changed IS NOT NULL GROUP BY changed"""
-    return sorted(map(Event._make, store.sql(query, sitting)))
+    return sorted(map(Event._make, store.sql(query, sitting)), key=lambda one: one.received)
 
 
 def cutoff(
-    events: Sequence[Event], window: Window, grace: timedelta, decisions: Sequence[Decision] = ()
+    events: Sequence[Event],
+    window: Window,
+    grace: timedelta,
+    decisions: Sequence[Decision] = (),
+    resent: float | None = None,
 ) -> Cutoff:
+    """Say what counts. `resent` is when they began to send again what a restored store lacked."""
     closing = window.last_moment.timestamp() if window.last_moment else math.inf
+    if resent and window.due and resent > (deadline := (window.due + grace).timestamp()):
+        closing = min(closing, max(deadline, resent - 1))  # It may have been on time.
     own_until = until = min(closing, _meant_to_count(events, closing, window.due, grace))
     finished = _last_change(events, until)
     if finished and window.due and window.closes and window.closes <= window.due + grace:

@@ -54,6 +54,11 @@ class ServerJournal:
         query = "SELECT number FROM entries WHERE sitting = ? AND id = ?"
         return next((number for (number,) in self._store.sql(query, self._sitting, entry_id)), 0)
 
+    def latest_like(self, entry: Entry) -> Entry | None:
+        """Return the last word on the same answer or file."""
+        topic = _topic(entry)
+        return next((one for one in reversed(self.entries) if topic and _topic(one) == topic), None)
+
     def progress(self, own: OwnLesson) -> Progress:
         if self._progress is None or self._progress.questions is not own.questions:
             self._progress = Progress((), own.questions, own.lesson.settings.counts)

@@ -36,6 +36,10 @@ class Sitting(NamedTuple):
     """When anything last happened that could change their grade."""
     handed_in: float | None
     released: float | None
+    """When their marks were first shown, which closed the lesson for them."""
+    is_shown: bool
+    resent: float | None
+    """When their computer last proved to have work that the store had lost."""
     revision: int
     size: int
     decided: str

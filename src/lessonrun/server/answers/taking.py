@@ -1,7 +1,7 @@
 """Take in what a learner sends. Only their answers are believed, and never what they were told."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lessonrun.authoring.update_questions import Asked, MergedQuestions
@@ -17,7 +17,7 @@ from lessonrun.server.answers.journal import ServerJournal
 from lessonrun.server.answers.sitting import Sitting, moment
 from lessonrun.server.answers.verdicts import is_slow, verdict
 from lessonrun.server.edition import OwnLesson
-from lessonrun.submission.attempts import LATE, QUEUED, WAITING
+from lessonrun.submission.attempts import LATE, QUEUED, WAITING, takes_best
 from lessonrun.submission.own_files import latest_files
 from lessonrun.submission.progress import Progress
 from lessonrun.submission.submitting import repeats, unmarked
@@ -47,11 +47,38 @@ class Taking:
     cells: Sequence[dict[str, Any]] = ()
     seen: int = 0
     """The highest number that the learner's computer had seen."""
+    sent: Collection[str] = ()
+    """The ids of the entries in its request."""
     queued: list[str] = field(default_factory=list)
 
     def take(self, sent: Entry) -> None:
+        """Add an entry. What was done offline gives way to what was done elsewhere since."""
         entry = Entry(**sent.model_dump(include={"id", "at", "type", "checkpoint_id", "answer"}))
-        question, told = self.own.questions.get(str(entry.checkpoint_id)), sent.result or {}
+        later = self._overtakes(self.journal.latest_like(entry), entry)
+        if later and (entry.type != "attempt" or self._is_outranked(entry)):
+            self.journal.add(_with(entry, type="file" if entry.type == "file" else "draft"))
+        else:
+            self._take(entry, sent.result or {})
+        if later:
+            again = later.model_dump(include={"at", "checkpoint_id", "answer"})
+            self.journal.add(Entry(type="file" if entry.type == "file" else "draft", **again))
+
+    def _overtakes(self, other: Entry | None, entry: Entry) -> Entry | None:
+        """Return the other entry if it was made later, on another computer."""
+        is_unseen = other and (other.number or 0) > self.seen and other.id not in self.sent
+        return other if other and is_unseen and other.at > entry.at else None
+
+    def _is_outranked(self, attempt: Entry) -> bool:
+        """Whether a later attempt would have counted in its place, had they come in order."""
+        question = self.own.questions.get(str(attempt.checkpoint_id))
+        if question is None or takes_best(question.spec, self._progress.counts):
+            return False
+        attempts = self._progress.history.questions[question.id].attempts
+        counting = (one for one in attempts if one.may_count or one.told == QUEUED)
+        return any(self._overtakes(one.entry, attempt) for one in counting)
+
+    def _take(self, entry: Entry, told: Mapping[str, Any]) -> None:
+        question = self.own.questions.get(str(entry.checkpoint_id))
         if entry.type == "ran":
             self.journal.add(_with(entry, result={"ran": bool(told.get("ran"))}))
         elif entry.type == "hand-in":
@@ -76,17 +103,9 @@ class Taking:
         return self.window.is_closed(moment(self.now))
 
     def _draft(self, entry: Entry) -> None:
-        """Keep a draft. One that was typed offline gives way to what was typed elsewhere since."""
-        latest = self._progress.history.questions[str(entry.checkpoint_id)].latest
-        before = latest and latest.entry
-        is_stale = before and (before.number or 0) > self.seen and before.at > entry.at
-        answer = (before and before.answer) or {}
-        is_work = entry.answer != answer and not (is_stale or is_blank([entry.answer, answer]))
+        before = self._progress.answer(str(entry.checkpoint_id))
+        is_work = entry.answer != before and not is_blank([entry.answer, before])
         self.journal.add(_with(entry, type="draft"), is_work=is_work)
-        if before and is_stale:
-            self.journal.add(
-                Entry(type="draft", checkpoint_id=entry.checkpoint_id, answer=answer, at=before.at)
-            )
 
     def _attempt(self, entry: Entry, question: Question) -> None:
         progress, last = self._progress, self._progress.last_attempt(question.id)
@@ -187,7 +206,13 @@ def judge_queued(
 
 def correct(journal: ServerJournal, old: OwnLesson, new: OwnLesson) -> None:
     """Bring a learner's attempts into line with a corrected lesson, as an update of a copy does."""
-    asked = Asked.in_lesson(old.whole, old.questions), Asked.in_lesson(new.whole, new.questions)
+    # A variant's keys may have been worked out afresh. Its attempts say what they were judged by.
+    judged_by = {one.checkpoint_id: one.version for one in journal.entries if one.version}
+    was = {n: replace(q, version=judged_by.get(n, q.version)) for n, q in old.questions.items()}
+    asked = (
+        Asked.in_lesson(old.whole, was if old.unfit else old.questions),
+        Asked.in_lesson(new.whole, new.questions),
+    )
     for entry in MergedQuestions(new.lesson, *asked, journal.entries, False).entries:
         journal.add(numbered_hint(entry, journal.progress(new)) if entry.type == "hint" else entry)
 

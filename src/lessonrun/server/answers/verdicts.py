@@ -27,6 +27,11 @@ NOT_SCORED = unmarked(
     "Could not be scored",
     "This is no fault of the answer, which is kept and uses no attempt. Try again later.",
 )
+_OLD_FILES = unmarked(
+    "incomplete",
+    "Not checked",
+    "The lesson's files have changed. Get the update, and run it again. No attempt was used.",
+)
 
 _log = logging.getLogger(__name__)
 
@@ -52,6 +57,8 @@ def verdict(
         return refusal
     if question.spec.withholds_verdict:
         return deferred(question, answer)
+    if question.id in own.unfit:
+        return _OLD_FILES
     try:
         if not question.spec.case_suite:
             result = judge_answer(question, answer, evidence, used)

@@ -35,21 +35,23 @@ def late_work(service: Service, offered: Offered, found: list[Sitting]) -> Itera
         if not (window.first_deadline and moment(sitting.changed or 0) > window.first_deadline):
             continue
         events, decisions = events_of(service.store, sitting.id), sitting.decisions
-        cut = cutoff(events, window, grace, decisions)
+        cut = cutoff(events, window, grace, decisions, sitting.resent)
         if cut.undecided or any(one.until > cut.own_until for one in decisions):
             until = cut.undecided[-1].received if cut.undecided else decisions[-1].until
-            later = [one for one in events if cut.own_until < one.received <= until]
+            earlier = [one for one in decisions if one.until < until and one.counts != "no"]
+            since = max([cut.own_until, *(one.until for one in earlier)])
+            later = [one for one in events if since < one.received <= until]
             yield {
                 "person": sitting.person,
                 "name": learner.shown_name,
                 "until": until,
                 "came": moment(until),
                 "written": max((one.written for one in later), default=None),
-                "end": moment(cut.own_until),
+                "end": moment(since),
                 "hasDueDate": bool(window.due),
                 "decision": None if cut.undecided else decisions[-1].model_dump(),
                 "work": [
-                    *_answers(service, offered, sitting, cut.own_until),
+                    *_answers(service, offered, sitting, since),
                     *["Changes to the notebook's cells"] * any(e.type == "notebook" for e in later),
                 ],
             }
@@ -62,10 +64,10 @@ def decide(service: Service, offered: Offered, asked: Deciding, who: str, now: f
     with service.store.transaction():
         if not (found := sittings(service.store, offered.id, asked.person)):
             raise Refusal("That learner has no work on this lesson.")
-        # It is about all that the page showed, which takes in any earlier decision.
-        update_sitting(
-            service.store, found[0].id, decisions=json.dumps([decision.model_dump()]), touched=now
-        )
+        # Those about earlier work stand.
+        kept = [*(one for one in found[0].decisions if one.until < asked.until), decision]
+        text = json.dumps([one.model_dump() for one in kept])
+        update_sitting(service.store, found[0].id, decisions=text, touched=now)
 
 
 def _answers(service: Service, offered: Offered, sitting: Sitting, after: float) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from lessonrun.server.answers.sitting import Sitting, sittings
+from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.classroom import Offered
 from lessonrun.server.errors import Refusal
 from lessonrun.server.service import Service
@@ -45,7 +45,8 @@ def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) 
         "active": sum((one.changed or 0) > now - _ACTIVE_SECONDS for one in found),
         "handedIn": sum(bool(one.handed_in) for one in found),
         "ungraded": sum(bool(one.changed) and (one.touched or 0) > collected for one in found),
-        "released": sum(bool(one.released) for one in found),
+        "released": sum(one.is_shown for one in found),
+        "withdrawn": sum(bool(one.released) and not one.is_shown for one in found),
         "isGraded": service.gradebooks.version(offered.gradebook) != "none",
         "hasVariants": bool(offered.lesson.variant and offered.lesson.variant.values),
         "undecided": sum(not one["decision"] for one in late),
@@ -55,7 +56,9 @@ def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) 
     if not names:
         return page
     people = {"late": late[:_MOST_NAMED], "regrades": regrades[:_MOST_NAMED]}
-    return page | {"people": people | _who(offered, found) | {"stuck": _stuck(service, offered)}}
+    return page | {
+        "people": people | _who(offered, found, now) | {"stuck": _stuck(service, offered)}
+    }
 
 
 def _questions(service: Service, offered: Offered) -> Iterator[dict[str, Any]]:
@@ -90,12 +93,17 @@ def _started(offered: Offered, found: list[Sitting]) -> set[int]:
     return {one.person for one in found if one.changed or offered.assignment.time_limit}
 
 
-def _who(offered: Offered, found: list[Sitting]) -> dict[str, Any]:
+def _who(offered: Offered, found: list[Sitting], now: float) -> dict[str, Any]:
     started = _started(offered, found)
     handed_in = {one.person for one in found if one.handed_in}
+    windows = {
+        one.person: one.window(offered.assignment, offered.roster[one.person]) for one in found
+    }
+    closed = {person for person, window in windows.items() if window.is_closed(moment(now))}
     groups = {
         "notStarted": offered.roster.keys() - started - handed_in,
-        "working": started - handed_in,
+        "working": started - handed_in - closed,
+        "outOfTime": (started & closed) - handed_in,
         "handedIn": handed_in,
     }
     return {name: sorted(offered.roster[n].shown_name for n in own) for name, own in groups.items()}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Literal
 
 from lessonrun.course.people.identity import recognise
 from lessonrun.course.people.learner import Learner
@@ -15,6 +16,7 @@ from lessonrun.grading.gradebook.totals import ClassGrades, LearnerGrades, Quest
 from lessonrun.grading.reports.rich_grade import RichGrade
 from lessonrun.questions.marks import note
 from lessonrun.records.cell import timestamp
+from lessonrun.records.formats import Document
 from lessonrun.records.result import Feedback
 from lessonrun.remote.protocol import Marks, QuestionMark, Regrade
 from lessonrun.render.markdown import may_have_markup
@@ -41,7 +43,16 @@ def collected_at(service: Service, offered: Offered) -> float:
     return float(service.store.sql("SELECT collected FROM lessons WHERE id = ?", offered.id)[0][0])
 
 
-def release(service: Service, offered: Offered, now: float) -> dict[str, int]:
+class Releasing(Document):
+    anyway: bool = False
+    """Also to those with answers still to review, and those who could still hand in."""
+
+
+class Withdrawing(Document):
+    reopen: bool = False
+
+
+def release(service: Service, offered: Offered, asked: Releasing, now: float) -> dict[str, int]:
     """Release the marks of those who have finished. Count them, and those held back, by cause."""
     store, outcomes, ready = service.store, Counter[str](), []
     by_person = {one.person: one for one in sittings(store, offered.id)}
@@ -54,31 +65,38 @@ def release(service: Service, offered: Offered, now: float) -> dict[str, int]:
             raise Refusal("Grading has not finished. Wait for it, or grade again.")
         for person, learner in offered.roster.items():
             sitting, sheet = by_person.get(person), _sheet_of(grades, learner)
-            team = {learner.key, *(one.key for one in grades.teammates(learner.key))}
-            if sitting and sitting.released:
+            if sitting and sitting.is_shown:
                 continue
+            team = {learner.key, *(one.key for one in grades.teammates(learner.key))}
+            time = _time_left(offered, learner, sitting, now)
+            has_sent = team & handed_in or (sheet and sheet.receipt.timed_by != "server")
             if sitting and (sitting.touched or 0) > collected and sitting.changed:
                 outcomes["ungraded"] += 1
             elif sheet is None or sheet.points is None:
                 outcomes["noGrade"] += 1
-            elif _is_at_work(offered, learner, sitting, now) and not _has_sent(
-                sheet, team & handed_in
-            ):
+            elif time == "in time" and not has_sent:
                 outcomes["working"] += 1
+            elif time == "open" and not (has_sent or asked.anyway):
+                outcomes["notHandedIn"] += 1
+            elif sheet.status == "needs-review" and not asked.anyway:
+                outcomes["toReview"] += 1
             else:
                 ready.append(person)
     with store.transaction():
         for person in ready:
             add_sitting(store, offered.id, person, offered.edition.name, now)
-            query = "UPDATE sittings SET released = ? WHERE lesson = ? AND person = ?"
+            query = """UPDATE sittings SET is_shown = 1, released = coalesce(released, ?)
+                WHERE lesson = ? AND person = ?"""
             store.sql(query, now, offered.id, person)
     service.gradebooks.look_at(offered.gradebook)
     return {"released": len(ready), **outcomes}
 
 
-def withdraw(service: Service, offered: Offered) -> None:
+def withdraw(service: Service, offered: Offered, asked: Withdrawing) -> None:
+    """Hide the marks. The lesson stays closed to those who had them, unless it is reopened."""
+    query = "UPDATE sittings SET is_shown = 0, released = iif(?, NULL, released) WHERE lesson = ?"
     with service.store.transaction():
-        service.store.sql("UPDATE sittings SET released = NULL WHERE lesson = ?", offered.id)
+        service.store.sql(query, asked.reopen, offered.id)
 
 
 def marks_for(visit: Visit) -> Marks:
@@ -109,7 +127,7 @@ def ask_for_regrade(visit: Visit, request: Regrade) -> Marks:
 
 @contextmanager
 def _released(visit: Visit) -> Iterator[tuple[ClassGrades, LearnerGrades | None]]:
-    if not visit.sitting.released:
+    if not visit.sitting.is_shown:
         raise Refusal("Your marks have not been released.", HTTPStatus.NOT_FOUND)
     with grades_of(visit.service, visit.offered) as grades:
         yield grades, _sheet_of(grades, visit.person.learner)
@@ -121,15 +139,16 @@ def _sheet_of(grades: ClassGrades, learner: Learner) -> LearnerGrades | None:
     return sheet if sheet and recognise({0: sheet.receipt.learner}, [learner]) else None
 
 
-def _is_at_work(offered: Offered, learner: Learner, sitting: Sitting | None, now: float) -> bool:
+def _time_left(
+    offered: Offered, learner: Learner, sitting: Sitting | None, now: float
+) -> Literal["in time", "open", "closed"]:
+    """Say whether a deadline of theirs is yet to come; or else, whether work is still taken."""
     assignment = offered.assignment
     window = sitting.window(assignment, learner) if sitting else Window.of(assignment, learner)
     end = window.closes or window.due
-    return end is not None and moment(now) <= end
-
-
-def _has_sent(sheet: LearnerGrades, handed_in: set[str]) -> bool:
-    return bool(handed_in) or sheet.receipt.timed_by != "server"
+    if window.is_closed(moment(now)):
+        return "closed"
+    return "in time" if end and moment(now) <= end else "open"
 
 
 def _summary(sheet: LearnerGrades) -> str:

@@ -14,11 +14,11 @@ from lessonrun.remote import protocol
 from lessonrun.remote.protocol import Copy, Exchange, ListedAssignment, ListedLesson, Seat, Welcome
 from lessonrun.server.answers.notebooks import saved_notebook
 from lessonrun.server.answers.sitting import moment, sittings
+from lessonrun.server.beginning import begin, begun_at, restore_beginning
 from lessonrun.server.classroom import Offered
 from lessonrun.server.edition import served_copy
 from lessonrun.server.errors import Refusal
 from lessonrun.server.staff.marks import ask_for_regrade, marks_for
-from lessonrun.server.visit import begin, begun_at
 from lessonrun.server.web.call import Call, Later, Route
 
 LESSON = r"lessons/(\d{1,9})"
@@ -71,7 +71,7 @@ def _listed_lesson(call: Call, offered: Offered) -> ListedLesson:
         title=offered.lesson.title,
         place=PurePosixPath(offered.folder, offered.place).as_posix(),
         handed_in=moment(sitting.handed_in) if sitting and sitting.handed_in else None,
-        has_marks=bool(sitting and sitting.released),
+        has_marks=bool(sitting and sitting.is_shown),
     )
 
 
@@ -117,8 +117,11 @@ def _file(call: Call) -> Path:
 
 
 def _journal(call: Call) -> Document | Later:
-    visit, request = call.visit, call.read(Exchange)
+    request = call.read(Exchange)
     _require_sound(request)
+    if request.began:
+        restore_beginning(call.service, call.person, int(call.parts[0]), request.began)
+    visit = call.visit
     call.charge(sum(one.type == "attempt" and not one.number for one in request.entries))
     reply = visit.exchange(request)
     ready = call.service.queue.emptied(call.person.id)

@@ -21,8 +21,12 @@ def _grade(call: Call) -> Reply:
     return live.course_page(call.service)
 
 
+def _release(call: Call) -> Reply:
+    return marks.release(call.service, call.offered, call.read(marks.Releasing), call.now)
+
+
 def _withdraw(call: Call) -> Reply:
-    marks.withdraw(call.service, call.offered)
+    marks.withdraw(call.service, call.offered, call.read(marks.Withdrawing))
     return {}
 
 
@@ -46,12 +50,7 @@ ROUTES = [
     Route("GET", "course", "staff", lambda call: live.course_page(call.service)),
     Route("POST", "grade", "staff", _grade),
     Route("GET", f"{LESSON}/room", "staff", _room),
-    Route(
-        "POST",
-        f"{LESSON}/release",
-        "staff",
-        lambda call: marks.release(call.service, call.offered, call.now),
-    ),
+    Route("POST", f"{LESSON}/release", "staff", _release),
     Route("POST", f"{LESSON}/withdraw", "staff", _withdraw),
     Route("POST", f"{LESSON}/late", "staff", _decide),
     Route("GET", r"desk/(\d{1,9})/api/([a-z]+)", "staff", _desk),
