@@ -66,7 +66,8 @@ class ClassServer:
         sys.setswitchinterval(0.001)
         _allow_many_connections()
         gc.collect()
-        gc.freeze()  # Looking through the course for garbage would stall every request.
+        gc.freeze()  # Each search for garbage stalls every request, so make them small and rare.
+        gc.set_threshold(50_000, 20, 100)
         stop = threading.Event()
         threading.Thread(target=self._keep_up, args=[stop], daemon=True).start()
         with self._stack, suppress(KeyboardInterrupt):
