@@ -26,6 +26,16 @@ NO_EXTENSION = "--ServerApp.jpserver_extensions=lessonrun=False"
 expect.set_options(timeout=60_000)
 
 
+def cut_power(server):
+    """End a server and its kernels at once."""
+    with suppress(psutil.NoSuchProcess):
+        top = psutil.Process(server.pid)
+        for process in [top, *top.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    server.wait()
+
+
 class Server:
     """A Jupyter server on a course's `work` folder. It can be killed, and started again."""
 
@@ -73,13 +83,7 @@ class Server:
         self.kill()
 
     def kill(self):
-        """End it and its kernels at once, as a power cut would."""
-        with suppress(psutil.NoSuchProcess):
-            server = psutil.Process(self._process.pid)
-            for process in [server, *server.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-        self._process.wait()
+        cut_power(self._process)
 
     def request(self, method, route, **options):
         headers = {"Authorization": f"token {self.token}"} | options.pop("headers", {})

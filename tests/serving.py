@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import sqlite3
 import subprocess
 import time
@@ -10,9 +11,8 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 import httpx
-import psutil
 from handing_in import cell_with, read_csv
-from lab import wait_until
+from lab import cut_power, wait_until
 from support import cli, code, command, question, write_lesson
 
 from lessonrun.authoring.join import fetch_copy, sign_in
@@ -42,6 +42,12 @@ DOUBLE = [
     ),
 ]
 RIGHT = "def double(x):\n    return 2 * x"
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
 
 
 def from_now(**delta):
@@ -114,13 +120,7 @@ class Served:
         assert "Traceback" not in self.log, self.log
 
     def kill(self):
-        """End it and its kernels at once, as a power cut would."""
-        with suppress(psutil.NoSuchProcess):
-            server = psutil.Process(self._process.pid)
-            for process in [server, *server.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-        self._process.wait()
+        cut_power(self._process)
 
     def back_up(self):
         with closing(sqlite3.connect(self.out / "class.sqlite")) as live:

@@ -2,14 +2,17 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from handing_in import read_csv
 from lab import wait_until
-from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT
+from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, Served, free_port
 from support import LESSONS, ROOT, cli, code, question, read_lines, write_lesson
 
 from lessonrun import LessonrunError, load_lesson
+
+SERVED = sorted((Path(__file__).parents[1] / "releases").glob("*/served"))
 
 
 def test_the_copy_has_no_key_and_the_server_judges(serve):
@@ -321,3 +324,16 @@ def test_no_turn_of_a_conversation_can_be_taken_back(serve):
         6,
         0,
     )
+
+
+@pytest.mark.parametrize("stored", SERVED, ids=lambda path: path.parent.name)
+def test_what_an_earlier_release_served_goes_on(stored, tmp_path):
+    """Ash has handed in. Bo has used an attempt, and has an answer that waits to be sent."""
+    served = Served(tmp_path, COLOUR, options=("--port", str(free_port())))
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    with served:
+        for row in read_csv(stored / "links.csv"):
+            assert served.link(row["learner"]).endswith(row["link"].partition("#")[2])
+        assert served.computer("bo").sees("price")["attemptsLeft"] == 1
+        assert served.computer("ash").cell("double") == RIGHT
+        assert served.grade() == {"ash": ("3", "graded"), "bo": ("1", "graded")}

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -14,7 +13,7 @@ import pytest
 from lab import WINDOW, Tab, wait_until
 from peers import PEERS
 from playwright.sync_api import expect
-from serving import COLOUR, ESSAY, Served
+from serving import COLOUR, ESSAY, Served, free_port
 from support import ROOT, needs
 
 PROXY = PEERS and PEERS / "proxy/node_modules/.bin"
@@ -42,12 +41,6 @@ c.JupyterHub.log_level = "DEBUG"
 """
 # The learners' Jupyter is this Python's, which has lessonrun, and it borrows the hub's package.
 SINGLE_USER = "import sys; sys.path.append({0!r}); from jupyterhub.singleuser import main; main()"
-
-
-def free_port():
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        return free.getsockname()[1]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lessonrun.questions.judging import Question
 from lessonrun.records.journal import Entry
@@ -19,6 +19,15 @@ from lessonrun.submission.progress import Progress
 _MOST_IN_MEMORY = 1000
 
 
+class _Unsaved(NamedTuple):
+    entry: Entry
+    is_work: bool
+    cells: Sequence[Any] | None = None
+    """For an attempt that joins the queue, those that it is to be run in."""
+    settles: bool = False
+    """It takes the place of a queued attempt."""
+
+
 class ServerJournal:
     """Entries are added within `editing`, and are on disk, all or none, when that ends."""
 
@@ -27,8 +36,7 @@ class ServerJournal:
         self._store, self._sitting = store, sitting
         self._entries: list[Entry] | None = None
         self._progress: Progress | None = None
-        self._unsaved: list[tuple[Entry, bool]] = []
-        self._queued: dict[str, Sequence[Any] | None] = {}
+        self._unsaved: list[_Unsaved] = []
 
     @property
     def entries(self) -> list[Entry]:
@@ -39,7 +47,7 @@ class ServerJournal:
 
     @property
     def has_new_work(self) -> bool:
-        return any(is_work for _, is_work in self._unsaved)
+        return any(one.is_work for one in self._unsaved)
 
     def stored(self, after: int = 0, also: Collection[str] = ()) -> list[Entry]:
         """Read the entries that follow a number and still stand, and those with these ids."""
@@ -79,7 +87,7 @@ class ServerJournal:
                 self._entries = None
                 raise
             finally:
-                self._unsaved, self._queued = [], {}
+                self._unsaved = []
 
     def add(self, entry: Entry, *, is_work: bool = False) -> None:
         """Number an entry. It `is_work` if the learner has changed something by it."""
@@ -89,18 +97,17 @@ class ServerJournal:
         topic = _topic(entry)
         kept = (one for one in self.entries if not (_gives_way(one) and _topic(one) == topic))
         self._entries = [*kept, entry]
-        self._unsaved.append((entry, is_work))
+        self._unsaved.append(_Unsaved(entry, is_work))
 
     def queue(self, entry: Entry, cells: Sequence[Any]) -> None:
         """Add an attempt that is to be judged later, with the cells that it is to be run in."""
         self.add(entry, is_work=True)
-        self._queued[entry.id] = cells
+        self._unsaved[-1] = self._unsaved[-1]._replace(cells=cells)
 
     def settle(self, entry: Entry) -> None:
         """Replace a queued attempt by what came of it."""
         self._entries = [entry if one.id == entry.id else one for one in self.entries]
-        self._unsaved.append((entry, entry.type == "attempt"))
-        self._queued[entry.id] = None
+        self._unsaved.append(_Unsaved(entry, entry.type == "attempt", settles=True))
 
     def cells_for(self, entry_id: str) -> list[dict[str, Any]]:
         query = "SELECT cells FROM queued WHERE sitting = ? AND entry = ?"
@@ -113,21 +120,17 @@ class ServerJournal:
     def _save(
         self, sitting: Sitting, own: OwnLesson, now: float, columns: Mapping[str, object]
     ) -> None:
-        added = [
-            (one, is_work)
-            for one, is_work in self._unsaved
-            if self._queued.get(one.id, ()) is not None
-        ]
+        added = [one for one in self._unsaved if not one.settles]
         changes = dict(columns) | ({"touched": now} if self._unsaved else {})
-        changes |= {"changed": now} if any(is_work for _, is_work in added) else {}
-        changes |= {"handed_in": now} if any(one.type == "hand-in" for one, _ in added) else {}
+        changes |= {"changed": now} if any(one.is_work for one in added) else {}
+        changes |= {"handed_in": now} if any(one.entry.type == "hand-in" for one in added) else {}
         standings = [
             standing_row(self.progress(own), question)
             for question in self._asked_about(own.questions)
         ]
         store = self._store
         with store.transaction():
-            size = sum(self._write(entry, is_work, now) for entry, is_work in self._unsaved)
+            size = sum(self._write(one, now) for one in self._unsaved)
             update_sitting(store, sitting.id, **changes)
             store.sql("UPDATE sittings SET size = size + ? WHERE id = ?", size, sitting.id)
             if "handed_in" in changes:
@@ -139,20 +142,20 @@ class ServerJournal:
 
     def _asked_about(self, questions: Mapping[str, Question]) -> list[Question]:
         """List the questions whose standing the unsaved entries may have changed."""
-        telling = (one for one, _ in self._unsaved if not _gives_way(one) or one.id in self._queued)
+        telling = (one.entry for one in self._unsaved if one.settles or not _gives_way(one.entry))
         return [questions[n] for n in {str(one.checkpoint_id) for one in telling} if n in questions]
 
-    def _write(self, entry: Entry, is_work: bool, now: float) -> int:
+    def _write(self, unsaved: _Unsaved, now: float) -> int:
+        entry, is_work, cells, settles = unsaved
         sql, sitting, text = self._store.sql, self._sitting, json.dumps(entry.to_json())
-        cells = self._queued.get(entry.id, ())
-        if cells is None:
+        if settles:
             sql("DELETE FROM queued WHERE sitting = ? AND entry = ?", sitting, entry.id)
             query = (
                 "UPDATE entries SET entry = ?, type = ?, is_work = ? WHERE sitting = ? AND id = ?"
             )
             sql(query, text, entry.type, is_work, sitting, entry.id)
             return len(text)
-        if entry.id in self._queued:
+        if cells is not None:
             sql("INSERT INTO queued VALUES (?, ?, ?)", sitting, entry.id, json.dumps(cells))
         topic = json.dumps(_topic(entry))
         query = (

@@ -1,0 +1,1 @@
+{"roster": "roster.csv", "timezone": "UTC", "staff": ["Marker"], "assignments": {"hw": {"lessons": ["lessons/hw.ipynb"]}}}
