@@ -137,3 +137,10 @@ def test_people_are_recognised_though_their_ids_change():
     swapped = [row("s2", "Ash Tree"), row("s1", "Bo Reed"), row("oak", "Cy Elm", "C@x.org")]
     assert recognise(known, swapped) == {"s2": 1, "s1": 2, "oak": 3}
     assert recognise(known, [row("s9", "Ash Tree"), row("s2", "Bo Fir")]) == {"s2": 2}
+
+
+def test_a_former_id_does_not_take_the_work_of_someone_who_is_still_there():
+    ash, bo = (Learner(key=key, name=key.title(), on_roster=True) for key in ("ash", "bo"))
+    heir = Learner(key="cy", name="Cy", former_id="bo", on_roster=True)
+    assert recognise({1: ash, 2: bo}, [ash, heir]) == {"ash": 1, "cy": 2}
+    assert recognise({1: ash, 2: bo}, [ash, bo, heir]) == {"ash": 1, "bo": 2}

@@ -179,7 +179,9 @@ def test_what_was_done_offline_does_not_replace_later_work_from_another_computer
     (home.work / "lessons/tools.py").write_text("SIZE = 2\n")
     home.answer("doubling"), home.hand_in()
 
-    assert "double = None" in str(train.start().updates[0].changes)
+    train.path.touch()  # It was saved later, for the sake of something else.
+    said = str(train.start().updates[0].changes)
+    assert all(words in said for words in ("double = None", "you handed in", "tools.py.other"))
     for one in (train, home):
         price = one.sees("price")
         assert (price["result"]["status"], price["attemptsLeft"]) == ("correct", 1)
@@ -187,6 +189,36 @@ def test_what_was_done_offline_does_not_replace_later_work_from_another_computer
         assert (one.work / "lessons/tools.py").read_text() == "SIZE = 2\n"
     assert (train.work / "lessons/tools.py.other").read_text() == "SIZE = 1\n"
     assert served.grade()["ash"] == ("4", "graded")
+
+    (home.work / "lessons/tools.py").write_text("SIZE = 3\n"), home.sees()
+    (train.work / "lessons/tools.py").write_text("SIZE = 4\n"), train.start()
+    assert (train.work / "lessons/tools.py.other").read_text() == "SIZE = 3\n"
+    third = served.computer("ash", "third").work / "lessons"
+    assert {one.name: one.read_text() for one in third.glob("tools*")} == {"tools.py": "SIZE = 4\n"}
+
+
+def test_data_that_no_longer_gives_the_key_is_not_served(serve, tmp_path):
+    served, data = serve(COLOUR), tmp_path / "lessons/data.txt"
+    data.write_text("60")
+    total = {"kind": "number", "answer": {"from": "load", "after": "Total"}}
+    cells = code("print('Total', open('data.txt').read())", "load"), question("total", total)
+    served.teach(*cells, files=["data.txt"])
+    cli("check", "--update", tmp_path / "lessons/hw.ipynb"), served.kill(), served.start()
+    data.write_text("65")
+    wait_until(lambda: "another key for total" in served.log)
+    ash = served.computer("ash")
+    assert ash.answer("total", (ash.work / "lessons/data.txt").read_text()) == "correct"
+    cli("check", "--update", tmp_path / "lessons/hw.ipynb"), served.plan()
+    assert ash.start().answer("total", 65) == "correct"
+
+
+def test_those_who_came_after_a_backup_keep_their_links_and_work(serve):
+    served = serve(COLOUR, roster="ash")
+    served.back_up(), served.enrol("learner\nash\ngus"), served.enrol("learner\nash\nfay\ngus")
+    gus, fay = served.computer("gus"), served.computer("fay")
+    gus.answer("colour", "Teal"), fay.answer("colour", "Red")
+    served.restore(), gus.start(), fay.start()
+    assert [served.grade()[name][0] for name in ("gus", "fay")] == ["1", "0"]
 
 
 def test_a_key_from_new_data_costs_no_attempt(serve, tmp_path):

@@ -80,6 +80,11 @@ def test_a_new_name_and_login_keep_a_learners_work(serve):
         assert "al" not in grades
     assert served.computer("ak").sees("colour")["result"]["status"] == "correct"
 
+    for former in ("", "bj", "bj", ""):
+        served.enrol(f"login,name,email,former id\nbj,Bo Marsh,bm@x.edu,{former}\n")
+        grades = served.grade()
+    assert grades["bj"] == ("1", "graded")
+
 
 def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
     served = serve(

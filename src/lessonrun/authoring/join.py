@@ -12,6 +12,7 @@ from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.files import files_under, write_atomic
 from lessonrun.lesson.load import lesson_settings, load_lesson
+from lessonrun.lesson.merge.note import Change
 from lessonrun.lesson.notebook import Notebook, read_notebook, tidied, write_notebook
 from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import journal_for
@@ -86,6 +87,8 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
     if courier.mirror.is_behind(courier.deliver_journal()):
         update.changes += courier.mirror.bring_in(link, update.path, release, edited)
     courier.deliver()
+    submit = lesson_settings(release["metadata"], update.path).submit
+    update.changes += map(Change, OwnFiles(update.path.parent, submit, {}).clashes())
     return update
 
 

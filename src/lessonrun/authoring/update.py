@@ -158,8 +158,9 @@ class Update:
             now = digests[relative(file, lesson.path.resolve().parent)]
             theirs = file_digest(place) if place.exists() else None
             is_edited = theirs is not None and theirs not in (was, now)
+            is_first = not self._old and name in restored  # No starter was here before.
             if lesson.takes(name) and (is_edited or name in restored):
-                self._keep_own_file(place, content if was != now else None)
+                self._keep_own_file(place, content if was != now and not is_first else None)
             elif theirs is None:
                 self._files[place] = content
                 if self._old:

@@ -7,6 +7,7 @@ from lessonrun.digests import digest
 from lessonrun.learner.notebook import OpenNotebook
 from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import Journal
+from lessonrun.remote.own_files import OwnFiles
 from lessonrun.remote.protocol import Seat
 from lessonrun.submission.own_files import (
     carried_files,
@@ -58,6 +59,7 @@ def files_digest(journal: Journal) -> str:
 
 def file_warnings(opened: OpenNotebook, journal: Journal) -> Iterator[str]:
     """Name each file that is not handed in as the learner has it here."""
+    yield from OwnFiles(opened.path.parent, opened.settings.submit, {}).clashes()
     kept, here = carried_files(journal.read()), on_disk(opened)
     for name, file in files_in(opened.path.parent, opened.settings.submit).items():
         yield from filter(None, [too_large(name, file.stat().st_size)])

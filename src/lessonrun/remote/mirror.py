@@ -21,7 +21,7 @@ from lessonrun.remote.connection import Refused, as_json, ask
 from lessonrun.remote.protocol import SavedNotebook, Seat, Status
 from lessonrun.remote.sign_in import Link
 
-_CLASH = "You changed the same lines on two computers. The cell has the later. The earlier was:"
+_CLASH = "You changed the same lines on two computers. The cell has those {}. The others:"
 _ELSEWHERE = (
     "You have worked on this notebook on another computer. Its cells are not being sent until "
     "that work is brought in: save, and run `lessonrun start`."
@@ -83,7 +83,7 @@ class Mirror:
     def bring_in(
         self, link: Link, path: Path, release: Notebook | None = None, edited: float | None = None
     ) -> list[Change]:
-        """Merge the server's notebook into the file. Where they clash, the later one stands.
+        """Merge the server's notebook into the file. In a clash, a hand-in or the last save wins.
 
         If the file has just been updated, give the `release` and when it was `edited` before that.
         """
@@ -96,9 +96,11 @@ class Mirror:
             elif released_cells(theirs) != released_cells(mine):
                 raise LessonrunError(_ELSEWHERE)
             is_older = (edited or path.stat().st_mtime) < saved.saved_at.timestamp()
-            later, earlier = (other, mine) if is_older and base else (mine, other)
-            merged = MergedCells(later, earlier, base=base["cells"] if base else None)
-            changes = [Change(_CLASH, one.code) for one in merged.changes if one.code]
+            is_handed_in = saved.handed_in > self._agreed().revision
+            winner, loser = (other, mine) if is_older or is_handed_in else (mine, other)
+            said = _CLASH.format("that you handed in" if is_handed_in else "that were saved last")
+            merged = MergedCells(winner, loser, base=base["cells"] if base else None)
+            changes = [Change(said, one.code) for one in merged.changes if one.code]
             result = mine | {"cells": merged.cells}
             if changes:
                 backup = Path(BACKUPS, f"before-revision-{saved.revision}")

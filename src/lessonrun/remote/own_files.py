@@ -43,6 +43,15 @@ class OwnFiles:
                 if not (is_kept or is_as_released(data, self.released.get(name))):
                     yield file_entry(name, data).model_copy(update={"at": timestamp(when)})
 
+    def clashes(self) -> Iterator[str]:
+        """Yield a warning for each file that has another version beside it."""
+        for name in files_in(self.folder, self.submit):
+            if Path(self.folder, name + _OTHER).exists():
+                yield (
+                    f"You changed {name} on two computers, and the earlier is {name}{_OTHER}. Take "
+                    "from it what you need, and delete it."
+                )
+
     def write(
         self, arrived: Sequence[Entry], sent: Sequence[Entry], journal: Sequence[Entry]
     ) -> None:

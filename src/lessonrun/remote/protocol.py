@@ -126,6 +126,8 @@ class SavedNotebook(Document):
     writer: str = Field(max_length=100)
     """Tells one computer's folder from another's."""
     saved_at: AwareDatetime
+    handed_in: int = 0
+    """From the server, the last revision that was handed in."""
 
 
 class QuestionMark(Document):

@@ -154,9 +154,14 @@ def variant_with_keys(lesson: Lesson, learner: str | None, execute: Execute) -> 
     own = variant_of(lesson, learner)
     if not (own.variant and own.settings.learner and own.sources):
         return own
-    cells = execute(Plan(solution_steps(own, recorded=own.sources))).cells()
+    return with_fresh_keys(own, execute)
+
+
+def with_fresh_keys(lesson: Lesson, execute: Execute) -> Lesson:
+    """Run a lesson, and take its computed keys from that run in place of its reference records."""
+    cells = execute(Plan(solution_steps(lesson, recorded=lesson.sources))).cells()
     records = {one.record.checkpoint_id: one.record for _, one in cells if one.record}
-    return variant_of(lesson, learner, records)
+    return variant_of(lesson, lesson.settings.learner, records)
 
 
 def judging_code(spec: Spec) -> list[str]:

@@ -26,7 +26,7 @@ from lessonrun.lesson.model import Lesson
 from lessonrun.lesson.notebook import Notebook, read_notebook
 from lessonrun.runner.execute import prove_sandbox
 from lessonrun.scoring.scorers import require_scorers
-from lessonrun.server.edition import Edition, Execution, Executor, form_of
+from lessonrun.server.edition import Edition, Execution, Executor, form_of, require_current_keys
 from lessonrun.server.lesson_ids import lesson_ids
 from lessonrun.server.people import LINKS, STAFF_LINKS, Person, enrol, leavers
 from lessonrun.server.served_files import ServedFiles
@@ -154,6 +154,9 @@ class Classroom:
         has_cases = any(one.spec.case_suite for one in lesson.questions.values())
         if has_cases or (lesson.variant and lesson.sources):
             executor.workers() if self._where.cluster else prove_sandbox(executor.workspace)
+        is_new = not self._store.sql("SELECT 1 FROM editions WHERE digest = ?", name)
+        if is_new and lesson.sources and not (lesson.variant and lesson.variant.values):
+            require_current_keys(lesson, executor)
         for question in lesson.questions.values():
             question.spec.prepare()
         with self._store.transaction():

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from lessonrun import limits
 from lessonrun.authoring.leaks import leaks_in_copy, refuse
 from lessonrun.authoring.release import deferred_form, learner_copy, without_keys
 from lessonrun.digests import digest
+from lessonrun.errors import LessonrunError
 from lessonrun.lesson.ids import HAND_IN, SET_UP, without_marker
 from lessonrun.lesson.load import dealt, variant_of
 from lessonrun.lesson.model import Lesson
@@ -26,7 +28,7 @@ from lessonrun.runner.places import workers_for
 from lessonrun.runner.plan import Execute, Observations, Plan
 from lessonrun.runner.workers import Workers
 from lessonrun.runner.workspace import Workspace
-from lessonrun.scoring.answer_key import AnswerKey, variant_with_keys
+from lessonrun.scoring.answer_key import AnswerKey, variant_with_keys, with_fresh_keys
 
 _MOST_VARIANTS = 1000
 _IDLE_SECONDS = 900
@@ -170,6 +172,28 @@ def form_of(lesson: Lesson, notebook: Notebook) -> str:
     copy = served_copy(without_keys(lesson), notebook)
     refuse(dealt(lesson), leaks_in_copy(lesson, copy), (), "serve")
     return digest(copy, [split_variant(one["source"]) for one in notebook["cells"]])[:16]
+
+
+def require_current_keys(lesson: Lesson, executor: Executor) -> None:
+    """Refuse a lesson whose files no longer give the keys that its reference records have."""
+
+    def keys(one: Lesson) -> dict[str, str]:
+        return {n: _as_judged(q, one).version for n, q in one.questions.items() if q.sources}
+
+    stored, stale = keys(lesson), []
+    with suppress(LessonrunError):  # It cannot be run here, and `check` is for that.
+        fresh = with_fresh_keys(lesson, executor)
+        if keys(fresh) != stored and not any(one.fault for one in fresh.questions.values()):
+            again = keys(with_fresh_keys(lesson, executor))  # A key may be left to chance.
+            stale = [
+                name for name, key in keys(fresh).items() if stored[name] != key == again[name]
+            ]
+    if stale:
+        executor.stop()
+        raise LessonrunError(
+            f"{lesson.path.name}: running it gives another key for {', '.join(stale)} than its "
+            "reference records have. Run `lessonrun check --update`."
+        )
 
 
 def _as_judged(question: Question, lesson: Lesson) -> Question:

@@ -25,8 +25,9 @@ def lesson_ids(
                 _move_marks(store.folder, was[0][0], *place)
                 store.sql("UPDATE lessons SET assignment = ? WHERE id = ?", place[0], ids[place])
             else:
-                query = "INSERT INTO lessons (assignment, lesson) VALUES (?, ?)"
-                ids[place] = store.insert(query, *place)
+                query = "INSERT INTO lessons (id, assignment, lesson) VALUES (?, ?, ?)"
+                own = store.id_for("lessons", *place) if rows else None
+                ids[place] = store.insert(query, own, *place)
     worked_on = "SELECT 1 FROM sittings WHERE lesson = ? AND changed IS NOT NULL LIMIT 1"
     return ids, [
         f"The class server has work on {lesson!r} of {assignment}, which is not in the course any "

@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,14 +30,15 @@ def enrol(store: Store, roster: Sequence[Learner], *, is_staff: bool = False) ->
     """Give each row of a roster its person, who keeps their work and link if their ids change."""
     with store.transaction():
         known = {one.id: one for one in _everyone(store) if one.is_staff == is_staff}
-        ids = recognise({number: one.learner for number, one in known.items()}, roster)
+        ids = _recognised(store, known, roster)
         people = {}
         for row in roster:
             if old := known.get(ids.get(row.key, 0)):
                 people[old.id] = Person(old.id, continued(old.learner, row), is_staff, old.seed)
             else:
-                query = "INSERT INTO people (is_staff, seed, learner) VALUES (?, ?, ?)"
-                number = store.insert(query, is_staff, row.key, _as_json(row))
+                query = "INSERT INTO people (id, is_staff, seed, learner) VALUES (?, ?, ?, ?)"
+                own = store.id_for("people", is_staff, row.key) if known else None
+                number = store.insert(query, own, is_staff, row.key, _as_json(row))
                 people[number] = Person(number, row, is_staff, row.key)
         for number, old in known.items():
             now = people[number].learner if number in people else departed(old.learner)
@@ -46,9 +47,24 @@ def enrol(store: Store, roster: Sequence[Learner], *, is_staff: bool = False) ->
     return people
 
 
+def _recognised(
+    store: Store, known: Mapping[int, Person], roster: Sequence[Learner]
+) -> dict[str, int]:
+    """Pair rows with people. One who came and went and did nothing, as by a typo, comes last."""
+    at_work = _at_work(store)
+    first = {n: one.learner for n, one in known.items() if one.learner.on_roster or n in at_work}
+    ids = recognise(first, roster)
+    rest = {n: one.learner for n, one in known.items() if n not in first}
+    return ids | recognise(rest, [row for row in roster if row.key not in ids])
+
+
+def _at_work(store: Store) -> set[int]:
+    return {n for (n,) in store.sql("SELECT person FROM sittings WHERE changed IS NOT NULL")}
+
+
 def leavers(store: Store) -> Iterator[str]:
     """Yield a warning for each learner who has work here, and is no longer on the roster."""
-    at_work = {n for (n,) in store.sql("SELECT person FROM sittings WHERE changed IS NOT NULL")}
+    at_work = _at_work(store)
     for one in _everyone(store):
         if one.id in at_work and not one.learner.on_roster:
             yield (

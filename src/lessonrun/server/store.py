@@ -6,13 +6,16 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from lessonrun.digests import digest
 from lessonrun.errors import LessonrunError
 from lessonrun.records.database import Database, connect
 
 FILE = "class.sqlite"
+_LATER_IDS = range(10**6, 10**9 - 10**6)
 
 # Times are the server's own, in seconds since 1970.
 _VERSION_1 = """
@@ -85,6 +88,16 @@ class Store:
     def insert(self, query: str, *values: Any) -> int:
         """Add a row, and return its id."""
         return self._connection.execute(query, values).lastrowid or 0
+
+    def id_for(self, table: str, *names: object) -> int:
+        """Return a free id for a latecomer. A store restored from before they came gives the same.
+
+        Numbering them in order would then give one's link, or work, to another.
+        """
+        first = _LATER_IDS[int(digest(self.class_id, *names), 16) % len(_LATER_IDS)]
+        return next(
+            n for n in count(first) if not self.sql(f"SELECT 1 FROM {table} WHERE id = ?", n)
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

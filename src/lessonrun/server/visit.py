@@ -80,6 +80,9 @@ class Visit:
             raise Refusal("The server's journal is not the one that you had.", HTTPStatus.CONFLICT)
         if new := {one.id: one for one in request.entries if not journal.number_of(one.id)}:
             self._require_room()
+            # They get any version of a file that theirs is about to replace unseen.
+            rivals = (journal.latest_like(one) for one in new.values() if one.type == "file")
+            ids += [one.id for one in rivals if one and (one.number or 0) > request.after]
             self._take(request.model_copy(update={"entries": tuple(new.values())}))
         entries = journal.stored(request.after, ids)
         shown = tuple(for_the_learner(one, self.own) for one in entries)

@@ -24,15 +24,15 @@ def recognise(known: Mapping[int, Learner], roster: Sequence[Learner]) -> dict[s
         for value in _ids(learner):
             holders[value].append(learner)
         bearers[frozenset(words_of(learner.name))].append(learner)
-    heirs = {one.former_id.casefold(): one for one in roster if one.former_id}
+    declared = dict(_declared(known, roster))
     pairs, rows = [], {one.key: one for one in roster}
     for person, old in known.items():
         scores: dict[str, int] = defaultdict(int)
         for value in _ids(old):
             for learner in holders[value]:
                 scores[learner.key] += _EMAIL if "@" in value else _ID
-        if heir := _heir(old, heirs):
-            scores[heir.key] += _DECLARED
+        if person in declared:
+            scores[declared[person]] += _DECLARED
         namesakes = bearers[frozenset(words_of(old.name))] if old.name and scores else []
         for learner in namesakes:
             if learner.key in scores or len(namesakes) == 1:
@@ -79,11 +79,20 @@ def changes(old: Learner, new: Learner) -> Iterator[str]:
         yield f"{old} is now called {new.name}, and is taken to be the same person."
 
 
-def _heir(old: Learner, heirs: Mapping[str, Learner]) -> Learner | None:
-    """Return the row whose `former id` names a learner, or that it has been taken to."""
-    named = next(filter(None, (heirs.get(one.casefold()) for one in old.ids)), None)
-    own = heirs.get(old.former_id.casefold())
-    return own if own and own.key == old.key and old.former_id in old.formerly else named
+def _declared(known: Mapping[int, Learner], roster: Sequence[Learner]) -> Iterator[tuple[int, str]]:
+    """Yield each person whom a row's `former id` names, with that row's key."""
+    for row in (one for one in roster if one.former_id):
+        former, words = row.former_id.casefold(), {*words_of(row.name)}
+        if any(former in map(str.casefold, one.ids) for one in roster if one is not row):
+            continue  # It is someone else's now, and a slip must not give away their work.
+        named = [
+            # Whom it has been taken to mean stands. Else it is the first who had it, and the name.
+            (old.former_id != row.former_id, words.isdisjoint(words_of(old.name)), person)
+            for person, old in known.items()
+            if former in map(str.casefold, (*old.ids, old.former_id))
+        ]
+        if named:
+            yield min(named)[-1], row.key
 
 
 def _is_another(old: Learner, new: Learner) -> bool:

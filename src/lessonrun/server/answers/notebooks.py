@@ -52,7 +52,11 @@ def saved_notebook(store: Store, sitting: int, by: float) -> SavedNotebook | Non
         WHERE sitting = ? AND received <= ? ORDER BY revision DESC LIMIT 1"""
     for revision, writer, saved_at, packed in store.sql(query, sitting, by):
         notebook, when = json.loads(zlib.decompress(packed)), datetime.fromisoformat(saved_at)
-        return SavedNotebook(notebook=notebook, revision=revision, writer=writer, saved_at=when)
+        query = "SELECT max(revision * is_handed_in) FROM notebooks WHERE sitting = ?"
+        ((last,),) = store.sql(query, sitting)
+        return SavedNotebook(
+            notebook=notebook, revision=revision, writer=writer, saved_at=when, handed_in=last
+        )
     return None
 
 

@@ -110,6 +110,8 @@ class Taking:
     def _attempt(self, entry: Entry, question: Question) -> None:
         progress, last = self._progress, self._progress.last_attempt(question.id)
         is_same = last and last.answer == entry.answer and last.told not in ("broken", "incomplete")
+        if question.spec.answer_cell and self.window.is_closed(moment(self.sitting.changed or 0)):
+            is_same = False  # The cell may have held other code at closing.
         if progress.attempts_left(question.id) == 0 or (self._is_closed and is_same):
             self._draft(entry)
         elif self._is_closed:
