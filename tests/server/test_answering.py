@@ -195,6 +195,8 @@ def test_what_was_done_offline_does_not_replace_later_work_from_another_computer
     assert (train.work / "lessons/tools.py.other").read_text() == "SIZE = 3\n"
     third = served.computer("ash", "third").work / "lessons"
     assert {one.name: one.read_text() for one in third.glob("tools*")} == {"tools.py": "SIZE = 4\n"}
+    (tmp_path / "lessons/tools.py").write_text("SIZE, SHAPE = 0, 0\n"), served.plan()
+    assert "SHAPE" in (served.computer("ash", "fourth").work / "lessons/tools.py.new").read_text()
 
 
 def test_data_that_no_longer_gives_the_key_is_not_served(serve, tmp_path):

@@ -73,11 +73,14 @@ def test_a_new_name_and_login_keep_a_learners_work(serve):
     refused = cli("confirm", served.out, "al", "ak")
     assert (refused.returncode, "former id" in refused.stderr) == (2, True)
 
+    served.computer("ak", "second").answer("colour", "Red")
     served.enrol("login,name,email,former id\nbj,Bo Jones,bo@x.edu,\nak,Ash Kim,ak@x.edu,al")
     for _ in range(2):
         grades = served.grade()
         assert grades["ak"] == grades["bj"] == ("1", "graded")
         assert "al" not in grades
+        assert "under two ids" in served.said
+    assert served.staff("lessons/1/room")["questions"][0]["statuses"] == {"correct": 2}
     assert served.computer("ak").sees("colour")["result"]["status"] == "correct"
 
     for former in ("", "bj", "bj", ""):
@@ -98,6 +101,7 @@ def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
     }
     assert "The work of ash was graded, and not that of bo." in served.notes["bo"]
     assert "bo has answered more" in served.notes["bo"]
+    assert served.staff("lessons/1/release", {}) == {"released": 0, "notHandedIn": 3, "noGrade": 1}
     bo.answer("price", 8317.25), bo.answer("colour", "Teal"), bo.hand_in(), ash.hand_in()
     assert served.grade()["cy"] == ("2", "graded")
 

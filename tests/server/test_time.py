@@ -112,7 +112,8 @@ def test_a_restore_restarts_no_clock_and_makes_nobody_late_unseen(serve):
     closes = ash.sees()["server"]["closes"]
     ash.go_offline(), served.restore(), served.plan(due=from_now(hours=-1))
 
-    assert ash.start(begin="hw").sees()["server"]["closes"] == closes
+    assert ash.start().updates
+    assert ash.sees()["server"]["closes"] == closes
     assert served.grade()["ash"][1] == "needs-review"
     (late,) = served.staff("lessons/1/room?names=1")["people"]["late"]
     served.staff("lessons/1/late", {"person": 1, "until": late["until"], "counts": "on-time"})

@@ -11,7 +11,7 @@ const KEEP_UP_MS = 2000;
 const LESSON = "lessonrun-class-lesson";
 const HELD: Record<Held, string> = {
   toReview: "with something still to review",
-  notHandedIn: "who did not hand in, and still could",
+  notHandedIn: "who could still hand in, or whose teammate could",
   working: "whose time is not up",
   ungraded: "with work that is not graded yet",
   noGrade: "with no grade",
@@ -19,7 +19,7 @@ const HELD: Record<Held, string> = {
 
 export class StaffPage {
   readonly element: Child;
-  private readonly lesson = h("select", { "aria-label": "Lesson", onchange: () => this.look() });
+  private readonly lesson = h("select", { "aria-label": "Lesson", onchange: () => this.turnTo() });
   private readonly names = h("input", { type: "checkbox", onchange: () => this.look() });
   private readonly verdicts = h("input", { type: "checkbox", onchange: () => this.look() });
   private readonly find = h("input", {
@@ -81,6 +81,11 @@ export class StaffPage {
 
   private get route(): string {
     return `lessons/${this.lesson.value}`;
+  }
+
+  private turnTo(): Promise<void> {
+    fill(this.news);
+    return this.look();
   }
 
   private async keepUp(): Promise<void> {

@@ -7,6 +7,7 @@ import { remarks, statusChip } from "./verdict";
 export function drawMark(
   view: QuestionView,
   mark: Mark,
+  hasNewerDraft: boolean,
   ask: (why: string) => Promise<Reply>,
 ): Child {
   if (mark.isExcused) return notice("plain lr-mark", "–", "You are excused from this question.");
@@ -15,6 +16,7 @@ export function drawMark(
       ? "Not marked yet"
       : `${rounded(mark.points)} of ${plural(mark.maxPoints, "point")}`,
     mark.points !== null && mark.isProvisional && "Provisional: marking may change this",
+    hasNewerDraft && "For your submitted answer, not the one above",
     mark.wasRegraded && "Looked at again, as you asked",
   ];
   return h(

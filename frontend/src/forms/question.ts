@@ -149,7 +149,9 @@ export class QuestionForm {
       [result, resultIsForAnswer, codeHasChanged, givenBack, mark, trouble],
       () => [
         mark
-          ? drawMark(view, mark, (text) => this.ask({ action: "regrade", text }))
+          ? drawMark(view, mark, Boolean(result && !resultIsForAnswer && !view.cell), (text) =>
+              this.ask({ action: "regrade", text }),
+            )
           : verdict(view, state),
         trouble && notice("warning", "!", trouble),
       ],

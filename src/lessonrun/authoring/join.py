@@ -19,7 +19,7 @@ from lessonrun.records.journal import journal_for
 from lessonrun.remote.connection import ask, fetch
 from lessonrun.remote.courier import Courier, Work
 from lessonrun.remote.own_files import OwnFiles
-from lessonrun.remote.protocol import Begin, Copy, ListedLesson, Seat, Welcome
+from lessonrun.remote.protocol import Begin, Copy, ListedLesson, SavedNotebook, Seat, Welcome
 from lessonrun.remote.sign_in import Link, remember
 from lessonrun.submission.carried import HAND_IN_SUFFIX
 
@@ -33,6 +33,8 @@ def sign_in(link: Link, work: Path, begin: str | None = None) -> Welcome:
             "yourself on the roster."
         )
     remember(link, welcome.class_id, welcome.person, work)
+    if any(one.time_limit and not one.lessons for one in welcome.assignments):
+        welcome = _after_reminding(link, welcome, work)
     if begin is None:
         return welcome
     names = {one.name.casefold(): one.name for one in welcome.assignments}
@@ -72,14 +74,16 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
         )
     edited = path.stat().st_mtime if old else None
     # What waits here was for the lesson as it stands, so it goes before any update.
-    _courier(seat, path, listed.lesson_id, old).deliver_journal()
+    status, elsewhere = _courier(seat, path, listed.lesson_id, old).deliver_journal(), None
+    if status.revision and not old:
+        elsewhere = ask(link, f"lessons/{listed.id}/notebook", SavedNotebook).notebook
     copy = ask(link, f"lessons/{listed.id}/copy", Copy)
     out, release = work / _inside(copy.folder), tidied(copy.notebook)
     with tempfile.TemporaryDirectory(prefix="lessonrun-") as scratch:
         for place, wanted in copy.files.items():
             write_atomic(Path(scratch, _inside(place)), _file(link, listed, out, place, wanted))
         write_notebook(source := Path(scratch, _inside(copy.place)), release)
-        update = Update(load_lesson(source), release, out)
+        update = Update(load_lesson(source), release, out, elsewhere)
         update.write()
     courier = _courier(seat, update.path, listed.lesson_id, read_notebook(update.path))
     if not update.existed:
@@ -90,6 +94,19 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
     submit = lesson_settings(release["metadata"], update.path).submit
     update.changes += map(Change, OwnFiles(update.path.parent, submit, {}).clashes())
     return update
+
+
+def _after_reminding(link: Link, welcome: Welcome, work: Path) -> Welcome:
+    """Tell a server that is back from a backup of the timed lessons that were begun since."""
+    listed = {one.id for assignment in welcome.assignments for one in assignment.lessons}
+    for path in copies_under(work, None):
+        seat = Seat.of(copy := read_notebook(path))
+        if seat and seat.class_id == welcome.class_id and seat.lesson not in listed:
+            with suppress(LessonrunError):
+                name = lesson_settings(copy["metadata"], path).id or path.stem
+                _courier(seat, path, name, copy).deliver_journal()
+                welcome = ask(link, "me", Welcome)
+    return welcome
 
 
 def _courier(seat: Seat, path: Path, lesson_id: str, copy: Notebook | None) -> Courier:

@@ -52,9 +52,14 @@ def refuse(
     if found:
         causes = "\nAlso, ".join(found.values())
         flags = " ".join(f"--allow {shlex.quote(name)}" for name in found)
+        how = (
+            f"list {', '.join(found)} in metadata.lessonrun.allow"
+            if verb == "serve"
+            else f"add {flags}"
+        )
         raise LessonrunError(
             f"{lesson.path}: not {verb.rstrip('e')}ed, because {causes}\n"
-            f"To {verb} it as it is, add {flags}"
+            f"To {verb} it as it is, {how}"
         )
 
 

@@ -70,7 +70,10 @@ def read_copy(path: Path, lesson_id: str) -> Notebook | None:
 class Update:
     """A new release, merged with whatever is in the folder. Only `write` changes anything."""
 
-    def __init__(self, lesson: Lesson, new: Notebook, out: Path) -> None:
+    def __init__(
+        self, lesson: Lesson, new: Notebook, out: Path, earlier: Notebook | None = None
+    ) -> None:
+        """`earlier` is their copy as it is on another computer, if there is none here."""
         self.path, self.notebook = find_copy(lesson, out), new
         self.existed = self.path.exists()
         self.changes: list[Change] = []
@@ -97,7 +100,7 @@ class Update:
             self.changes.append(Change(_MOVED.format(moved.relative_to(out).as_posix())))
         carried = old and old["metadata"]["lessonrun"].get("journal")
         self.journal = journal_for(self.path, lesson.id, carried if type(carried) is list else ())
-        self._merge_files(lesson, released_files(old) if old else {})
+        self._merge_files(lesson, released_files(had) if (had := old or earlier) else {})
         if old:
             self._merge(lesson, old, new)
         elif self.existed:
@@ -158,9 +161,8 @@ class Update:
             now = digests[relative(file, lesson.path.resolve().parent)]
             theirs = file_digest(place) if place.exists() else None
             is_edited = theirs is not None and theirs not in (was, now)
-            is_first = not self._old and name in restored  # No starter was here before.
             if lesson.takes(name) and (is_edited or name in restored):
-                self._keep_own_file(place, content if was != now and not is_first else None)
+                self._keep_own_file(place, content if was != now else None)
             elif theirs is None:
                 self._files[place] = content
                 if self._old:

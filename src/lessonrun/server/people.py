@@ -65,8 +65,15 @@ def _at_work(store: Store) -> set[int]:
 def leavers(store: Store) -> Iterator[str]:
     """Yield a warning for each learner who has work here, and is no longer on the roster."""
     at_work = _at_work(store)
-    for one in _everyone(store):
-        if one.id in at_work and not one.learner.on_roster:
+    everyone = [one for one in _everyone(store) if not one.is_staff]
+    joined = {one.learner.key: one.learner.former_id for one in everyone if one.learner.on_roster}
+    for one in (one for one in everyone if one.id in at_work and not one.learner.on_roster):
+        if former := joined.get(one.learner.key):
+            yield (
+                f"{one.learner} has work on the class server under two ids. That as {former} is "
+                "graded, and their link is that one's. They must redo the rest, in a new folder."
+            )
+        else:
             yield (
                 f"{one.learner} has work on the class server, and is not on the roster. If they "
                 f"are there under another id, give their row {one.learner.key} as its `former id`."

@@ -1,5 +1,6 @@
 """Describe the room for the live page. Unless names are asked for, it has none to give away."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,7 +36,9 @@ def course_page(service: Service) -> dict[str, Any]:
 
 
 def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) -> dict[str, Any]:
-    found = [one for one in sittings(service.store, offered.id) if one.person in offered.roster]
+    every = sittings(service.store, offered.id)
+    found = [one for one in every if one.person in offered.roster]
+    gone = [one.person for one in every if one.person not in offered.roster]
     collected = collected_at(service, offered)
     late = sorted(late_work(service, offered, found), key=lambda one: bool(one["decision"]))
     regrades = list(_regrades(service, offered))
@@ -51,7 +54,7 @@ def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) 
         "hasVariants": bool(offered.lesson.variant and offered.lesson.variant.values),
         "undecided": sum(not one["decision"] for one in late),
         "regrades": len(regrades),
-        "questions": list(_questions(service, offered)),
+        "questions": list(_questions(service, offered, json.dumps(gone))),
     }
     if not names:
         return page
@@ -61,18 +64,18 @@ def lesson_page(service: Service, offered: Offered, now: float, *, names: bool) 
     }
 
 
-def _questions(service: Service, offered: Offered) -> Iterator[dict[str, Any]]:
-    sql = service.store.sql
+def _questions(service: Service, offered: Offered, gone: str) -> Iterator[dict[str, Any]]:
+    sql, enrolled = service.store.sql, "person NOT IN (SELECT value FROM json_each(?))"
     statuses: dict[str, Counter[str]] = defaultdict(Counter)
     stuck, hinted = Counter[str](), Counter[str]()
-    query = """SELECT question, status, count(*), sum(is_stuck), sum(hints > 0) FROM standings
-        WHERE lesson = ? GROUP BY question, status"""
-    for name, status, count, are_stuck, took_hints in sql(query, offered.id):
+    query = f"""SELECT question, status, count(*), sum(is_stuck), sum(hints > 0) FROM standings
+        WHERE lesson = ? AND {enrolled} GROUP BY question, status"""
+    for name, status, count, are_stuck, took_hints in sql(query, offered.id, gone):
         statuses[name][status] = count
         stuck[name] += are_stuck
         hinted[name] += took_hints
-    query = """SELECT min(answer), min(status), max(status), count(*) AS learners FROM standings
-        WHERE lesson = ? AND question = ? AND answer != '' GROUP BY likeness
+    query = f"""SELECT min(answer), min(status), max(status), count(*) AS learners FROM standings
+        WHERE lesson = ? AND question = ? AND answer != '' AND {enrolled} GROUP BY likeness
         ORDER BY learners DESC, likeness LIMIT ?"""
     for name, question in offered.lesson.questions.items():
         yield {
@@ -83,7 +86,7 @@ def _questions(service: Service, offered: Offered) -> Iterator[dict[str, Any]]:
             "hinted": hinted[name],
             "answers": [
                 {"text": text, "status": least if least == most else "mixed", "count": count}
-                for text, least, most, count in sql(query, offered.id, name, _MOST_ANSWERS)
+                for text, least, most, count in sql(query, offered.id, name, gone, _MOST_ANSWERS)
             ],
         }
 

@@ -56,9 +56,7 @@ def release(service: Service, offered: Offered, asked: Releasing, now: float) ->
     """Release the marks of those who have finished. Count them, and those held back, by cause."""
     store, outcomes, ready = service.store, Counter[str](), []
     by_person = {one.person: one for one in sittings(store, offered.id)}
-    handed_in = {
-        offered.roster[n].key for n in offered.roster.keys() & by_person if by_person[n].handed_in
-    }
+    by_key = {offered.roster[n].key: by_person[n] for n in offered.roster.keys() & by_person}
     collected = collected_at(service, offered)
     with grades_of(service, offered) as grades:
         if not grades.book.setting("finished"):
@@ -67,16 +65,19 @@ def release(service: Service, offered: Offered, asked: Releasing, now: float) ->
             sitting, sheet = by_person.get(person), _sheet_of(grades, learner)
             if sitting and sitting.is_shown:
                 continue
-            team = {learner.key, *(one.key for one in grades.teammates(learner.key))}
+            keys = {learner.key, *(one.key for one in grades.teammates(learner.key))}
+            team = [by_key[key] for key in keys & by_key.keys()]
             time = _time_left(offered, learner, sitting, now)
-            has_sent = team & handed_in or (sheet and sheet.receipt.timed_by != "server")
+            is_a_file = sheet and sheet.receipt.timed_by != "server"
+            has_sent = is_a_file or any(one.handed_in for one in team)
+            is_done = is_a_file or (has_sent and all(one.handed_in for one in team if one.changed))
             if sitting and (sitting.touched or 0) > collected and sitting.changed:
                 outcomes["ungraded"] += 1
             elif sheet is None or sheet.points is None:
                 outcomes["noGrade"] += 1
             elif time == "in time" and not has_sent:
                 outcomes["working"] += 1
-            elif time == "open" and not (has_sent or asked.anyway):
+            elif time != "closed" and not (is_done or asked.anyway):
                 outcomes["notHandedIn"] += 1
             elif sheet.status == "needs-review" and not asked.anyway:
                 outcomes["toReview"] += 1
