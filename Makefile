@@ -19,7 +19,7 @@ test: .venv/dev
 
 # Browsers, other tools, language models, a cluster, and whole classes.
 test-slow: .venv/dev frontend/node_modules
-	$(BIN)/pytest -n auto --dist worksteal -rs -m slow
+	$(BIN)/pytest -n auto --dist worksteal -rs -m 'slow $(EXCEPT)'
 
 # The main job, with the oldest version of each dependency that pyproject.toml allows.
 test-oldest: .venv/dev

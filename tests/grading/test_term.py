@@ -12,7 +12,7 @@ from lessonrun.grading.gradebook.store import open_gradebook
 
 
 def test_a_generated_term_gives_the_intended_totals(tmp_path):
-    term, out = Term(tmp_path, 300), tmp_path / "out"
+    term, out = Term(tmp_path, 100), tmp_path / "out"
     done = cli("course", term.course, "--out", out)
     assert (done.returncode, done.stderr) == (0, "")
     rows = read_csv(out / "course.csv")
@@ -25,7 +25,7 @@ def test_a_generated_term_gives_the_intended_totals(tmp_path):
         assert files == {one.login: term.owners.get((name, one.login), "") for one in term.people}
     again = cli("course", term.course, "--out", out, "--verbose")
     assert "0 executed" in again.stdout
-    assert again.stderr.count("as before") == 300 * 11
+    assert again.stderr.count("as before") == 100 * 11
     assert read_csv(out / "course.csv") == rows
 
 

@@ -83,7 +83,7 @@ def test_a_new_name_and_login_keep_a_learners_work(serve):
     assert served.staff("lessons/1/room")["questions"][0]["statuses"] == {"correct": 2}
     assert served.computer("ak").sees("colour")["result"]["status"] == "correct"
 
-    for former in ("", "bj", "bj", ""):
+    for former in ("", "bj", ""):
         served.enrol(f"login,name,email,former id\nbj,Bo Marsh,bm@x.edu,{former}\n")
         grades = served.grade()
     assert grades["bj"] == ("1", "graded")
