@@ -1,7 +1,6 @@
 """Keep the files that a learner writes in their journal, so that the notebook carries them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from lessonrun.digests import digest
 from lessonrun.learner.notebook import OpenNotebook
@@ -14,18 +13,17 @@ from lessonrun.submission.own_files import (
     file_entry,
     files_in,
     is_as_released,
+    read_files,
     too_large,
 )
 
 
 def on_disk(opened: OpenNotebook) -> dict[str, bytes]:
-    """Read the files that `submit` names, apart from any that is too large."""
-    found = {}
-    for name, file in files_in(opened.path.parent, opened.settings.submit).items():
-        with suppress(OSError):  # An editor may be halfway through a save.
-            if not too_large(name, file.stat().st_size) and file != opened.path.resolve():
-                found[name] = file.read_bytes()
-    return found
+    folder = opened.path.parent
+    found = read_files(folder, opened.settings.submit).items()
+    return {
+        name: data for name, data in found if (folder / name).resolve() != opened.path.resolve()
+    }
 
 
 def edited(opened: OpenNotebook) -> dict[str, bytes]:

@@ -17,7 +17,7 @@ from lessonrun.submission.own_files import (
     files_in,
     is_as_released,
     latest_files,
-    too_large,
+    read_files,
 )
 
 _OTHER = ".other"
@@ -34,13 +34,11 @@ class OwnFiles:
     def edits(self, journal: Sequence[Entry]) -> Iterator[Entry]:
         """Yield an entry for each edit that the journal lacks, dated when it was made."""
         kept = carried_files(journal) if self.submit else {}
-        for name, file in files_in(self.folder, self.submit).items():
-            with suppress(OSError):  # An editor may be halfway through a save.
-                if too_large(name, (status := file.stat()).st_size):
-                    continue
-                data, when = file.read_bytes(), datetime.fromtimestamp(status.st_mtime, UTC)
-                is_kept = name in kept and kept[name].data == data
-                if not (is_kept or is_as_released(data, self.released.get(name))):
+        for name, data in read_files(self.folder, self.submit).items():
+            is_kept = name in kept and kept[name].data == data
+            if not (is_kept or is_as_released(data, self.released.get(name))):
+                with suppress(OSError):  # It has just gone.
+                    when = datetime.fromtimestamp((self.folder / name).stat().st_mtime, UTC)
                     yield file_entry(name, data).model_copy(update={"at": timestamp(when)})
 
     def clashes(self) -> Iterator[str]:

@@ -25,8 +25,7 @@ def begin(service: Service, person: Person, lessons: list[Offered], when: float)
 
 def proof_of_beginning(store: Store, person: Person, lesson: int, when: str) -> str:
     """Return a signed note of when they began. Their computer keeps it, beyond any backup."""
-    about = f"began {person.id} {lesson} {when}".encode(errors="replace")
-    return f"{when} {hmac.digest(store.setting('secret').encode(), about, 'sha256').hex()[:32]}"
+    return f"{when} " + store.signature(f"began {person.id} {lesson} {when}")
 
 
 def restore_beginning(service: Service, person: Person, lesson: int, proof: str) -> None:

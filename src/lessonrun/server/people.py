@@ -1,6 +1,5 @@
 """Who the class server knows, and each one's private link."""
 
-import hashlib
 import hmac
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,17 +85,17 @@ def holder_of(store: Store, token: str) -> int | None:
     if not (number.isascii() and number.isdecimal() and len(number) < 12):
         return None
     rows = store.sql("SELECT revoked FROM people WHERE id = ?", int(number))
-    wanted = rows and _token(store.setting("secret"), int(number), rows[0][0]).encode()
+    wanted = rows and _token(store, int(number), rows[0][0]).encode()
     is_right = wanted and hmac.compare_digest(token.encode(errors="replace"), bytes(wanted))
     return int(number) if is_right else None
 
 
 def links(store: Store) -> dict[int, str]:
     """Return everyone's link. The secret follows a `#`, which no browser sends or proxy logs."""
-    address, secret = store.setting("address"), store.setting("secret")
+    address = store.setting("address")
     rows = store.sql("SELECT id, revoked FROM people")
     on_a_hub = store.setting("hub")
-    return {n: address if on_a_hub else f"{address}#{_token(secret, n, old)}" for n, old in rows}
+    return {n: address if on_a_hub else f"{address}#{_token(store, n, old)}" for n, old in rows}
 
 
 def write_links(store: Store) -> None:
@@ -141,6 +140,5 @@ def _as_json(learner: Learner) -> str:
     return learner.model_dump_json(by_alias=True, exclude_defaults=True)
 
 
-def _token(secret: str, person: int, revoked: int) -> str:
-    proof = hmac.new(secret.encode(), f"{person} {revoked}".encode(), hashlib.sha256)
-    return f"{person}-{proof.hexdigest()[:32]}"
+def _token(store: Store, person: int, revoked: int) -> str:
+    return f"{person}-" + store.signature(f"{person} {revoked}")

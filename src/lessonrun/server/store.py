@@ -1,5 +1,6 @@
 """The class server's SQLite file. Each table's own module has the queries about it."""
 
+import hmac
 import json
 import secrets
 import sqlite3
@@ -88,6 +89,11 @@ class Store:
     def insert(self, query: str, *values: Any) -> int:
         """Add a row, and return its id."""
         return self._connection.execute(query, values).lastrowid or 0
+
+    def signature(self, text: str) -> str:
+        """Return what only this class's server could have made of a text."""
+        secret = self.setting("secret").encode()
+        return hmac.digest(secret, text.encode(errors="replace"), "sha256").hex()[:32]
 
     def id_for(self, table: str, *names: object) -> int:
         """Return a free id for a latecomer. A store restored from before they came gives the same.

@@ -47,6 +47,16 @@ def files_in(folder: Path, patterns: Sequence[str]) -> dict[str, Path]:
     return {relative(file, folder): file for file in files if file.suffix != ".ipynb"}
 
 
+def read_files(folder: Path, patterns: Sequence[str]) -> dict[str, bytes]:
+    """Read the files that `submit` names, apart from any that is too large."""
+    found = {}
+    for name, file in files_in(folder, patterns).items():
+        with suppress(OSError):  # An editor may be halfway through a save.
+            if not too_large(name, file.stat().st_size):
+                found[name] = file.read_bytes()
+    return found
+
+
 def too_large(name: str, size: int) -> str | None:
     most = limits.submit_mb()
     said = f"{name} is left out: it is over {most:g} MB ({limits.submit_mb.variable})."
