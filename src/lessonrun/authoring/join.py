@@ -68,7 +68,7 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
     seat = Seat(class_id=welcome.class_id, person=welcome.person, lesson=listed.id)
     path = path_of(listed, work)
     old = read_copy(path, listed.lesson_id)
-    if (theirs := old and Seat.of(old)) and not theirs.is_same_place(seat):
+    if (theirs := old and Seat.of(old)) and theirs.place != seat.place:
         raise LessonrunError(
             f"{path}: is another learner's or class's. Choose another --work folder."
         )

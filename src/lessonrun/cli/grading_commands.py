@@ -92,11 +92,15 @@ def course(
     from lessonrun.grading.grade import GradeOptions
     from lessonrun.grading.term.pages import write_term
     from lessonrun.grading.term.run import grade_course
-    from lessonrun.server.answers.collect import served_work
+    from lessonrun.server.store import existing_store
 
     read = read_course(file)
     read = replace(read, encoding=encoding or read.encoding)
-    served = served_work(read, out)
+    served = None
+    if store := existing_store(out):
+        from lessonrun.server.answers.collect import ServedWork
+
+        served = ServedWork(read, store)
     with GradeView(out) as view:
         options = GradeOptions(
             sandbox=sandbox, jobs=jobs, cluster=cluster, fresh=fresh, on_progress=view.advance

@@ -234,4 +234,4 @@ class Workbook(Generic[Cells]):
 
 def _place(opened: OpenNotebook) -> object:
     seat = Seat.of(opened.notebook)
-    return seat and (seat.class_id, seat.person, seat.lesson)
+    return seat and seat.place

@@ -96,7 +96,7 @@ class Courier:
         raise LessonrunError(_SIGN_IN)
 
     def require_own_folder(self) -> None:
-        if not self.heard.seat.is_same_place(self.seat):
+        if self.heard.seat.place != self.seat.place:
             raise LessonrunError(
                 f"{self._journal.path.parents[2]} holds this lesson for another learner or class. "
                 "Run `lessonrun start` with your link, and with another --work folder."

@@ -34,8 +34,10 @@ class Seat(Document):
         except ValidationError:
             return None
 
-    def is_same_place(self, other: "Seat") -> bool:
-        return self.model_copy(update={"edition": other.edition}) == other
+    @property
+    def place(self) -> tuple[str, int, int]:
+        """What stays the same from one edition to the next."""
+        return self.class_id, self.person, self.lesson
 
 
 class ListedLesson(Document):

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from lessonrun.course.course_file import Assignment, Course
 from lessonrun.course.people.learner import Learner
@@ -26,7 +25,7 @@ from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.answers.verdicts import with_code_of
 from lessonrun.server.lesson_ids import lesson_ids
 from lessonrun.server.people import Person, enrol, leavers
-from lessonrun.server.store import Store, existing_store
+from lessonrun.server.store import Store
 from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED
 from lessonrun.submission.own_files import file_entry
 
@@ -138,11 +137,6 @@ class ServedWork:
         }
         whole = {"cells": cells, "metadata": notebook["metadata"] | {"lessonrun": own}}
         return json.dumps(whole | {"nbformat": 4, "nbformat_minor": 5}).encode()
-
-
-def served_work(course: Course, out: Path) -> ServedWork | None:
-    store = existing_store(out)
-    return ServedWork(course, store) if store else None
 
 
 def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
