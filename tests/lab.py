@@ -199,6 +199,10 @@ class Tab:
     def panel(self):
         return self.page.locator("#lessonrun-progress")
 
+    def count_cells(self):
+        """Ask the notebook, not the page, which draws a few cells at a time."""
+        return self.page.evaluate("() => jupyterapp.shell.currentWidget.model.cells.length")
+
     def cell(self, text):
         return self.page.locator(
             ".jp-CodeCell", has=self.page.locator(".cm-content", has_text=text)

@@ -29,8 +29,8 @@ def every_kind(**more):
 
 def test_every_kind_by_keyboard_alone(lab):
     tab = lab.start("keys", *every_kind())
-    cells = tab.page.locator(".jp-Cell").count()
-    expect(tab.form("number")).to_be_visible()
+    cells = tab.count_cells()
+    expect(tab.page.locator(".jp-Notebook [data-question]")).to_have_count(len(EXAMPLES))
     tab.page.locator(".jp-Cell").first.focus()
     for kind, keys in KEYS.items():
         inside = tab.form(kind).locator(":focus")
@@ -44,7 +44,7 @@ def test_every_kind_by_keyboard_alone(lab):
         for key in keys:
             tab.page.keyboard.press(key, delay=150 if len(key) > 1 else 0)
         expect(tab.form(kind).locator(".lr-chip")).to_contain_text("Correct")
-    assert tab.page.locator(".jp-Cell").count() == cells
+    assert tab.count_cells() == cells
 
 
 def test_a_chat_ends_safely(lab):

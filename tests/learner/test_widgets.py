@@ -111,12 +111,12 @@ def test_keys_locks_attempts_and_a_busy_kernel(lab):
     tab.run_all()
     first, second = tab.form("first"), tab.form("second")
     expect(second).to_contain_text("To unlock this, pass “First”")
-    cells = tab.page.locator(".jp-Cell").count()
+    cells = tab.count_cells()
     first.get_by_label("Bergen").focus()
     for key in ["b", "Space", "Tab", "Enter"]:
         tab.page.keyboard.press(key)
     expect(first).to_contain_text("1 attempt left")
-    assert tab.page.locator(".jp-Cell").count() == cells
+    assert tab.count_cells() == cells
     for key in ["Shift+Tab", "ArrowUp", "Control+Enter"]:
         tab.page.keyboard.press(key)
     expect(first).to_contain_text("0 attempts left")
