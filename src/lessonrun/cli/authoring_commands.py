@@ -54,8 +54,8 @@ def import_(
     """Convert an nbgrader or otter assignment into a lesson, or a whole course."""
     from lessonrun.authoring.importing.convert import Imported, NoAssignment, import_notebook
     from lessonrun.authoring.importing.course import COURSE, import_course
-    from lessonrun.cli.import_view import show_differences, show_imported
     from lessonrun.cli.terminal import complain, say
+    from lessonrun.cli.views.importing import show_differences, show_imported
 
     tools, refused = set(), []
 
@@ -102,7 +102,7 @@ def release(
     from lessonrun.authoring.release import release, release_each, unlisted_files
     from lessonrun.authoring.worked import release_worked
     from lessonrun.cli.terminal import say, warn
-    from lessonrun.cli.update_view import show_release
+    from lessonrun.cli.views.update import show_release
     from lessonrun.course.roster.read import Roster
     from lessonrun.files import file_names
     from lessonrun.scoring.local import load_variant
@@ -111,7 +111,8 @@ def release(
         raise LessonrunError("Give --learner or --roster, not both.")
     loaded = load_variant(lesson, learner)
     for name in unlisted_files(loaded):
-        warn(f"The lesson names {name}, which learners will not get. List it in its metadata.")
+        advice = "Unless its code writes that file, list it in its metadata."
+        warn(f"The lesson names {name}, which learners will not get. {advice}")
     learners = [one.key for one in Roster(roster, encoding).learners()] if roster else []
     if solutions:
         for name, folder in file_names(learners).items():

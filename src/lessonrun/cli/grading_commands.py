@@ -60,7 +60,7 @@ def grade(
     The gradebook remembers the options about the roster, lateness, the scorer and the timeout.
     Give `none` to drop one, as in --due none.
     """
-    from lessonrun.cli.grade_view import GradeView
+    from lessonrun.cli.views.grade import GradeView
     from lessonrun.grading.grade import GradeOptions, grade
     from lessonrun.grading.gradebook.policy import PolicyChanges
 
@@ -86,8 +86,8 @@ def course(
     """Grade every assignment of a course, and give the term's totals. Run it again to update."""
     from dataclasses import replace
 
-    from lessonrun.cli.course_view import show_term
-    from lessonrun.cli.grade_view import GradeView
+    from lessonrun.cli.views.course import show_term
+    from lessonrun.cli.views.grade import GradeView
     from lessonrun.course.course_file import read_course
     from lessonrun.grading.grade import GradeOptions
     from lessonrun.grading.term.pages import write_term
@@ -130,8 +130,8 @@ def compare(
     sandbox: Sandbox = True,
 ) -> None:
     """Grade old submissions, and compare each mark with nbgrader's or otter's."""
-    from lessonrun.cli.import_view import show_comparison
     from lessonrun.cli.terminal import complain
+    from lessonrun.cli.views.importing import show_comparison
     from lessonrun.errors import LessonrunError
     from lessonrun.files import require_no_input
     from lessonrun.grading.comparing.comparison import COMPARISON, compare, write_comparison

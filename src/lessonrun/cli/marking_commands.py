@@ -62,8 +62,8 @@ def mark(
     marker: Marker = None,
 ) -> None:
     """Set or withdraw a mark without the page. With no points, show the marks and their history."""
-    from lessonrun.cli.marks_view import show_marks
     from lessonrun.cli.terminal import say
+    from lessonrun.cli.views.marks import show_marks
     from lessonrun.grading.marking import by_command
 
     if withdraw and (points or not question):
@@ -104,8 +104,8 @@ def confirm(
     marker: Marker = None,
 ) -> None:
     """Say whose a submission is. With no name, list those that are held."""
-    from lessonrun.cli.marks_view import show_held
     from lessonrun.cli.terminal import say
+    from lessonrun.cli.views.marks import show_held
     from lessonrun.grading.marking import by_command
 
     with by_command.opened(folder) as books:
@@ -133,8 +133,8 @@ def late(
     marker: Marker = None,
 ) -> None:
     """Decide how late submissions are. With no option, list those that are in doubt."""
-    from lessonrun.cli.marks_view import show_doubts, show_rulings
     from lessonrun.cli.terminal import say
+    from lessonrun.cli.views.marks import show_doubts, show_rulings
     from lessonrun.grading.marking import by_command
 
     if accept and days is not None:

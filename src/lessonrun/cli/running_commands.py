@@ -38,7 +38,7 @@ def run(
 ) -> None:
     """Execute lessons, and write a record for each checkpoint."""
     _warm_up(cold=cold, sandbox=sandbox)
-    from lessonrun.cli.run_view import RunView
+    from lessonrun.cli.views.run import RunView
     from lessonrun.runner.outcome import RunOptions
     from lessonrun.runner.pool import run_lessons
 
@@ -97,7 +97,7 @@ def check(
     from lessonrun.authoring.check.junit import write_junit
     from lessonrun.authoring.check.lessons import check_lessons
     from lessonrun.authoring.check.watch import changed_lessons
-    from lessonrun.cli.run_view import CheckView
+    from lessonrun.cli.views.run import CheckView
     from lessonrun.files import require_no_input
     from lessonrun.lesson.load import with_scorer
 
@@ -146,7 +146,7 @@ def score(
         for result in scored.results:
             print(json.dumps(result.to_json()))
     else:
-        from lessonrun.cli.score_view import show_scored
+        from lessonrun.cli.views.score import show_scored
 
         show_scored(scored)
 
@@ -192,13 +192,13 @@ def start(
     """
     from lessonrun.authoring import start as starting
     from lessonrun.cli.terminal import complain, say, warn
-    from lessonrun.cli.update_view import show_changes
+    from lessonrun.cli.views.update import show_changes
     from lessonrun.remote.sign_in import Link, is_link, link_used_in
     from lessonrun.scoring.scorers import require_scorers
 
     given = Link.read(lesson) if lesson and is_link(lesson) else None
     if link := given or (None if lesson and Path(lesson).is_file() else link_used_in(work)):
-        from lessonrun.cli.server_view import fetch_lessons
+        from lessonrun.cli.views.server import fetch_lessons
 
         only = None if given else lesson
         copies, is_whole = fetch_lessons(link, work, begin, only, may_do_without=open_lab)

@@ -30,7 +30,7 @@ def serve(
 
     DIR remembers --port, --host and --url, so that the links stay the same.
     """
-    from lessonrun.cli.server_view import show_server
+    from lessonrun.cli.views.server import show_server
     from lessonrun.server.edition import Execution
     from lessonrun.server.web.listening import ClassServer, Place
 

@@ -17,7 +17,8 @@ def show_marks(grades: ClassGrades, learner: str, only: str | None = None) -> No
     for name, line in sheet.lines.items():
         if only not in (None, name):
             continue
-        automatic = f"automatic: {_figure(line.grade.result.points if line.grade else None)}"
+        scored = line.grade.result.points if line.grade else None
+        automatic = "no automatic points" if scored is None else f"automatic: {scored:g}"
         state = "excused" if line.excused else automatic + ", to review" * line.needs_review
         say(f"  {name}: {_figure(line.points)} of {line.question.spec.points:g} ({state})")
         for mark in history(grades, learner, name):

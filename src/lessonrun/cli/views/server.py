@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lessonrun.authoring.join import copies_under, fetch_copy, sign_in
 from lessonrun.cli.terminal import complain, count, out, say, warn
-from lessonrun.cli.update_view import show_changes
+from lessonrun.cli.views.update import show_changes
 from lessonrun.errors import LessonrunError
 from lessonrun.remote.connection import Unreachable
 from lessonrun.remote.protocol import ListedAssignment, ListedLesson, Welcome

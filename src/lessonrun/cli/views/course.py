@@ -3,8 +3,8 @@
 import statistics
 from shlex import quote
 
-from lessonrun.cli.grade_view import say_note, say_what_waits
 from lessonrun.cli.terminal import count, say, warn
+from lessonrun.cli.views.grade import say_note, say_what_waits
 from lessonrun.grading.reports.spreadsheets import CHANGES, NOTES
 from lessonrun.grading.term.pages import PAGES, STAFF, TOTALS
 from lessonrun.grading.term.run import GradedLesson, Term
