@@ -1,4 +1,4 @@
-/** The desk: which answer is on show, saving its mark, and keeping up with the other markers. */
+/** The desk: which answer is on show, as the marker moves on and as other markers change it. */
 
 import { fill, h, plural, same, stored, uniqueId } from "../forms/dom";
 import { answer, described, history, showNotebook, whose } from "./card";
@@ -6,18 +6,19 @@ import { keepDraft, keptDraft } from "./drafts";
 import { MarkForm } from "./form";
 import { LearnerView } from "./learner";
 import { drawGroups, drawMarkers, drawQuestions, members } from "./lists";
-import { $, action, areNamesHidden, figure, get, marker, post, Refusal, rendered } from "./page";
+import { Marking } from "./marking";
+import { $, areNamesHidden, figure, get, marker, post, rendered } from "./page";
 import { type Group, isIn, Queue, type Share } from "./queue";
-import { type ItemChange, Rubric } from "./rubric";
+import { Rubric } from "./rubric";
 import { Teaching } from "./teaching";
-import type { Card, Changes, Conflict, Entry, Item, Overview } from "./types";
+import type { Card, Changes, Overview } from "./types";
 
 /** Where an `answerKey` has the answer's digest, and the question's points. */
 const [ANSWER, WORTH] = [0, 3];
 const PLACE = "lessonrun-place";
 
 /** The answer on show, and the learners whom its mark is for. */
-interface Shown {
+export interface Shown {
   queue: Queue;
   learners: [string, ...string[]];
   /** Their group as it was shown. A colleague's mark takes a learner out of it. */
@@ -29,22 +30,22 @@ interface Shown {
 export class Desk {
   shown?: Shown;
   share: Share = [0, 1];
+  readonly marking = new Marking(this);
   readonly teaching = new Teaching(() => this.keepUp());
   readonly learner = new LearnerView((question, learner) => this.open(question, learner));
   private rubric = new Rubric(
     (item) => this.shown?.form.toggle(item),
-    (change) => this.changeItem(change),
+    (change) => this.marking.changeItem(change),
   );
   private tab = remembered("lessonrun-tab", uniqueId());
-  private isSaving = false;
   private isSplitting = false;
   private isKeepingUp = false;
   /** Counts requests to show an answer, so that a slow one does not replace a later one. */
-  private turn = 0;
+  turn = 0;
   private settledTurn = 0;
 
   constructor(
-    private overview: Overview,
+    public overview: Overview,
     public queue: Queue,
   ) {}
 
@@ -52,7 +53,7 @@ export class Desk {
     const { questions } = overview;
     const first =
       questions.find((one) => one.id === wanted) ?? questions.find((one) => one.waiting);
-    const desk = new Desk(overview, await load((first ?? questions[0])?.id ?? ""));
+    const desk = new Desk(overview, await Queue.load((first ?? questions[0])?.id ?? ""));
     const group =
       first?.id === wanted &&
       desk.queue.groups[desk.queue.indexOf(stored(() => sessionStorage.getItem(PLACE)) ?? "")];
@@ -63,7 +64,7 @@ export class Desk {
 
   /** Open a question, at a learner's answer or else at the first that waits. */
   async open(id: string, learner = this.learner.key): Promise<void> {
-    const queue = id === this.queue.id ? this.queue : await load(id);
+    const queue = id === this.queue.id ? this.queue : await Queue.load(id);
     const own = queue.entry(learner ?? "");
     if (own) {
       const mates = queue.all.filter(
@@ -89,41 +90,9 @@ export class Desk {
     return this.showGroup(this.queue, groups.at((this.position + by) % groups.length));
   }
 
-  /** Save the mark on show. A second press, while it is being saved, does nothing. */
-  async save(points?: number | null, overrules = false): Promise<void> {
-    const { shown } = this;
-    if (!shown || this.isBusy) return;
-    this.isSaving = true;
-    try {
-      const decision = await shown.form.decision(points);
-      const { queue, learners } = shown;
-      const [turn, after] = [this.turn, queue.groups[this.position + 1]];
-      const { entries } = await post<{ entries: Entry[] }>("mark", {
-        ...decision,
-        question: queue.id,
-        learners,
-        marker: marker(),
-        askFirst: true,
-        alone: true,
-        overrules,
-      });
-      for (const learner of learners) keepDraft(queue.id, learner);
-      const { comments } = queue.question;
-      const comment = decision.comment.trim();
-      if (comment && !comments.includes(comment)) comments.push(comment);
-      this.took(queue, entries);
-      if (turn === this.turn) await this.moveOn(shown, decision.points === null, after);
-      this.saySaved(shown, decision.points);
-    } catch (error) {
-      await this.refused(error, shown, points);
-    } finally {
-      this.isSaving = false;
-    }
-  }
-
   /** Fetch what the other markers and any regrade have changed. */
   async keepUp(): Promise<void> {
-    if (this.isKeepingUp || this.isSaving) return;
+    if (this.isKeepingUp || this.marking.isSaving) return;
     this.isKeepingUp = true;
     try {
       const { queue, turn } = this;
@@ -138,8 +107,13 @@ export class Desk {
       }
       const isGone = !this.overview.questions.some((one) => one.id === queue.id);
       if (isGone) return await this.stepQuestion(1);
-      const fresh = isRegraded ? await load(queue.id) : queue;
-      if (queue !== this.queue || this.isSaving || turn !== this.turn || turn !== this.settledTurn)
+      const fresh = isRegraded ? await Queue.load(queue.id) : queue;
+      if (
+        queue !== this.queue ||
+        this.marking.isSaving ||
+        turn !== this.turn ||
+        turn !== this.settledTurn
+      )
         return;
       this.follow(fresh, changes, isRegraded);
       const isTouched = changes.entries.some(({ key }) => this.shown?.learners.includes(key));
@@ -174,14 +148,14 @@ export class Desk {
 
   /** Whether the answer on show is about to be replaced. */
   get isBusy(): boolean {
-    return this.isSaving || this.turn !== this.settledTurn;
+    return this.marking.isSaving || this.turn !== this.settledTurn;
   }
 
-  private get position(): number {
+  get position(): number {
     return this.queue.indexOf(this.shown?.learners[0]);
   }
 
-  private checkIn(queue: Queue): Promise<Changes> {
+  checkIn(queue: Queue): Promise<Changes> {
     const open = queue === this.queue && queue.entry(this.shown?.learners[0] ?? "");
     const place = { marker: marker(), question: queue.id, answer: open ? open.answer : "" };
     return post<Changes>("changes", { ...place, tab: this.tab, seen: queue.seen });
@@ -206,7 +180,7 @@ export class Desk {
     if (hasNews || haveMoved) this.draw();
   }
 
-  private showGroup(queue: Queue, group?: Group): Promise<void> {
+  showGroup(queue: Queue, group?: Group): Promise<void> {
     // What was typed for one of them must not go to the rest unnoticed.
     const keys = group?.map(({ key }) => key) ?? [];
     const chosen = keys.map((key) => keptDraft(queue.id, key)?.learners).find(Boolean);
@@ -214,7 +188,7 @@ export class Desk {
     return this.show(queue, still?.length ? still : keys);
   }
 
-  private async show(queue: Queue, [first, ...others]: string[]): Promise<void> {
+  async show(queue: Queue, [first, ...others]: string[]): Promise<void> {
     const turn = ++this.turn;
     try {
       const card = first && (await get<Card>("answer", { question: queue.id, learner: first }));
@@ -272,7 +246,7 @@ export class Desk {
           next.learners.length > 1 &&
             !areNamesHidden() &&
             (queue.entry(next.learners[0])?.name ?? ""),
-          () => this.undo(),
+          () => this.marking.undo(),
         ),
     );
     this.draw();
@@ -308,12 +282,12 @@ export class Desk {
   }
 
   /** Look again at the answer on show, and say so if a colleague or a regrade has changed it. */
-  private async refresh(): Promise<void> {
+  async refresh(): Promise<void> {
     const { shown, queue, turn } = this;
     if (!shown || !queue.entry(shown.learners[0])) return this.showGroup(queue, queue.groups[0]);
     if (await this.stayWithTheRest(shown)) return;
     const card = await get<Card>("answer", { question: queue.id, learner: shown.learners[0] });
-    if (turn !== this.turn || this.isSaving) return;
+    if (turn !== this.turn || this.marking.isSaving) return;
     const group = queue.entry(shown.learners[0])?.group;
     const [, ...others] = shown.learners.filter((key) => queue.entry(key)?.group === group);
     const latest = card.history.at(-1);
@@ -331,7 +305,7 @@ export class Desk {
   }
 
   /** If a colleague has marked some of the learners on show, go on with the others. */
-  private async stayWithTheRest({ learners, group }: Shown): Promise<boolean> {
+  async stayWithTheRest({ learners, group }: Shown): Promise<boolean> {
     const rest = learners.filter((key) => this.queue.entry(key)?.group === group);
     if (!rest.length || rest.length === learners.length) return false;
     await this.choose(rest);
@@ -339,112 +313,10 @@ export class Desk {
     fill($("news"), `While you had this open, ${gone} left the group. Your mark is for the rest.`);
     return true;
   }
-
-  /** A stray key can give a mark, so each is named, with the way back to it. */
-  private saySaved({ queue, learners }: Shown, points: number | null): void {
-    const name = !areNamesHidden() && learners.length === 1 && queue.entry(learners[0])?.name;
-    const whose = name || plural(learners.length, "learner");
-    const back = () =>
-      queue === this.queue ? this.show(queue, learners) : this.open(queue.id, learners[0]);
-    const done = points === null ? "Withdrew the mark" : `Saved ${figure(points)}`;
-    fill($("saved"), `${done} for ${whose}. `, action("Go back", back, { class: "link" }));
-  }
-
-  private async refused(error: unknown, shown: Shown, points?: number | null): Promise<void> {
-    if (!(error instanceof Refusal) || this.shown !== shown) throw error;
-    if (error.conflict) return this.showConflict(error.conflict, shown, points);
-    if (error.isStale) {
-      this.queue = await load(shown.queue.id);
-      const { groups } = this.queue;
-      const group = groups[this.queue.indexOf(shown.learners[0])];
-      const still = group?.map(({ key }) => key).filter((key) => shown.learners.includes(key));
-      await (still ? this.show(this.queue, still) : this.showGroup(this.queue, groups[0]));
-      if (still) this.shown?.form.acknowledge();
-    }
-    throw error;
-  }
-
-  private showConflict(conflict: Conflict, shown: Shown, points?: number | null): void {
-    const { queue, learners } = shown;
-    const keepTheirs = async () => {
-      queue.update((await this.checkIn(queue)).entries);
-      if (await this.stayWithTheRest(shown)) return this.save(points);
-      keepDraft(queue.id, learners[0]);
-      await this.showGroup(
-        queue,
-        queue.nextWaiting(this.position, this.share) ?? queue.groups[this.position],
-      );
-    };
-    const useMine = async () => {
-      if (!this.shown) return;
-      this.shown.form.acknowledge(conflict.seen);
-      await this.save(points, true);
-    };
-    fill(
-      $("conflict"),
-      h("p", {}, h("b", {}, "Your mark is not saved yet."), " This was marked meanwhile:"),
-      conflict.marks.map((theirs) => h("p", { class: "comment" }, described(theirs))),
-      h(
-        "div",
-        { class: "controls" },
-        action("Keep theirs", keepTheirs),
-        action("Use mine", useMine),
-      ),
-    );
-    $("conflict").hidden = false;
-    $("conflict").scrollIntoView({ block: "nearest" });
-  }
-
-  private took(queue: Queue, entries: Entry[]): void {
-    queue.update(entries);
-    this.teaching.soon(queue.all.length);
-    this.learner.show().catch(() => undefined);
-  }
-
-  private async moveOn({ queue, learners, card }: Shown, stays: boolean, after?: Group) {
-    const at = queue.indexOf(learners[0]);
-    const isSingledOut = learners.includes(this.learner.key ?? "");
-    if (stays || isSingledOut) return this.show(queue, learners);
-    const waiting = card.waiting && queue.nextWaiting(at, this.share);
-    if (waiting) return this.showGroup(queue, waiting);
-    const elsewhere = this.overview.questions.find((one) => one.waiting && one.id !== queue.id);
-    if (card.waiting && elsewhere) return this.open(elsewhere.id);
-    const next = !card.waiting && after && queue.groups[queue.indexOf(after[0].key)];
-    return next ? this.showGroup(queue, next) : this.show(queue, learners);
-  }
-
-  private async undo(): Promise<void> {
-    if (!this.shown) return;
-    const { queue, learners, card } = this.shown;
-    const asked = { question: queue.id, learners, seen: card.seen, marker: marker() };
-    this.took(queue, (await post<{ entries: Entry[] }>("undo", asked)).entries);
-    const group = queue.entry(learners[0])?.group;
-    await this.show(
-      queue,
-      learners.filter((key) => queue.entry(key)?.group === group),
-    );
-  }
-
-  private async changeItem(change: ItemChange): Promise<void> {
-    const { queue } = this;
-    const asked = { ...change, question: queue.id, marker: marker() };
-    const reply = await post<{ id: number; marks: number; rubric: Item[] }>("rubric", asked);
-    queue.question.rubric = reply.rubric;
-    fill($("trouble"));
-    if (!change.id) return this.shown?.form.toggle(reply.rubric.find(({ id }) => id === reply.id));
-    this.took(queue, (await this.checkIn(queue)).entries);
-    await this.refresh();
-    this.shown?.form.followRubric();
-    fill($("news"), `That changed ${plural(reply.marks, "mark")}.`);
-  }
 }
 
 function remembered(name: string, fresh: string): string {
   const value = stored(() => sessionStorage.getItem(name)) ?? fresh;
   stored(() => sessionStorage.setItem(name, value));
   return value;
-}
-
-async function load(question: string): Promise<Queue> {
-  return new Queue(question, await get("entries", { question }));
 }

@@ -47,11 +47,11 @@ async function start(): Promise<void> {
   $("back").hidden = !isOnClassServer;
   const desk = await Desk.start(overview, decodeURIComponent(location.hash.slice(1)));
   const commands = {
-    a: () => desk.save(),
-    Enter: () => desk.save(),
-    f: () => desk.save(desk.queue.question.maxPoints),
-    z: () => desk.save(0),
-    u: () => desk.shown?.card.override && desk.save(null),
+    a: () => desk.marking.save(),
+    Enter: () => desk.marking.save(),
+    f: () => desk.marking.save(desk.queue.question.maxPoints),
+    z: () => desk.marking.save(0),
+    u: () => desk.shown?.card.override && desk.marking.save(null),
     y: () => desk.teaching.consent(true),
     x: () => desk.teaching.consent(false),
     j: () => desk.step(1),

@@ -49,7 +49,7 @@ export function listenToKeys(desk: Desk, commands: Record<string, () => unknown>
   function anywhere(event: KeyboardEvent) {
     const target = event.target as HTMLElement;
     const isSave = (event.ctrlKey || event.metaKey) && event.key === "Enter";
-    if (isSave && !target.closest("#items, nav")) return () => desk.save();
+    if (isSave && !target.closest("#items, nav")) return () => desk.marking.save();
     if (digitOf(event) && event.altKey && !event.ctrlKey) {
       return () => desk.shown?.form.reuse(desk.queue.question.comments[digitOf(event) - 1]);
     }

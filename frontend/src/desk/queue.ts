@@ -1,5 +1,6 @@
 /** One question's answers in groups, and the rule for which comes next. */
 
+import { get } from "./page";
 import type { Entry, Place, Progress, Question } from "./types";
 
 export type Group = [Entry, ...Entry[]];
@@ -23,6 +24,10 @@ export class Queue {
     ({ question: this.question, seen: this.seen, revision: this.revision } = reply);
     this.entries = new Map(reply.entries.map((entry) => [entry.key, entry]));
     this.update([]);
+  }
+
+  static async load(question: string): Promise<Queue> {
+    return new Queue(question, await get("entries", { question }));
   }
 
   update(entries: Entry[]): void {
