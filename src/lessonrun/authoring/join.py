@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from lessonrun.authoring.update import Update, copy_at, read_copy
+from lessonrun.authoring.update import Update
 from lessonrun.digests import file_digest
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.files import files_under, write_atomic
@@ -22,6 +22,7 @@ from lessonrun.remote.own_files import OwnFiles
 from lessonrun.remote.protocol import Begin, Copy, ListedLesson, SavedNotebook, Seat, Welcome
 from lessonrun.remote.sign_in import Link, remember
 from lessonrun.submission.carried import HAND_IN_SUFFIX
+from lessonrun.submission.copies import copy_at, read_copy
 
 
 def sign_in(link: Link, work: Path, begin: str | None = None) -> Welcome:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from lessonrun.authoring.starter import starter_course
-from lessonrun.authoring.update import Update, find_copy, read_copy
+from lessonrun.authoring.update import Update, find_copy
 from lessonrun.errors import LessonrunError, suggest
 from lessonrun.lesson.finding import is_notebook
 from lessonrun.lesson.load import load_lesson, load_lessons
 from lessonrun.lesson.model import Lesson
 from lessonrun.limits import COURSE_LESSONS
 from lessonrun.records.journal import journal_for
+from lessonrun.submission.copies import read_copy
 from lessonrun.submission.progress import Progress
 from lessonrun.submission.standing import standings, summary
 

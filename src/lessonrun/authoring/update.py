@@ -1,28 +1,26 @@
 """Work out what releasing a lesson into a folder would write there, and then write it."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from lessonrun.authoring.update_questions import Asked, MergedQuestions
 from lessonrun.digests import file_digest
-from lessonrun.errors import LessonrunError
-from lessonrun.files import files_under, read_bytes, write_atomic
+from lessonrun.files import read_bytes, write_atomic
 from lessonrun.lesson.files import relative
 from lessonrun.lesson.load import lesson_from
 from lessonrun.lesson.merge.cells import MergedCells
 from lessonrun.lesson.merge.note import UPDATE_NOTE, Change, with_note
 from lessonrun.lesson.merge.pairing import Cell
 from lessonrun.lesson.model import Lesson
-from lessonrun.lesson.notebook import Notebook, as_mapping, read_notebook, write_notebook
+from lessonrun.lesson.notebook import Notebook, write_notebook
 from lessonrun.lesson.original import released_files
 from lessonrun.records.journal import BACKUPS, Entry, journal_for, new_backup, work_folder
 from lessonrun.remote.protocol import Seat
-from lessonrun.submission.carried import HAND_IN_SUFFIX, with_answers
+from lessonrun.submission.carried import with_answers
+from lessonrun.submission.copies import copies_in, copy_at, moved_copy, read_copy
 from lessonrun.submission.own_files import carried_files, is_as_released
-from lessonrun.submission.read import from_notebook
 
 _MOVED = "The notebook had been moved to {}. This copy has its work and the data, so go on here."
 
@@ -30,41 +28,6 @@ _MOVED = "The notebook had been moved to {}. This copy has its work and the data
 def find_copy(lesson: Lesson, out: Path) -> Path:
     """Where the lesson's copy is under `out`, even if it was renamed, or else where it belongs."""
     return copy_at((out / lesson.layout()[lesson.path.resolve()]).with_suffix(".ipynb"), lesson.id)
-
-
-def copy_at(place: Path, lesson_id: str) -> Path:
-    """The copy that belongs at a place, under the name that it has now."""
-    return place if place.exists() else next(_copies_in(place.parent, lesson_id), place)
-
-
-def _copies_in(folder: Path, lesson_id: str) -> Iterator[Path]:
-    """The newest first, and separate hand-in files last."""
-    paths = sorted(
-        filter(Path.is_file, folder.glob("*.ipynb")),
-        key=lambda path: (path.stem.endswith(HAND_IN_SUFFIX), -path.stat().st_mtime),
-    )
-    return (path for path in paths if read_copy(path, lesson_id))
-
-
-def _moved_copy(place: Path, lesson_id: str, out: Path) -> Path | None:
-    """The copy that was worked on at `place`, if it is now in another folder under `out`."""
-    left = {entry.id for entry in journal_for(place, lesson_id, ()).read()}
-    for folder in sorted({path.parent for path in files_under(out)} if left else ()):
-        for path in _copies_in(folder, lesson_id):
-            with suppress(LessonrunError):
-                carried = from_notebook(read_notebook(path), path).actions or ()
-                if any(one.entry and one.entry.id in left for one in carried):
-                    return path
-    return None
-
-
-def read_copy(path: Path, lesson_id: str) -> Notebook | None:
-    """The notebook at a path, if it is a learner's copy of this lesson."""
-    with suppress(LessonrunError):
-        notebook = read_notebook(path)
-        own = as_mapping(notebook["metadata"].get("lessonrun"))
-        return notebook if own.get("id") == lesson_id and own.get("released") else None
-    return None
 
 
 class Update:
@@ -82,7 +45,7 @@ class Update:
         self.dropped_files: list[Path] = []
         """Those that the lesson no longer lists. They stay, since another lesson may."""
         self.other_copies = [
-            path for path in _copies_in(self.path.parent, lesson.id) if path != self.path
+            path for path in copies_in(self.path.parent, lesson.id) if path != self.path
         ]
         self.warnings: list[str] = []
         self.replaced: list[Path] = []
@@ -92,7 +55,7 @@ class Update:
         self._files: dict[Path, Callable[[], bytes]] = {}
         self._corrections: list[Entry] = []
         self._out, self._lesson_id, self._has_work = out, lesson.id, self.existed
-        moved = None if self.existed else _moved_copy(self.path, lesson.id, out)
+        moved = None if self.existed else moved_copy(self.path, lesson.id, out)
         self._old = old = read_copy(moved or self.path, lesson.id)
         if moved:
             self.existed = True

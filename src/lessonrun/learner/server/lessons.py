@@ -19,6 +19,7 @@ from lessonrun.remote.connection import ask
 from lessonrun.remote.protocol import Seat, Welcome
 from lessonrun.remote.sign_in import link_used_in, work_folder_of
 from lessonrun.submission.carried import HAND_IN_SUFFIX
+from lessonrun.submission.copies import copy_at
 
 _PLACES = ("lessons/**/*.ipynb", "*/lessons/*.ipynb", "*.ipynb")
 _MOST_READ = 100
@@ -92,18 +93,14 @@ def _on_the_class_server(root: Path) -> Iterator[dict[str, Any]]:
                 name, limit = assignment.name, assignment.time_limit
                 yield shared | {"id": f"begin {name}", "title": name, "timeLimit": limit}
             for one in assignment.lessons:
-                beside = _read(sorted((root / one.place).parent.glob("*.ipynb")))
-                copies = [
-                    c.path for c in beside if c.lesson_id == one.lesson_id and Seat.of(c.notebook)
-                ]
-                own = [path for path in copies if not path.stem.endswith(HAND_IN_SUFFIX)]
-                path = min(own, key=lambda path: path != root / one.place, default=None)
-                place = path.relative_to(root).as_posix() if path else None
+                path = copy_at(root / one.place, one.lesson_id)
+                copy = next(_read([path]), None)
+                is_here = copy and Seat.of(copy.notebook)
                 yield shared | {
                     "id": f"class {one.id}",
                     "lessonId": one.lesson_id,
                     "title": one.title,
-                    "path": place,
+                    "path": path.relative_to(root).as_posix() if is_here else None,
                 }
 
 
