@@ -6,10 +6,12 @@ from rubrics import PROMPT, rubric
 from support import cli, question, said, score_one, write_lesson
 
 import lessonrun
+from lessonrun.submission.standing import standings
 
 POINT = "Salt lowers the freezing point of water."
 THIN = rubric(examples=POINT, unmet="Think of ice.") | {"prompt": PROMPT}
 UNFORESEEN = "Brine needs a much colder night before it turns to ice."
+GUESSED_RIGHT = "Salt is freezing the water."
 WRONG = "No idea."
 NEXT = question("next", {"kind": "number", "answer": 4, "requires": "q"})
 
@@ -65,6 +67,17 @@ def test_what_they_wrote_first_is_put_before_a_person(tmp_path, then, passed):
     folder.answer(UNFORESEEN, then)
     folder.save()
     assert (folder.grade().passed, folder.grade().needs_review) == (passed, True)
+
+
+def test_a_guessed_pass_says_so_in_the_panel_and_its_point_is_not_pasted_back_unseen(tmp_path):
+    folder = Folder(tmp_path)
+    folder.release(question("q", THIN))
+    folder.answer(GUESSED_RIGHT)
+    (row,) = standings(folder.book().progress())
+    assert (row.status, row.points, row.provisional) == ("unsure", 1, True)
+    folder.answer(POINT)
+    folder.save()
+    assert (folder.grade().passed, folder.grade().needs_review) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from handing_in import read_csv
 from lab import wait_until
+from rubrics import PROMPT, rubric
 from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, Served, free_port
 from support import LESSONS, ROOT, cli, code, question, read_lines, write_lesson
 
@@ -33,6 +34,25 @@ def test_the_copy_has_no_key_and_the_server_judges(serve):
     assert len(ash.hand_in()["receipt"]) == 9
     assert served.grade() == {"ash": ("4", "needs-review"), "bo": ("", "missing")}
     assert ash.link.secret not in served.log
+
+
+def test_an_answer_that_the_scorer_is_unsure_of_is_shown_no_model_answer(serve):
+    why = rubric(examples="Salt lowers the freezing point of water.") | {"explanation": "Walruses."}
+    parts = {"why": why, "n": {"kind": "number", "answer": 4}}
+    form = {"kind": "form", "parts": parts, "explanation": "Narwhals."}
+    served = serve(question("alone", why | {"prompt": PROMPT}), question("part", form))
+    ash = served.computer("ash")
+    guesses = {
+        "Brine needs a much colder night before it turns to ice.": "wrong",
+        "Salt is freezing the water.": "correct",
+    }
+    for text, guess in guesses.items():
+        assert (ash.answer("alone", text), ash.result["couldNotTell"]) == (guess, True)
+        ash.answer("part", {"why": text, "n": 5}), ash.answer("part", {"why": text, "n": 4})
+        assert ash.result["couldNotTell"]
+    assert not any(one in ash.everything() for one in ("Salt lowers", "Walruses", "Narwhals"))
+    assert ash.answer("alone", "Salt lowers the freezing point of water.") == "correct"
+    assert "Walruses" in ash.everything()
 
 
 def test_deleting_the_folder_resets_nothing_and_loses_nothing(serve):

@@ -41,22 +41,21 @@ class Leak(NamedTuple):
 
 
 def refuse(
-    lesson: Lesson, leaks: Iterable[Leak], allow: Container[str], verb: str = "release"
+    lesson: Lesson, leaks: Iterable[Leak], allow: Container[str] | None, verb: str = "release"
 ) -> None:
-    """Raise `LessonrunError` for any of the leaks that is not allowed."""
+    """Raise `LessonrunError` for any of the leaks that is not allowed.
+
+    `allow` is None for a command that has no `--allow`.
+    """
     found: dict[str, str] = {}
-    for leak in (
-        leak for leak in leaks if leak.name not in allow and leak.name not in lesson.settings.allow
-    ):
-        found.setdefault(leak.name, leak.text)
+    for leak in leaks:
+        if leak.name not in (allow or ()) and leak.name not in lesson.settings.allow:
+            found.setdefault(leak.name, leak.text)
     if found:
         causes = "\nAlso, ".join(found.values())
         flags = " ".join(f"--allow {shlex.quote(name)}" for name in found)
-        how = (
-            f"list {', '.join(found)} in metadata.lessonrun.allow"
-            if verb == "serve"
-            else f"add {flags}"
-        )
+        listing = f"list {', '.join(found)} in metadata.lessonrun.allow"
+        how = listing if allow is None else f"add {flags}"
         raise LessonrunError(
             f"{lesson.path}: not {verb.rstrip('e')}ed, because {causes}\n"
             f"To {verb} it as it is, {how}"

@@ -38,6 +38,8 @@ class Question:
     """The checkpoints whose output it takes values from."""
     version: str = ""
     """A digest of the settings that a verdict depends on."""
+    key_is_secret: bool = False
+    """Whether its verdicts go to learners who have no copy of its key."""
 
     @property
     def title(self) -> str:
@@ -103,7 +105,8 @@ def _mark(question: Question, given: Mapping[str, Any], evidence: Evidence) -> M
             value = _extract_value(spec, given)
             missing = [name for name in spec.requires if name not in evidence.reached]
             if not missing or spec.is_blank(value):
-                return spec.mark(value, replace(evidence, fields=given))
+                known = replace(evidence, fields=given, key_is_secret=question.key_is_secret)
+                return spec.mark(value, known)
             mark = _unjudged("incomplete", f"First complete {join(missing)}.")
         except Unreadable as error:
             mark = _unjudged("unreadable", str(error))

@@ -53,6 +53,8 @@ class Evidence:
     """What the question's cases gave, if it has any."""
     decided: Mapping[str, bool] = field(default_factory=dict)
     """Whether a marker holds each of these criteria to be met, by its id in a result."""
+    key_is_secret: bool = False
+    """Whether feedback on a guess must hold back model answers, which could be sent back as one."""
 
     @property
     def reached(self) -> frozenset[str]:

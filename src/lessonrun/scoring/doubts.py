@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
@@ -161,7 +162,7 @@ def after_could_not_tell(
 ) -> tuple[Attempt, list[str]]:
     """Return the attempt that counts, and any doubt, given others that the scorer could not judge.
 
-    The learner was promised that a person would read those, and was shown the points to make.
+    The learner was promised that a person would read those, and may have been shown the points.
     """
     right = next((one for one in unsure if verdict(one).passed), None)
     if not verdict(counted).passed:
@@ -172,8 +173,19 @@ def after_could_not_tell(
             f"The scorer could not judge another try: {_said(one)}" for one in open_ones
         ]
     if right is None and (spec.attempts or _copies_a_point(spec, counted)):
-        return counted, [f"They had been shown the points. Before that: {_said(unsure[0])}"]
+        return counted, [_shown_the_points(unsure[0])]
     return counted, []
+
+
+def after_a_guessed_pass(spec: Spec, counted: Attempt, attempts: Sequence[Attempt]) -> list[str]:
+    """Doubt an answer that repeats a point which came with the feedback on an earlier one."""
+    earlier = takewhile(lambda one: one is not counted, attempts)
+    guesses = [one for one in earlier if one.told_a_guess and one.answer != counted.answer]
+    return [_shown_the_points(guesses[0])] if guesses and _copies_a_point(spec, counted) else []
+
+
+def _shown_the_points(earlier: Attempt) -> str:
+    return f"They may have been shown the points. Before that: {_said(earlier)}"
 
 
 def _said(attempt: Attempt) -> str:

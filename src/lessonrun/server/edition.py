@@ -170,7 +170,7 @@ def served_copy(
 def form_of(lesson: Lesson, notebook: Notebook) -> str:
     """Return a digest of what learners get, after searching that for leaks."""
     copy = served_copy(without_keys(lesson), notebook)
-    refuse(dealt(lesson), leaks_in_copy(lesson, copy), (), "serve")
+    refuse(dealt(lesson), leaks_in_copy(lesson, copy), None, "serve")
     return digest(copy, [split_variant(one["source"]) for one in notebook["cells"]])[:16]
 
 
@@ -205,4 +205,4 @@ def _as_judged(question: Question, lesson: Lesson) -> Question:
         one.source for one in lesson.cells if spec.case_suite and one.name == spec.answer_cell
     ]
     version = digest(repr(spec.model_dump(exclude=_NOT_JUDGED_BY)), solution)[:12]
-    return replace(question, spec=spec, version=version)
+    return replace(question, spec=spec, version=version, key_is_secret=True)

@@ -116,6 +116,7 @@ def _verdict(result: dict[str, Any]) -> dict[str, Any]:
     provisional = points is not None and bool(result.get("needsReview"))
     status = told_status(result) or ""
     shown = None if status == UNSURE else points
+    status = UNSURE if result.get("couldNotTell") else status  # As its form says, pass or not.
     return {"status": status, "points": shown, "provisional": provisional}
 
 

@@ -161,7 +161,8 @@ class Form(_Fields):
 
     def judge(self, value: Any, evidence: Evidence) -> Mark:
         mark = self._judge_object(value, evidence)
-        if mark.passed and self.explanation:
+        is_held_back = mark.could_not_tell and evidence.key_is_secret
+        if mark.passed and self.explanation and not is_held_back:
             praise = note("success", self.title or "Correct", self.explanation)
             return replace(mark, feedback=(*mark.feedback, praise))
         return mark

@@ -141,7 +141,7 @@ class Written(Prose):
         remarks = [
             remark
             for c in self.criteria
-            if (remark := _remark(c, parts[c.id], could_not_tell=is_guess))
+            if (remark := _remark(c, parts[c.id], evidence, could_not_tell=is_guess))
         ]
         if screened.reason and not passed:
             remarks = remarks if screened.text.strip() else []
@@ -152,7 +152,7 @@ class Written(Prose):
         if self.self_check:
             facts["selfCheckDisagrees"] = disputed = self._disputed(parts, evidence)
             remarks += _self_check_remarks([parts[name] for name in disputed])
-        if passed and self.explanation:
+        if passed and self.explanation and not (is_guess and evidence.key_is_secret):
             remarks.append(note("success", self.title or "Correct", self.explanation))
         return replace(
             base,
@@ -219,14 +219,17 @@ class Written(Prose):
         return [name for name, part in parts.items() if (ticks.get(name) is True) != part.passed]
 
 
-def _remark(criterion: Criterion, mark: Mark, *, could_not_tell: bool) -> Feedback | None:
+def _remark(
+    criterion: Criterion, mark: Mark, evidence: Evidence, *, could_not_tell: bool
+) -> Feedback | None:
     """Write the feedback on one criterion. `could_not_tell` is said of the whole answer.
 
     There is none for a criterion that is only there for a rule, or for a pitfall that was avoided.
+    The point is not given away to an answer that fails in any case.
     """
     if not (criterion.weight or criterion.required):
         return None
-    if mark.doubtful and could_not_tell:
+    if mark.doubtful and could_not_tell and not evidence.key_is_secret:
         lead = "Check that you do not say" if criterion.absent else "Compare your answer with"
         point = criterion.point and f"{lead} this: “{criterion.point}”"
         return note("warning", criterion.name, point or "Check that you make this clear.")
@@ -234,7 +237,7 @@ def _remark(criterion: Criterion, mark: Mark, *, could_not_tell: bool) -> Feedba
         met = "You seem to make this point." if mark.doubtful else criterion.met
         praise = note("success", criterion.name, met or "You make this point.")
         return None if criterion.absent else praise
-    if mark.doubtful:  # The answer fails in any case, so the point is not given away yet.
+    if mark.doubtful:
         verb = "avoid this" if criterion.absent else "make this point"
         return note("warning", criterion.name, f"I could not tell if you {verb}.", criterion.unmet)
     fallback = (
