@@ -7,6 +7,12 @@ from support import DOUBLE, cli, code, question, read_json, write_lesson
 
 import lessonrun
 from examples import EXAMPLES, NUMBER
+from lessonrun.records.journal import Entry
+from lessonrun.scoring.answer_key import AnswerKey
+from lessonrun.scoring.local import LocalExecutor
+from lessonrun.scoring.options import ScoringOptions
+from lessonrun.scoring.score import score_submission
+from lessonrun.submission.read import from_notebook
 
 CODE = EXAMPLES["code"].spec
 DEFERRED = {"feedback": "deferred"}
@@ -225,3 +231,35 @@ def test_a_question_that_the_copy_never_had_is_named(folder, tmp_path):
     write_lesson(folder.lesson, *cells, question("later", KM))
     cli("grade", folder.lesson, folder.copy.parent, "--out", tmp_path / "grades", "--no-sandbox")
     assert "not in their copy of the lesson: later" in (tmp_path / "grades/notes.csv").read_text()
+
+
+def test_code_that_passed_is_doubted_if_the_prompt_and_a_hidden_case_have_changed(folder):
+    def asked(prompt, hidden):
+        cases = [{"run": "double(2)"}, {"run": "double(-1234)", "expect": hidden, "hidden": True}]
+        return question("q", {"kind": "code", "cell": "double", "prompt": prompt, "cases": cases})
+
+    folder.release(code(DOUBLE, "double"), asked("Return twice the number.", -2468))
+    folder.edit(**{"def double": "# checkpoint: double\ndef double(x):\n    return 2 * x"})
+    answer = {"code": "def double(x):\n    return 2 * x"}
+    told = {"status": "correct", "points": 1, "maxPoints": 1}
+    folder.book().log(Entry(type="attempt", checkpoint_id="q", answer=answer, result=told))
+    folder.save()
+    assert (folder.grade().passed, folder.grade().needs_review) == (True, False)
+    positive = code(DOUBLE.replace("sum([x, x, 0])", "2 * abs(x)"), "double")
+    write_lesson(folder.lesson, positive, asked("Return twice its distance from zero.", 2468))
+    assert (folder.grade().passed, folder.grade().needs_review) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("spec", "changed", "value"),
+    [(NUMBER, {"answer": 16}, 16), ({"kind": "manual"}, {}, "They fan the hive.")],
+)
+def test_the_marker_reads_the_wording_that_was_answered(folder, spec, changed, value):
+    folder.release(question("q", spec | {"prompt": "And a worker bee?"}))
+    folder.answer(value), folder.save()
+    write_lesson(folder.lesson, question("q", spec | changed | {"prompt": "And the queen?"}))
+    lesson = lessonrun.load_lesson(folder.lesson)
+    key = AnswerKey(lesson, run := LocalExecutor(lesson, sandbox=False))
+    submission = from_notebook(read_json(folder.copy), folder.copy)
+    (doubt,) = score_submission(key, submission, run, ScoringOptions()).grades["q"].doubts
+    assert "And a worker bee?" in doubt

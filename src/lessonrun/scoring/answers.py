@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from textwrap import shorten
 
 from lessonrun.errors import brief
 from lessonrun.lesson.question_yaml.read import read_question
@@ -14,6 +15,7 @@ from lessonrun.questions.judging import Question
 from lessonrun.questions.marks import is_blank, join
 from lessonrun.questions.respelling import Respelling, labels_of
 from lessonrun.questions.solutions import PLACEHOLDER
+from lessonrun.questions.spec import Spec
 from lessonrun.questions.suite import CaseSuite
 from lessonrun.records.result import JUDGED
 from lessonrun.scoring.answer_key import AnswerKey
@@ -25,6 +27,8 @@ from lessonrun.submission.model import Action, Submission
 from lessonrun.submission.own_files import Work
 
 _MOST_NAMED = 5
+_MOST_QUOTED = 400
+_REWORDED = "Their copy put the question otherwise when they answered"
 _DRAFTS = {
     "counts": "Typed but not submitted, and graded as it stood",
     GIVEN_BACK: "Not submitted again after a correction gave the attempt back",
@@ -116,15 +120,27 @@ class Answers:
         ):
             return "Their copy had other starter code."
         was_told = any(one.told in JUDGED for one in own.attempts)
-        could_go_on = was_told and len(own.spent) < (spec.attempts or math.inf)
-        wording = self._wordings.get(question.id, ())
-        if own.was_reworded or (not could_go_on and is_reworded(wording, wording_of(spec))):
-            return "Their copy put the question otherwise when they answered."
+        # A verdict on code says nothing of the hidden cases, which may follow the new wording.
+        knew = was_told and not spec.case_suite and len(own.spent) < (spec.attempts or math.inf)
+        if own.was_reworded:
+            return f"{_REWORDED}."
+        if not knew and (wording := self.other_wording(question)):
+            return wording
         theirs = self.submission.files if question.sources and not was_told else {}
         changed = [name for name, one in theirs.items() if self._key.files.get(name, one) != one]
         if changed:
             return f"Their copy came with an earlier {join(changed)}, on which the key may depend."
         return None
+
+    def other_wording(self, question: Question) -> str | None:
+        """Quote what their copy says in place of the lesson's wording, if that is reworded."""
+        before, now = self._wordings.get(question.id, ()), wording_of(question.spec)
+        if theirs := self._spec_in_copy(question.id):
+            before = wording_of(theirs)
+        if not is_reworded(before, now):
+            return None
+        gone = shorten(" / ".join(one for one in before if one not in now), _MOST_QUOTED)
+        return f"{_REWORDED}: “{gone}”" if gone else f"{_REWORDED}."
 
     def other_unit(self, question: Question) -> str | None:
         """A doubt about even a right answer, since a bare number has the unit that they saw."""
@@ -141,9 +157,14 @@ class Answers:
 
     def suite_in_copy(self, name: str) -> CaseSuite | None:
         """The cases of a question as the learner's notebook has them, if it has them whole."""
-        with suppress(ValueError):
-            resolver = self.lesson.settings.resolver(lambda checkpoint: None, {})
-            return read_question(name, self._in_copy.get(name, ""), resolver).spec.case_suite
+        return spec.case_suite if (spec := self._spec_in_copy(name)) else None
+
+    def _spec_in_copy(self, name: str) -> Spec | None:
+        """Read a question that is answered in a cell, as the learner's notebook has it."""
+        if text := self._in_copy.get(name):
+            with suppress(ValueError):
+                resolver = self.lesson.settings.resolver(lambda checkpoint: None, {})
+                return read_question(name, text, resolver).spec
         return None
 
     def is_left_behind(self, question: Question) -> bool:

@@ -151,6 +151,8 @@ class Judge:
             reasons += filter(None, [self._answers.earlier_version(question)])
         elif result.passed and attempt.told != "correct":
             reasons += filter(None, [self._answers.other_unit(question)])
+        if result.points is None or (result.passed and attempt.told in ("wrong", "partial")):
+            reasons += filter(None, [self._answers.other_wording(question)])
         if not result.passed and (lost := self._answers.lost_answer(question)):
             reasons.append(lost)
         if self._answers.is_left_behind(question):
