@@ -322,6 +322,19 @@ def test_a_store_put_back_from_a_backup_gets_the_newer_answers_again(serve):
     assert served.grade()["ash"] == ("4", "graded")
 
 
+def test_a_restore_does_not_put_older_work_in_place_of_what_was_graded(serve):
+    served = serve(PRICE, COLOUR)
+    ash = served.computer("ash")
+    ash.answer("price", 1), served.back_up()
+    ash.answer("price", 8317.25), served.grade()
+    ash.go_offline(), served.restore()
+    assert served.grade()["ash"] == ("1", "graded")
+    assert "only older work" in served.notes["ash"]
+    ash.start().answer("colour", "Teal")
+    assert served.grade()["ash"] == ("2", "graded")
+    assert "only older work" not in served.notes["ash"]
+
+
 @pytest.mark.parametrize("name", ["club-sponsorship", "detector-safety"])
 def test_a_bundled_lesson_gets_the_verdicts_and_grades_that_it_gets_from_files(name, serve, course):
     shutil.copytree(course, course.parent, dirs_exist_ok=True)

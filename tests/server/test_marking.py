@@ -106,6 +106,27 @@ def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
     assert served.grade()["cy"] == ("2", "graded")
 
 
+def test_a_teammates_worse_or_later_copy_costs_a_group_nothing(serve):
+    roster = "learner,team\nash,red\nbo,red\ncy,tan\ndee,tan\neli,sky\nfay,sky"
+    served = serve(COLOUR, PRICE, roster=roster, groups="team")
+    ash, bo, cy, dee, eli, fay = map(served.computer, ["ash", "bo", "cy", "dee", "eli", "fay"])
+    for one in (ash, cy, eli):
+        one.answer("colour", "Teal"), one.answer("price", 8317.25)
+    ash.hand_in(), cy.hand_in()
+    bo.answer("colour", "Red"), bo.answer("price", 1)
+    fay.answer("colour", "Teal"), fay.hand_in()
+    served.course["late"] = {"penalty": "50%"}
+    served.plan(due=(due := from_now(seconds=1)))
+    wait_until(lambda: from_now() > due)
+    bo.hand_in()
+    dee.answer("colour", "Teal"), dee.answer("price", 8317.25), dee.hand_in()
+
+    assert set(served.grade().values()) == {("2", "graded")}
+    served.staff("lessons/1/release", {"anyway": True})
+    assert "in eli's copy" in fay.sees()["server"]["marks"]
+    assert "copy" not in eli.sees()["server"]["marks"]
+
+
 def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, tmp_path):
     from lessonrun.submission.carried import with_answers
 

@@ -71,7 +71,8 @@ def fetch_copy(link: Link, welcome: Welcome, listed: ListedLesson, work: Path) -
     old = read_copy(path, listed.lesson_id)
     if (theirs := old and Seat.of(old)) and theirs.place != seat.place:
         raise LessonrunError(
-            f"{path}: is another learner's or class's. Choose another --work folder."
+            f"{path}: is another learner's or class's. Choose another --work folder. But if it is "
+            "your own work for this class, tell your instructor first: your id may have changed."
         )
     edited = path.stat().st_mtime if old else None
     # What waits here was for the lesson as it stands, so it goes before any update.

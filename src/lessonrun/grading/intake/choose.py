@@ -62,6 +62,7 @@ class Chooser:
             file=best.upload.path.as_posix(),
             content=best.upload.digest(),
             exact_time=best.upload.exact_time,
+            last_worked=best.upload.last_worked,
             is_unnamed=best.upload.is_served,
             doubt=best.upload.doubt or _rival_to_the_server(best, tried),
         )

@@ -12,6 +12,11 @@ from lessonrun.submission.model import Submission
 
 _MOST_NAMED = 10
 
+_RESTORED = (
+    "The class server has only older work of theirs, from a backup. What was graded before still "
+    "counts. Have them open the lesson, which sends it again."
+)
+
 
 def top_of(receipt: Receipt) -> str:
     """Return the name of the loose file, or of the folder, that a learner's work came in."""
@@ -123,9 +128,14 @@ def newer(
     The new wins, unless it is unusable, or it comes from elsewhere and is older.
     """
     known = book.receipt(new.learner.key)
-    if known is None or not known.file or new.timed_by == "server":
+    if known is None or not known.file:
+        return new, submission
+    if new.timed_by == "server" and not _has_lost_work(new, known):
         return new, submission
     kept = book.submission(new.learner.key)
+    if new.timed_by == "server":
+        notes = [*dict.fromkeys([*known.notes, _RESTORED])]
+        return known.model_copy(update={"learner": new.learner, "notes": tuple(notes)}), kept
     is_same_place = is_upload and known.source == new.source
     if submission and (is_same_place or not (kept and _is_superseded(submission, kept, known))):
         earlier = [kept.digest()] if kept and not is_same_place else []
@@ -147,6 +157,12 @@ def newer(
         notes.append(f"{origin}, is no longer in the folder, and still counts.")
     update = {"learner": new.learner, "notes": tuple(dict.fromkeys(notes))}
     return known.model_copy(update=update | {"work": kept.digest() if kept else ""}), kept
+
+
+def _has_lost_work(new: Receipt, known: Receipt) -> bool:
+    """Whether the class server has gone back to before work that was graded."""
+    before, now = known.last_worked or {}, new.last_worked or {}
+    return any(now[person] < before[person] for person in before.keys() & now.keys())
 
 
 def _earlier_time(known: Receipt, new: Receipt) -> dict[str, object]:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -43,6 +43,8 @@ class Upload:
     is_zipped: bool = False
     is_served: bool = False
     """It was done on the class server, whose word on whose it is and when it came is sure."""
+    last_worked: Mapping[int, float] | None = None
+    """When that server last got work from the learner and each teammate, by its number for them."""
     notes: tuple[str, ...] = ()
     doubt: str | None = None
     """Why a person must decide whether it is all that should be graded."""

@@ -93,6 +93,8 @@ def card(grades: ClassGrades, answer: Answer) -> dict[str, Any]:
     # Where the scorer could not tell, the first remark only says so to the learner.
     told = result.ai_feedback[result.could_not_tell :]
     remarks = [*grade.doubts, *(grade.details or [f"{r.title}: {r.text}" for r in told])]
+    if line.request:  # They may be asking about other work than was graded, as in a group.
+        remarks += answer.sheet.receipt.notes
     text = without_pictures(answer.text).rstrip() if grade.pasted else answer.text
     stretches = highlighted(text, [one.evidence for one in result.criteria if one.evidence])
     outputs, saved = to_show(grade)

@@ -1,15 +1,15 @@
 """Turn what the class server has stored into the notebooks that learners would have handed in."""
 
 import json
+import math
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import ChainMap
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from lessonrun.course.course_file import Assignment, Course
 from lessonrun.course.people.learner import Learner
-from lessonrun.course.people.words import words_of
 from lessonrun.grading.intake.uploads import Upload
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.run import lessons_of
@@ -20,6 +20,7 @@ from lessonrun.lesson.notebook import as_mapping, new_notebook
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.journal import Entry
 from lessonrun.server.answers.cutoff import cutoff, events_of
+from lessonrun.server.answers.groups import MembersWork, points_range, team_upload, teams
 from lessonrun.server.answers.notebooks import saved_notebook
 from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.answers.verdicts import with_code_of
@@ -33,14 +34,6 @@ _UNDECIDED = (
     "More of their work came after their time was up, or after they handed in, or was sent again "
     "after a restore. It is not graded. Decide on it on the class server's page."
 )
-
-
-@dataclass(frozen=True)
-class _Collected:
-    key: str
-    upload: Upload
-    merit: tuple[bool, int, float]
-    """In a group: whether they handed in, how much they have answered, and when they handed in."""
 
 
 class ServedWork:
@@ -60,15 +53,21 @@ class ServedWork:
     ) -> dict[str, Upload]:
         store, number, now = self._store, self._ids[assignment.name, lesson.id], time.time()
         rows = {one.key: one for one in roster}
-        found = {}
+        found, last_worked = {}, {one.learner.key: {n: 0.0} for n, one in self._people.items()}
         for sitting in (one for one in sittings(store, number) if one.changed):
             if person := self._people.get(sitting.person):
                 learner = rows[person.learner.key]
+                last_worked[learner.key][person.id] = sitting.last_worked
                 if work := self._collect(sitting, person, learner, assignment, lesson, now):
                     found[learner.key] = work
         with store.transaction():
             store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
-        return dict(_for_groups(found, roster if assignment.groups else ()))
+        uploads: dict[str, Upload] = {}
+        for members in teams(roster, has_groups=bool(assignment.groups)):
+            if theirs := [found[key] for key in members if key in found]:
+                times = dict(ChainMap(*(last_worked[key] for key in members)))
+                uploads |= dict.fromkeys(members, replace(team_upload(theirs), last_worked=times))
+        return uploads
 
     def _collect(
         self,
@@ -78,7 +77,7 @@ class ServedWork:
         assignment: Assignment,
         lesson: Lesson,
         now: float,
-    ) -> _Collected | None:
+    ) -> MembersWork | None:
         events = [one for one in events_of(self._store, sitting.id) if one.received <= now]
         window = sitting.window(assignment, learner)
         cut = cutoff(events, window, self._course.late.grace, sitting.decisions, sitting.resent)
@@ -92,7 +91,7 @@ class ServedWork:
         ]
         until = min(cut.until, now)
         upload = Upload(
-            ("class server", learner.key.replace("/", "_"), lesson.path.with_suffix(".ipynb").name),
+            (*folder_of(learner), lesson.path.with_suffix(".ipynb").name),
             moment(cut.finished) if cut.finished else None,
             partial(self._hand_in, sitting, person, lesson, until),
             stamp=(
@@ -108,13 +107,25 @@ class ServedWork:
             doubt=_UNDECIDED if cut.undecided else None,
         )
         worked_on = len({one.question for one in counted if one.is_change})
-        return _Collected(learner.key, upload, (bool(handed_in), worked_on, handed_in))
+        due = (window.due + self._course.late.grace).timestamp() if window.due else math.inf
+        has_cells = any(one.type in ("notebook", "file") for one in counted)
+        return MembersWork(
+            learner.key,
+            upload,
+            handed_in,
+            worked_on,
+            is_on_time=max(handed_in, cut.finished or 0) <= due,
+            points=lambda: points_range(self._entries(sitting, until), lesson, has_cells=has_cells),
+        )
+
+    def _entries(self, sitting: Sitting, until: float) -> list[Entry]:
+        query = "SELECT entry FROM entries WHERE sitting = ? AND received <= ? ORDER BY number"
+        rows = self._store.sql(query, sitting.id, until)
+        return _as_graded([Entry.model_validate(json.loads(text)) for (text,) in rows])
 
     def _hand_in(self, sitting: Sitting, person: Person, lesson: Lesson, until: float) -> bytes:
         """Write the learner's cells, with the server's journal and its word on whose they are."""
-        query = "SELECT entry FROM entries WHERE sitting = ? AND received <= ? ORDER BY number"
-        rows = self._store.sql(query, sitting.id, until)
-        entries = _as_graded([Entry.model_validate(json.loads(text)) for (text,) in rows])
+        entries = self._entries(sitting, until)
         saved = saved_notebook(self._store, sitting.id, until)
         notebook = saved.notebook if saved else new_notebook([])
         cells = [
@@ -139,6 +150,11 @@ class ServedWork:
         return json.dumps(whole | {"nbformat": 4, "nbformat_minor": 5}).encode()
 
 
+def folder_of(learner: Learner) -> tuple[str, str]:
+    """Return the folder that a gradebook gives for a learner's own work on the server."""
+    return "class server", learner.key.replace("/", "_")
+
+
 def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
     """Drop the drafts that later ones replaced, and let attempts with no verdict yet count."""
     kept, is_answered, is_judged = [], set(), set()
@@ -152,33 +168,6 @@ def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
             kept.append(entry)
         is_answered |= {name} if entry.type in ("draft", "attempt") else set()
     return kept[::-1]
-
-
-def _for_groups(
-    found: Mapping[str, _Collected], roster: Sequence[Learner]
-) -> Iterator[tuple[str, Upload]]:
-    """Yield each learner's work, and then that of each group for all its members."""
-    yield from ((key, one.upload) for key, one in found.items())
-    groups = defaultdict(list)
-    for learner in (one for one in roster if one.group):
-        groups[words_of(learner.group)].append(learner.key)
-    for members in groups.values():
-        if theirs := [found[key] for key in members if key in found]:
-            best = max(theirs, key=lambda one: one.merit)
-            others = ", ".join(one.key for one in theirs if one is not best)
-            said = [f"The work of {best.key} was graded, and not that of {others}."] * bool(others)
-            said += [
-                f"{one.key} has answered more, and has not handed in."
-                for one in theirs
-                if one.merit[1] > best.merit[1]
-            ]
-            upload = replace(
-                best.upload,
-                notes=(*best.upload.notes, *said),
-                doubt=next(filter(None, (one.upload.doubt for one in theirs)), None),
-                stamp=[one.upload.stamp for one in theirs],
-            )
-            yield from ((key, upload) for key in members)
 
 
 def _in_words(who: str, counts: str) -> str:

@@ -48,6 +48,10 @@ class Sitting(NamedTuple):
     def decisions(self) -> list[Decision]:
         return [Decision.model_validate(one) for one in json.loads(self.decided)]
 
+    @property
+    def last_worked(self) -> float:
+        return max(self.changed or 0, self.handed_in or 0)
+
     def window(self, assignment: Assignment, learner: Learner) -> Window:
         released = moment(self.released) if self.released else None
         return Window.of(assignment, learner, moment(self.begun), released)

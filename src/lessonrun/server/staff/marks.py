@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from pathlib import PurePosixPath
 from typing import Literal
 
 from lessonrun.course.people.identity import recognise
@@ -20,6 +21,7 @@ from lessonrun.records.formats import Document
 from lessonrun.records.result import Feedback
 from lessonrun.remote.protocol import Marks, QuestionMark, Regrade
 from lessonrun.render.markdown import may_have_markup
+from lessonrun.server.answers.collect import folder_of
 from lessonrun.server.answers.sitting import Sitting, add_sitting, moment, sittings
 from lessonrun.server.classroom import Offered
 from lessonrun.server.errors import Refusal
@@ -106,7 +108,7 @@ def marks_for(visit: Visit) -> Marks:
             return Marks(summary=_NO_GRADE, questions={})
         asked = grades.book.regrade_requests(sheet.key)
         marks = {name: _mark(grades, line, name in asked) for name, line in sheet.lines.items()}
-        return Marks(summary=_summary(sheet), questions=marks)
+        return Marks(summary=_summary(grades, sheet), questions=marks)
 
 
 def ask_for_regrade(visit: Visit, request: Regrade) -> Marks:
@@ -152,8 +154,13 @@ def _time_left(
     return "in time" if end and moment(now) <= end else "open"
 
 
-def _summary(sheet: LearnerGrades) -> str:
+def _summary(grades: ClassGrades, sheet: LearnerGrades) -> str:
     said = [f"{round(sheet.points or 0, 2):g} of {sheet.max_points:g} points."]
+    said += [
+        f"Your group's marks are for the answers in {one.shown_name}'s copy, and not in yours."
+        for one in grades.teammates(sheet.key)
+        if PurePosixPath(sheet.receipt.file).parts[:2] == folder_of(one)
+    ]
     if sheet.penalty:
         late = counted(sheet.days_late)
         said.append(f"That is after {round(sheet.penalty, 2):g} off for being {late} late.")
