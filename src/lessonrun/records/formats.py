@@ -15,12 +15,7 @@ COURSE_VERSION = 1
 class Document(BaseModel):
     """The base of the JSON formats: frozen, with camelCase keys."""
 
-    model_config = ConfigDict(
-        frozen=True,
-        alias_generator=to_camel,
-        populate_by_name=True,
-        use_attribute_docstrings=True,
-    )
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
 
 
 def require_version(found: object, current: int, where: object) -> None:
