@@ -21,7 +21,8 @@ from desks import reviewing
 from handing_in import grades_in, read_csv
 from lab import CHROMIUM, QUIET
 from room import Room
-from support import cli, question
+from support import cold_cli as cli
+from support import question
 from term import Term
 
 MARKS = 25

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from warm_cli import SECONDS, WarmCli
 
 import lessonrun
 from lessonrun.lesson.load import lesson_from
@@ -18,6 +19,7 @@ from lessonrun.scoring.samples import try_samples
 
 ROOT = Path(__file__).parents[1]
 LESSONS = ROOT / "lessons"
+_WARM = WarmCli()
 
 
 def shared(name):
@@ -100,14 +102,27 @@ def command(*args):
 
 
 def cli(*args, cwd=None, env=None):
+    """Run a command. It gets a Python of its own if the environment could change its imports."""
+    whole = os.environ | (env or {})
+    if _WARM.can_run(whole):
+        return _without_traceback(_WARM.run(list(map(str, args)), cwd, whole))
+    return cold_cli(*args, cwd=cwd, env=env)
+
+
+def cold_cli(*args, cwd=None, env=None):
+    """Run a command in a new Python, as a shell does."""
     done = subprocess.run(
         command(*args),
         cwd=cwd,
         env=os.environ | (env or {}),
         capture_output=True,
         encoding="utf-8",
-        timeout=300,
+        timeout=SECONDS,
     )
+    return _without_traceback(done)
+
+
+def _without_traceback(done):
     assert "Traceback (most recent call last):" not in done.stderr, done.stderr
     return done
 

@@ -4,7 +4,8 @@ import sys
 import zipfile
 
 import pytest
-from support import LESSONS, ROOT, cli, code, question, read_lines, write_lesson
+from support import LESSONS, ROOT, code, question, read_lines, write_lesson
+from support import cold_cli as cli
 
 
 @pytest.fixture

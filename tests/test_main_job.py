@@ -8,7 +8,8 @@ from importlib.metadata import packages_distributions
 
 from desks import call, reviewing
 from handing_in import grades_in, read_csv
-from support import ROOT, cli, code, question
+from support import ROOT, code, question
+from support import cold_cli as cli
 
 import lessonrun
 
