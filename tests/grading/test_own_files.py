@@ -1,7 +1,9 @@
 """Modules that learners write beside the notebook."""
 
+import os
 import shutil
 from importlib.util import find_spec
+from unittest.mock import patch
 
 import pytest
 from handing_in import grades_in, save
@@ -127,7 +129,10 @@ def test_it_reaches_a_cluster(room):
     for learner, text in {"ash": RIGHT, "elm": WRONG}.items():
         room.submit(f"{learner}/hw.ipynb")
         put(room, **{f"{learner}/tolls.py": text})
-    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with (
+        patch.dict(os.environ),  # Dask sets its workers' variables here too, for every later test.
+        LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster,
+    ):
         on_it = "--cluster", cluster.scheduler_address
         cli("grade", room.lesson, room.inbox, "--out", room.out, *on_it)
     assert [row["points"] for row in grades_in(room.out).values()] == ["2", "1"]
