@@ -220,3 +220,9 @@ def test_a_lesson_that_leaks_is_not_served_and_nor_is_a_file_added_since(serve, 
     assert "9137" not in served.computer("ash").everything()
     served.kill()
     assert "not served, because" in cli("serve", "course.yml", "--out", "out", cwd=tmp_path).stderr
+
+
+def test_a_missing_file_of_certificates_is_named(tmp_path):
+    link, env = f"https://127.0.0.2:1/#1-{'0' * 32}", {"SSL_CERT_FILE": str(tmp_path / "gone")}
+    done = cli("start", link, "--no-open", cwd=tmp_path, env=env)
+    assert (done.returncode, "Check SSL_CERT_FILE" in done.stderr) == (2, True)

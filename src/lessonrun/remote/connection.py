@@ -88,4 +88,10 @@ def _unreachable(link: Link, is_untrusted: bool = False) -> Unreachable:
 
 @cache
 def _client(*, uses_proxies: bool) -> httpx.Client:
-    return httpx.Client(timeout=_TIMEOUT, trust_env=uses_proxies)
+    try:
+        return httpx.Client(timeout=_TIMEOUT, trust_env=uses_proxies)
+    except (OSError, ValueError, ImportError) as error:
+        raise Unreachable(
+            "The class server cannot be reached with this computer's settings. Check "
+            f"SSL_CERT_FILE, and any proxy such as HTTPS_PROXY: {error}"
+        ) from error
