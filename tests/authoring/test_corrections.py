@@ -18,6 +18,7 @@ CODE = EXAMPLES["code"].spec
 DEFERRED = {"feedback": "deferred"}
 KM = NUMBER | {"prompt": "How far is the nearest harbour?", "unit": "km"}
 PICK = {"kind": "choice", "options": ["Oslo", "Bern"], "answer": "Oslo", "several": True}
+SIDE = {"kind": "form", "parts": {"x": NUMBER | {"title": "Diagonal", "answer": 5}}}
 SCALE = """by = {}
 
 def {}(x):
@@ -53,6 +54,7 @@ def correct(request, folder):
     [
         (KM, "4", KM | {"unit": "m", "answer": 4000}),
         (KM, "4", KM | {"prompt": "How far is it there and back?", "answer": 8}),
+        (SIDE, {"x": 5}, SIDE | {"parts": {"x": NUMBER | {"title": "Perimeter", "answer": 14}}}),
         (PICK, ["Oslo"], PICK | {"options": ["Oslo", "Bern", "Riga"], "answer": ["Oslo", "Riga"]}),
     ],
 )
@@ -63,7 +65,7 @@ def test_a_deferred_question_that_now_asks_something_else(folder, correct, old, 
     assert (folder.grade().passed, folder.grade().needs_review) == (False, True)
     if update:
         assert "Look at your answer" in update.changes[0].text
-        folder.answer(3 if old is KM else ["Bern"])
+        folder.answer({"number": 3, "form": {"x": 3}, "choice": ["Bern"]}[old["kind"]])
         folder.save()
         assert (folder.grade().passed, folder.grade().needs_review) == (False, False)
 

@@ -69,15 +69,16 @@ def test_what_they_wrote_first_is_put_before_a_person(tmp_path, then, passed):
     assert (folder.grade().passed, folder.grade().needs_review) == (passed, True)
 
 
-def test_a_guessed_pass_says_so_in_the_panel_and_its_point_is_not_pasted_back_unseen(tmp_path):
+@pytest.mark.parametrize(("then", "passed"), [(POINT, True), (WRONG, False)])
+def test_a_guessed_pass_says_so_in_the_panel_and_is_not_replaced_unseen(tmp_path, then, passed):
     folder = Folder(tmp_path)
     folder.release(question("q", THIN))
     folder.answer(GUESSED_RIGHT)
     (row,) = standings(folder.book().progress())
     assert (row.status, row.points, row.provisional) == ("unsure", 1, True)
-    folder.answer(POINT)
+    folder.answer(then)
     folder.save()
-    assert (folder.grade().passed, folder.grade().needs_review) == (True, True)
+    assert (folder.grade().passed, folder.grade().needs_review) == (passed, True)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from lab import wait_until
 from nbclient import NotebookClient
 from serving import COLOUR, DOUBLE, ESSAY, PRICE, RIGHT, from_now
-from support import cli
+from support import cli, question
 
 from lessonrun import LessonrunError
 
@@ -100,7 +100,6 @@ def test_a_groups_hand_in_counts_for_all_whoever_typed_last(serve):
         "dee": ("", "missing")
     }
     assert "The work of ash was graded, and not that of bo." in served.notes["bo"]
-    assert "bo has answered more" in served.notes["bo"]
     assert served.staff("lessons/1/release", {}) == {"released": 0, "notHandedIn": 3, "noGrade": 1}
     bo.answer("price", 8317.25), bo.answer("colour", "Teal"), bo.hand_in(), ash.hand_in()
     assert served.grade()["cy"] == ("2", "graded")
@@ -125,6 +124,45 @@ def test_a_teammates_worse_or_later_copy_costs_a_group_nothing(serve):
     served.staff("lessons/1/release", {"anyway": True})
     assert "in eli's copy" in fay.sees()["server"]["marks"]
     assert "copy" not in eli.sees()["server"]["marks"]
+
+
+def test_a_groups_copies_are_compared_by_the_keys_as_they_are_now(serve):
+    def sum_of(key):
+        return question("sum", {"kind": "number", "answer": key, "points": 5})
+
+    later = question("later", {"kind": "number", "answer": 7, "feedback": "deferred"})
+    roster = "learner,team\nash,red\nbo,red\ncy,tan\ndee,tan"
+    served = serve(sum_of(48), later, roster=roster, groups="team")
+    ash, bo, cy, dee = map(served.computer, ["ash", "bo", "cy", "dee"])
+    ash.answer("sum", 42), bo.answer("sum", 48), bo.hand_in()
+    cy.answer("later", 7), dee.answer("later", 8), dee.hand_in()
+    served.teach(sum_of(42), later)
+    grades = served.grade()
+    assert (grades["bo"], grades["dee"]) == (("5", "graded"), ("1", "graded"))
+
+
+def test_staff_choose_where_another_members_copy_may_earn_more(serve):
+    roster = "learner,team\nash,red\nbo,red\ncy,tan\ndee,tan\neli,"
+    served = serve(COLOUR, ESSAY, PRICE, roster=roster, groups="team")
+    ash, bo, cy, dee = map(served.computer, ["ash", "bo", "cy", "dee"])
+    ash.answer("colour", "Teal"), ash.hand_in(), bo.answer("essay", "Otters.")
+    cy.answer("colour", "Teal")
+    served.plan(due=(due := from_now(seconds=1)))
+    wait_until(lambda: from_now() > due)
+    dee.answer("colour", "Teal"), dee.answer("price", 8317.25)
+    grades = served.grade()
+    assert (grades["bo"], grades["cy"]) == (("1", "needs-review"), ("2", "needs-review"))
+    listed = " ".join(cli("confirm", served.out).stdout.split())
+    assert "bo may earn more than that of ash" in listed
+    assert "dee is late, and that of cy is not" in listed
+
+    assert "nothing to choose" in cli("confirm", served.out, "--copy", "eli").stderr
+    for name in ("bo", "ash", "cy"):
+        assert cli("confirm", served.out, "--copy", name).returncode == 0
+    grades = served.grade()
+    assert (grades["bo"], grades["dee"]) == (("1", "graded"), ("1", "graded"))
+    dee.hand_in()
+    assert served.grade()["dee"] == ("1", "needs-review")
 
 
 def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, tmp_path):

@@ -226,3 +226,9 @@ def test_a_missing_file_of_certificates_is_named(tmp_path):
     link, env = f"https://127.0.0.2:1/#1-{'0' * 32}", {"SSL_CERT_FILE": str(tmp_path / "gone")}
     done = cli("start", link, "--no-open", cwd=tmp_path, env=env)
     assert (done.returncode, "Check SSL_CERT_FILE" in done.stderr) == (2, True)
+
+
+def test_an_option_for_jupyter_is_not_taken_for_a_lesson(serve):
+    work = serve(COLOUR).computer("ash").work
+    done = cli("start", "--work", work, "--no-open", "--port", "9999")
+    assert (done.returncode, "Your copy is" in done.stdout) == (0, True)

@@ -101,6 +101,10 @@ def confirm(
         ),
     ] = None,
     ignore: Annotated[bool, typer.Option("--ignore", help="Do not grade it at all.")] = False,
+    copy: Annotated[
+        str | None,
+        typer.Option(metavar="LEARNER", help="On the class server, whose copy counts for a group."),
+    ] = None,
     marker: Marker = None,
 ) -> None:
     """Say whose a submission is. With no name, list those that are held."""
@@ -109,6 +113,12 @@ def confirm(
     from lessonrun.grading.marking import by_command
 
     with by_command.opened(folder) as books:
+        if copy:
+            if name or ignore:
+                raise LessonrunError("Give --copy by itself, with no other name.")
+            key = by_command.choose_copy(books, copy)
+            say(f"The copy of {key} counts for their group. Grade again to apply it.")
+            return
         if name is None:
             show_held(books)
             return

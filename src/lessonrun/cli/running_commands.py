@@ -196,6 +196,9 @@ def start(
     from lessonrun.remote.sign_in import Link, is_link, link_used_in
     from lessonrun.scoring.scorers import require_scorers
 
+    if lesson and lesson.startswith("-"):  # They named no lesson, and this is for JupyterLab.
+        context.args.insert(0, lesson)
+        lesson = None
     given = Link.read(lesson) if lesson and is_link(lesson) else None
     if link := given or (None if lesson and Path(lesson).is_file() else link_used_in(work)):
         from lessonrun.cli.views.server import fetch_lessons

@@ -7,6 +7,7 @@ from lessonrun.digests import digest
 from lessonrun.grading.assess import Assessor
 from lessonrun.grading.gradebook.rows import Receipt
 from lessonrun.grading.gradebook.store import Gradebook
+from lessonrun.grading.group_copies import GroupCopies
 from lessonrun.grading.intake.choose import Chooser
 from lessonrun.grading.intake.learner_files import LearnerFiles
 from lessonrun.grading.intake.transfers import keep_what_is_displaced, newer
@@ -22,6 +23,7 @@ _log = logging.getLogger(__name__)
 class LearnerGrader:
     def __init__(self, book: Gradebook, chooser: Chooser, assessor: Assessor, edition: str) -> None:
         self._book, self._chooser, self._assessor = book, chooser, assessor
+        self._copies = GroupCopies(chooser, assessor, book.setting("copies") or {})
         questions = chooser.key.lesson.questions.items()
         self._shared = digest(
             edition,
@@ -44,7 +46,7 @@ class LearnerGrader:
 
     def grade(self, files: LearnerFiles) -> Graded:
         key = files.learner.key
-        receipt, submission = newer(self._book, *self._chooser.choose(files))
+        receipt, submission = newer(self._book, *self._chooser.choose(self._copies.settle(files)))
         keep_what_is_displaced(self._book, receipt)
         update: dict[str, object] = {"queries": tuple(files.queries), "inputs": self._inputs(files)}
         update |= {"listed_time": files.learner.submitted}
@@ -66,4 +68,5 @@ class LearnerGrader:
             [(one.parts, one.modified, one.stamp) for one in files.uploads],
             [one.aliases() for one in (files.learner, *files.teammates)],
             [files.queries, files.is_held, str(files.learner.submitted)],
+            *self._copies.choices_for(files),
         )

@@ -16,7 +16,8 @@ _NOT_ASKED = ("kind", "title", "points", "field", "cell", "offer", "decimal")
 def wording_of(spec: Spec) -> tuple[str, ...]:
     """The texts and figures in a question's form: its prompts, options, rows, units and so on."""
     view = json.loads(json.dumps(spec.view()), parse_int=_figure, parse_float=_figure)
-    return tuple(dict.fromkeys(texts_in(view, _NOT_ASKED)))
+    title = () if view.get("prompt") else texts_in(view.get("title"))
+    return tuple(dict.fromkeys([*title, *texts_in(view, _NOT_ASKED), *_titles_of_parts(view)]))
 
 
 def is_reworded(before: Collection[str], now: Collection[str]) -> bool:
@@ -34,6 +35,11 @@ def is_other_starter(before: str | None, now: str | None) -> bool:
     if not (before and now) or PLACEHOLDER in (before, now) or before == now:
         return False
     return _what_runs(before) != _what_runs(now)
+
+
+def _titles_of_parts(view: Mapping[str, Any]) -> Iterator[str]:
+    for part in view.get("parts", ()):
+        yield from (*texts_in(part.get("title")), *_titles_of_parts(part))
 
 
 def _units(view: Mapping[str, Any]) -> Iterator[str]:

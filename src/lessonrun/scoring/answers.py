@@ -140,7 +140,7 @@ class Answers:
         if not is_reworded(before, now):
             return None
         gone = shorten(" / ".join(one for one in before if one not in now), _MOST_QUOTED)
-        return f"{_REWORDED}: “{gone}”" if gone else f"{_REWORDED}."
+        return f"{_REWORDED}. It had: “{gone}”" if gone else f"{_REWORDED}."
 
     def other_unit(self, question: Question) -> str | None:
         """A doubt about even a right answer, since a bare number has the unit that they saw."""

@@ -169,19 +169,25 @@ def after_could_not_tell(
         if right:
             return right, ["They changed this answer when the scorer could not tell. It was given."]
         open_ones = [one for one in unsure if verdict(one).could_not_tell]
-        return counted, [
-            f"The scorer could not judge another try: {_said(one)}" for one in open_ones
-        ]
+        return counted, list(map(_not_judged, open_ones))
     if right is None and (spec.attempts or _copies_a_point(spec, counted)):
         return counted, [_shown_the_points(unsure[0])]
     return counted, []
 
 
-def after_a_guessed_pass(spec: Spec, counted: Attempt, attempts: Sequence[Attempt]) -> list[str]:
-    """Doubt an answer that repeats a point which came with the feedback on an earlier one."""
+def after_a_guessed_pass(
+    spec: Spec, counted: Attempt, attempts: Sequence[Attempt], *, passed: bool
+) -> list[str]:
+    """Doubt the answer that replaced one, if it fails or repeats a point that they were shown."""
     earlier = takewhile(lambda one: one is not counted, attempts)
     guesses = [one for one in earlier if one.told_a_guess and one.answer != counted.answer]
+    if not passed:
+        return list(map(_not_judged, guesses))
     return [_shown_the_points(guesses[0])] if guesses and _copies_a_point(spec, counted) else []
+
+
+def _not_judged(other: Attempt) -> str:
+    return f"The scorer could not judge another try: {_said(other)}"
 
 
 def _shown_the_points(earlier: Attempt) -> str:

@@ -135,8 +135,9 @@ class Judge:
         if others := [one for one in free if one.answer != attempt.answer]:
             attempt, unsure = doubts.after_could_not_tell(spec, attempt, others, verdict)
             reasons += unsure
-        elif prose_parts(spec) and verdict(attempt).passed:
-            reasons += doubts.after_a_guessed_pass(spec, attempt, candidates)
+        elif prose_parts(spec):
+            passed = verdict(attempt).passed
+            reasons += doubts.after_a_guessed_pass(spec, attempt, candidates, passed=passed)
         self.counted[name], result = attempt, verdict(attempt)
         guess = self._answers.guessed_spelling(question, attempt)
         if guess and attempt.told != result.status:

@@ -78,6 +78,8 @@ class Receipt(Document):
     """The file's time in nanoseconds, by which it is known if it is renamed."""
     last_worked: dict[int, float] | None = None
     """When the class server had last got work from them and each teammate, by its own number."""
+    copies: tuple[str, ...] = ()
+    """If several of their group have work there, those members."""
     is_unnamed: bool = False
     """Another file has taken its name, which therefore no longer says whose it is."""
     work: str = ""

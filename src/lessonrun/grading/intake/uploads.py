@@ -45,6 +45,8 @@ class Upload:
     """It was done on the class server, whose word on whose it is and when it came is sure."""
     last_worked: Mapping[int, float] | None = None
     """When that server last got work from the learner and each teammate, by its number for them."""
+    copies: tuple["MembersCopy", ...] = ()
+    """If several members of a group have worked there, their copies. One of them is graded."""
     notes: tuple[str, ...] = ()
     doubt: str | None = None
     """Why a person must decide whether it is all that should be graded."""
@@ -62,6 +64,18 @@ class Upload:
         with suppress(LessonrunError):
             return hashlib.sha256((self.read or bytes)()).hexdigest()[:32]
         return ""
+
+
+@dataclass(frozen=True, slots=True)
+class MembersCopy:
+    """One learner's own work on the class server."""
+
+    key: str
+    upload: Upload
+    is_on_time: bool
+    last_worked: float
+    handed_in: float
+    """When, or 0 if they have not."""
 
 
 @contextmanager

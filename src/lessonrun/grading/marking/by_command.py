@@ -1,5 +1,6 @@
 """Set a mark, say whose a file is, or rule on lateness, in a gradebook or in a course's folder."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from lessonrun.grading.intake.transfers import top_of, withdraw_marks
 from lessonrun.grading.marking.decisions import Decision, record, view_of
 from lessonrun.grading.marking.relearn import relearn
 from lessonrun.grading.reports.spreadsheets import write_grades
+from lessonrun.questions.marks import join
 from lessonrun.records.cell import timestamp
 
 
@@ -126,6 +128,26 @@ def confirm(
                     book.confirm(one.model_copy(update={"name": top}))
                 book.confirm(one)
     return "left aside" if ignore else f"{owner}'s" if owner else "graded under its own name"
+
+
+def choose_copy(books: Sequence[ClassGrades], name: str) -> str:
+    """Record that a learner's copy on the class server counts for their group. Return their key."""
+    in_groups = [grades for grades in books if grades.policy.groups]
+    if len(places := sorted({str(grades.policy.assignment) for grades in in_groups})) > 1:
+        raise LessonrunError(f"{join(places)} have groups. Give the folder of one of them.")
+    chosen = None
+    for grades in in_groups:
+        book, key = grades.book, learner_named(grades, name)
+        if (receipt := book.receipt(key)) and key in receipt.copies:
+            with sole_writer(book.folder), book.transaction():
+                book.set(copies=(book.setting("copies") or {}) | {key: time.time()})
+            chosen = key
+    if chosen is None:
+        raise LessonrunError(
+            f"When this was last graded, {name} and a teammate did not both have work on the class "
+            "server. So there is nothing to choose."
+        )
+    return chosen
 
 
 def rule_on_lateness(

@@ -3,14 +3,15 @@
 import json
 import math
 import time
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from lessonrun.course.course_file import Assignment, Course
 from lessonrun.course.people.learner import Learner
-from lessonrun.grading.intake.uploads import Upload
+from lessonrun.course.people.words import words_of
+from lessonrun.grading.intake.uploads import MembersCopy, Upload
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.run import lessons_of
 from lessonrun.lesson.files import starter_of
@@ -20,7 +21,6 @@ from lessonrun.lesson.notebook import as_mapping, new_notebook
 from lessonrun.records.formats import LESSON_VERSION
 from lessonrun.records.journal import Entry
 from lessonrun.server.answers.cutoff import cutoff, events_of
-from lessonrun.server.answers.groups import MembersWork, points_range, team_upload, teams
 from lessonrun.server.answers.notebooks import saved_notebook
 from lessonrun.server.answers.sitting import Sitting, moment, sittings
 from lessonrun.server.answers.verdicts import with_code_of
@@ -63,10 +63,10 @@ class ServedWork:
         with store.transaction():
             store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
         uploads: dict[str, Upload] = {}
-        for members in teams(roster, has_groups=bool(assignment.groups)):
+        for members in _teams(roster, has_groups=bool(assignment.groups)):
             if theirs := [found[key] for key in members if key in found]:
                 times = dict(ChainMap(*(last_worked[key] for key in members)))
-                uploads |= dict.fromkeys(members, replace(team_upload(theirs), last_worked=times))
+                uploads |= dict.fromkeys(members, replace(_together(theirs), last_worked=times))
         return uploads
 
     def _collect(
@@ -77,7 +77,7 @@ class ServedWork:
         assignment: Assignment,
         lesson: Lesson,
         now: float,
-    ) -> MembersWork | None:
+    ) -> MembersCopy | None:
         events = [one for one in events_of(self._store, sitting.id) if one.received <= now]
         window = sitting.window(assignment, learner)
         cut = cutoff(events, window, self._course.late.grace, sitting.decisions, sitting.resent)
@@ -106,26 +106,15 @@ class ServedWork:
             notes=tuple(dict.fromkeys(notes)),
             doubt=_UNDECIDED if cut.undecided else None,
         )
-        worked_on = len({one.question for one in counted if one.is_change})
         due = (window.due + self._course.late.grace).timestamp() if window.due else math.inf
-        has_cells = any(one.type in ("notebook", "file") for one in counted)
-        return MembersWork(
-            learner.key,
-            upload,
-            handed_in,
-            worked_on,
-            is_on_time=max(handed_in, cut.finished or 0) <= due,
-            points=lambda: points_range(self._entries(sitting, until), lesson, has_cells=has_cells),
-        )
-
-    def _entries(self, sitting: Sitting, until: float) -> list[Entry]:
-        query = "SELECT entry FROM entries WHERE sitting = ? AND received <= ? ORDER BY number"
-        rows = self._store.sql(query, sitting.id, until)
-        return _as_graded([Entry.model_validate(json.loads(text)) for (text,) in rows])
+        is_on_time = (cut.finished or 0) <= due
+        return MembersCopy(learner.key, upload, is_on_time, sitting.last_worked, handed_in)
 
     def _hand_in(self, sitting: Sitting, person: Person, lesson: Lesson, until: float) -> bytes:
         """Write the learner's cells, with the server's journal and its word on whose they are."""
-        entries = self._entries(sitting, until)
+        query = "SELECT entry FROM entries WHERE sitting = ? AND received <= ? ORDER BY number"
+        rows = self._store.sql(query, sitting.id, until)
+        entries = _as_graded([Entry.model_validate(json.loads(text)) for (text,) in rows])
         saved = saved_notebook(self._store, sitting.id, until)
         notebook = saved.notebook if saved else new_notebook([])
         cells = [
@@ -168,6 +157,25 @@ def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
             kept.append(entry)
         is_answered |= {name} if entry.type in ("draft", "attempt") else set()
     return kept[::-1]
+
+
+def _teams(roster: Sequence[Learner], *, has_groups: bool) -> list[list[str]]:
+    """List the keys of each group's members. A learner who has no group is a team of one."""
+    found = defaultdict(list)
+    for one in roster:
+        found[words_of(one.group) if has_groups and one.group else one.key].append(one.key)
+    return list(found.values())
+
+
+def _together(copies: Sequence[MembersCopy]) -> Upload:
+    if len(copies) == 1:
+        return copies[0].upload
+    return replace(
+        copies[0].upload,
+        copies=tuple(copies),
+        doubt=next(filter(None, (one.upload.doubt for one in copies)), None),
+        stamp=[(one.key, one.is_on_time, one.upload.stamp) for one in copies],
+    )
 
 
 def _in_words(who: str, counts: str) -> str:
