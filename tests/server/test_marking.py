@@ -142,27 +142,41 @@ def test_a_groups_copies_are_compared_by_the_keys_as_they_are_now(serve):
 
 
 def test_staff_choose_where_another_members_copy_may_earn_more(serve):
-    roster = "learner,team\nash,red\nbo,red\ncy,tan\ndee,tan\neli,"
+    roster = "learner,team,extension\nash,red,\nbo,red,\ncy,tan,\ndee,tan,2d\neli,,"
     served = serve(COLOUR, ESSAY, PRICE, roster=roster, groups="team")
     ash, bo, cy, dee = map(served.computer, ["ash", "bo", "cy", "dee"])
     ash.answer("colour", "Teal"), ash.hand_in(), bo.answer("essay", "Otters.")
     cy.answer("colour", "Teal")
+    served.course["late"] = {"penalty": "50%"}
     served.plan(due=(due := from_now(seconds=1)))
     wait_until(lambda: from_now() > due)
     dee.answer("colour", "Teal"), dee.answer("price", 8317.25)
     grades = served.grade()
-    assert (grades["bo"], grades["cy"]) == (("1", "needs-review"), ("2", "needs-review"))
+    assert (grades["bo"], grades["cy"]) == (("1", "needs-review"), ("1", "needs-review"))
     listed = " ".join(cli("confirm", served.out).stdout.split())
     assert "bo may earn more than that of ash" in listed
-    assert "dee is late, and that of cy is not" in listed
+    assert "dee is more days late than that of cy" in listed
 
     assert "nothing to choose" in cli("confirm", served.out, "--copy", "eli").stderr
     for name in ("bo", "ash", "cy"):
         assert cli("confirm", served.out, "--copy", name).returncode == 0
     grades = served.grade()
     assert (grades["bo"], grades["dee"]) == (("1", "graded"), ("1", "graded"))
-    dee.hand_in()
+    served.plan(due=from_now(days=1))
     assert served.grade()["dee"] == ("1", "needs-review")
+
+
+def test_a_learner_who_changes_group_takes_neither_its_work_nor_a_choice_along(serve):
+    roster = "learner,team\nash,red\nbo,red\ncy,tan\nzed,tan"
+    served = serve(COLOUR, PRICE, roster=roster, groups="team")
+    ash, bo, cy = map(served.computer, ["ash", "bo", "cy"])
+    ash.answer("colour", "Teal"), bo.answer("colour", "Teal")
+    cy.answer("colour", "Teal"), cy.answer("price", 8317.25)
+    assert served.grade()["zed"] == ("2", "graded")
+    assert cli("confirm", served.out, "--copy", "bo").returncode == 0
+    served.enrol("learner,team\nash,red\nbo,tan\ncy,tan\nzed,")
+    grades = served.grade()
+    assert (grades["bo"], grades["zed"]) == (("2", "graded"), ("", "missing"))
 
 
 def test_a_file_with_other_work_than_the_server_has_goes_before_a_person(serve, tmp_path):

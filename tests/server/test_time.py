@@ -83,7 +83,7 @@ def test_a_time_limit_runs_from_when_each_begins_and_late_answers_go_before_staf
         "bo": ("1", "graded"),
         "cy": ("1", "graded"),
     }
-    assert "came after their time was up" in served.notes["ash"]
+    assert "came after the time was up" in served.notes["ash"]
 
     (late,) = served.staff("lessons/1/room?names=1")["people"]["late"]
     assert late["work"][0] == "Price: 8317.25"

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import lt
 
+from lessonrun.digests import digest
 from lessonrun.grading.assess import Assessor
+from lessonrun.grading.gradebook.rows import Comparison
+from lessonrun.grading.gradebook.store import Gradebook
 from lessonrun.grading.intake.choose import Chooser
 from lessonrun.grading.intake.learner_files import LearnerFiles
 from lessonrun.grading.intake.uploads import MembersCopy, Upload
@@ -28,46 +32,63 @@ class _Scored:
         return math.inf if self.is_broken else sum(map(_most, self.grades.values()))
 
     @property
-    def merit(self) -> tuple[float, float, bool, float]:
-        points = sum(one.result.points or 0 for one in self.grades.values())
-        return round(points, 4), round(self.most, 4), self.copy.is_on_time, self.copy.handed_in
+    def merit(self) -> tuple[float, ...]:
+        points, copy = sum(one.result.points or 0 for one in self.grades.values()), self.copy
+        return round(points, 4), round(self.most, 4), -sum(copy.days_late), copy.handed_in
+
+    def is_earlier_than(self, other: "_Scored") -> bool:
+        return any(map(lt, self.copy.days_late, other.copy.days_late))
+
+    def digest(self) -> str:
+        answers = {name: one.answer for name, one in self.grades.items()}
+        return digest(self.copy.key, self.copy.days_late, answers, self.least, self.most)
+
+
+def record_choice(book: Gradebook, key: str, seen: Comparison) -> None:
+    """Keep a person's word that this member's copy counts, with the comparison that they saw."""
+    choice = {"key": key, "members": seen.members, "digest": seen.digest}
+    book.set(chosenCopies=[*(book.setting("chosenCopies") or ()), choice])
 
 
 class GroupCopies:
-    def __init__(self, chooser: Chooser, assessor: Assessor, named: Mapping[str, float]) -> None:
-        """`named` has the members whose copy staff have chosen, and when they did."""
-        self._chooser, self._assessor, self._named = chooser, assessor, named
-        self._chosen: dict[tuple[str, ...], Upload] = {}
+    def __init__(self, book: Gradebook, chooser: Chooser, assessor: Assessor) -> None:
+        self._chooser, self._assessor = chooser, assessor
+        recorded = book.setting("chosenCopies") or ()
+        self._choices = {frozenset(one["members"]): (one["key"], one["digest"]) for one in recorded}
+        self._settled: dict[frozenset[str], tuple[Upload, Comparison]] = {}
 
-    def choices_for(self, files: LearnerFiles) -> list[float | None]:
-        return [self._named.get(copy.key) for one in files.uploads for copy in one.copies]
+    def choices_for(self, files: LearnerFiles) -> list[object]:
+        return [self._choices.get(_members(one)) for one in files.uploads if one.copies]
 
-    def settle(self, files: LearnerFiles) -> LearnerFiles:
-        """Return a learner's files with one copy in place of all their group's."""
-        uploads = [self._for_all(files, one) if one.copies else one for one in files.uploads]
-        return replace(files, uploads=uploads)
+    def settle(self, files: LearnerFiles) -> tuple[LearnerFiles, Comparison | None]:
+        """Return a learner's files with one copy in place of their group's several."""
+        if (work := next((one for one in files.uploads if one.copies), None)) is None:
+            return files, None
+        if (members := _members(work)) not in self._settled:
+            # Members are graded side by side, and must all get the first choice that is made.
+            self._settled.setdefault(members, self._choose(files, work))
+        chosen, comparison = self._settled[members]
+        uploads = [chosen if one is work else one for one in files.uploads]
+        return replace(files, uploads=uploads), comparison
 
-    def _for_all(self, files: LearnerFiles, work: Upload) -> Upload:
-        members = tuple(one.key for one in work.copies)
-        # Members are graded side by side, and must all get the first choice that is made.
-        return self._chosen.get(members) or self._chosen.setdefault(
-            members, self._choose(files, work)
-        )
-
-    def _choose(self, files: LearnerFiles, work: Upload) -> Upload:
+    def _choose(self, files: LearnerFiles, work: Upload) -> tuple[Upload, Comparison]:
         scored = [self._score(files, one) for one in work.copies]
-        best = max(scored, key=lambda one: (self._named.get(one.copy.key, 0), one.merit))
-        others, named_at = [o for o in scored if o is not best], self._named.get(best.copy.key, 0)
-        since = [one for one in others if one.copy.last_worked > named_at]
+        comparison = Comparison(
+            members=tuple(one.key for one in work.copies),
+            digest=digest(sorted(one.digest() for one in scored)),
+        )
+        named, seen = self._choices.get(_members(work), (None, None))
+        best = max(scored, key=lambda one: (one.copy.key == named, one.merit))
+        others = [one for one in scored if one is not best]
         names = ", ".join(one.copy.key for one in others)
         said = [f"The work of {best.copy.key} was graded, and not that of {names}."]
-        return replace(
+        chosen = replace(
             best.copy.upload,
-            notes=(*best.copy.upload.notes, *said, *["Staff chose it."] * bool(named_at)),
-            doubt=work.doubt or _doubt(best, since),
+            notes=(*best.copy.upload.notes, *said, *["Staff chose it."] * bool(named)),
+            doubt=work.doubt or (None if seen == comparison.digest else _doubt(best, others)),
             last_worked=work.last_worked,
-            copies=work.copies,
         )
+        return chosen, comparison
 
     def _score(self, files: LearnerFiles, copy: MembersCopy) -> _Scored:
         receipt, submission = self._chooser.choose(replace(files, uploads=[copy.upload]))
@@ -77,11 +98,14 @@ class GroupCopies:
         return _Scored(copy, grades, is_broken=receipt.problem == "broken")
 
 
+def _members(work: Upload) -> frozenset[str]:
+    return frozenset(one.key for one in work.copies)
+
+
 def _doubt(best: _Scored, others: Sequence[_Scored]) -> str | None:
     """Name the copies that may earn more, once they are marked or lateness is counted."""
-    is_late = not best.copy.is_on_time
-    if rivals := [one.copy.key for one in others if is_late and one.copy.is_on_time and one.most]:
-        cause = f"The copy of {best.copy.key} is late, and that of {join(rivals)} is not."
+    if rivals := [one.copy.key for one in others if one.most and one.is_earlier_than(best)]:
+        cause = f"The copy of {best.copy.key} is more days late than that of {join(rivals)}."
     elif rivals := [one.copy.key for one in others if _may_earn_more(one, best)]:
         cause = f"The copy of {join(rivals)} may earn more than that of {best.copy.key}."
     else:

@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 class LearnerGrader:
     def __init__(self, book: Gradebook, chooser: Chooser, assessor: Assessor, edition: str) -> None:
         self._book, self._chooser, self._assessor = book, chooser, assessor
-        self._copies = GroupCopies(chooser, assessor, book.setting("copies") or {})
+        self._copies = GroupCopies(book, chooser, assessor)
         questions = chooser.key.lesson.questions.items()
         self._shared = digest(
             edition,
@@ -46,10 +46,14 @@ class LearnerGrader:
 
     def grade(self, files: LearnerFiles) -> Graded:
         key = files.learner.key
-        receipt, submission = newer(self._book, *self._chooser.choose(self._copies.settle(files)))
+        settled, comparison = self._copies.settle(files)
+        receipt, submission = self._chooser.choose(settled)
+        if not self._had_another_groups_work(files):
+            receipt, submission = newer(self._book, receipt, submission)
         keep_what_is_displaced(self._book, receipt)
         update: dict[str, object] = {"queries": tuple(files.queries), "inputs": self._inputs(files)}
         update |= {"listed_time": files.learner.submitted}
+        update |= {"comparison": comparison if receipt.author else None}
         if files.is_held or (files.may_own_held and not receipt.file):
             update |= {"problem": "held", "remarks": ()}
         elif receipt.problem == "held" and submission is None:
@@ -61,6 +65,14 @@ class LearnerGrader:
         earlier = self._book.grades(key)
         receipt, grades = self._assessor.assess(receipt, submission, earlier, files.teammates)
         return receipt, submission, grades
+
+    def _had_another_groups_work(self, files: LearnerFiles) -> bool:
+        """Whether their stored work is the copy of a classmate who is no longer their teammate."""
+        known, team = self._book.receipt(files.learner.key), (files.learner, *files.teammates)
+        if not (known and known.author) or known.author in (one.key for one in team):
+            return False
+        theirs = self._book.receipt(known.author)
+        return bool(theirs and theirs.learner.on_roster)
 
     def _inputs(self, files: LearnerFiles) -> str:
         return digest(

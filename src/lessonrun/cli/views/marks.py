@@ -44,7 +44,7 @@ def show_held(books: Sequence[ClassGrades]) -> None:
         say((f"{_where(grades)}{sheet.key}", "bold"), f": {said}")
     say("Settle one with `lessonrun confirm DIR NAME LEARNER`." if unsure else "Nothing is held.")
     for grades in books:
-        for doubt in dict.fromkeys(one.receipt.doubt for one in grades if one.receipt.copies):
+        for doubt in dict.fromkeys(one.receipt.doubt for one in grades if one.receipt.comparison):
             if doubt:
                 say((_where(grades), "bold"), doubt)
 
@@ -56,7 +56,7 @@ def show_doubts(books: Sequence[ClassGrades]) -> None:
     advice = "Give --days 0 if they were on time, or --accept. Name learners to decide only theirs."
     say(advice if doubts else "No lateness is in doubt.")
     receipts = (one.receipt for own in books for one in own)
-    if any(one.timed_by == "server" and one.doubt and not one.copies for one in receipts):
+    if any(one.timed_by == "server" and one.doubt and not one.comparison for one in receipts):
         say("Work that reached the class server too late is decided on its live page.")
 
 

@@ -49,6 +49,15 @@ class Policy(Document):
         return read_zone(name) if name else None
 
 
+class Comparison(Document):
+    """The copies of one group's members on the class server, as they were scored."""
+
+    members: tuple[str, ...]
+    """The keys of those who have work."""
+    digest: str
+    """Of the copies' answers, points and lateness."""
+
+
 class Receipt(Document):
     """Which file came from a learner and when, and whether it could be graded."""
 
@@ -78,8 +87,10 @@ class Receipt(Document):
     """The file's time in nanoseconds, by which it is known if it is renamed."""
     last_worked: dict[int, float] | None = None
     """When the class server had last got work from them and each teammate, by its own number."""
-    copies: tuple[str, ...] = ()
-    """If several of their group have work there, those members."""
+    author: str = ""
+    """The key of the learner whose copy on the class server it is."""
+    comparison: Comparison | None = None
+    """If it was chosen from several of their group's copies."""
     is_unnamed: bool = False
     """Another file has taken its name, which therefore no longer says whose it is."""
     work: str = ""

@@ -63,7 +63,7 @@ class Chooser:
             content=best.upload.digest(),
             exact_time=best.upload.exact_time,
             last_worked=best.upload.last_worked,
-            copies=tuple(one.key for one in best.upload.copies),
+            author=best.upload.author,
             is_unnamed=best.upload.is_served,
             doubt=best.upload.doubt or _rival_to_the_server(best, tried),
         )

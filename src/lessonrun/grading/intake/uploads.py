@@ -43,6 +43,8 @@ class Upload:
     is_zipped: bool = False
     is_served: bool = False
     """It was done on the class server, whose word on whose it is and when it came is sure."""
+    author: str = ""
+    """If so, the key of the learner whose copy it is."""
     last_worked: Mapping[int, float] | None = None
     """When that server last got work from the learner and each teammate, by its number for them."""
     copies: tuple["MembersCopy", ...] = ()
@@ -72,10 +74,10 @@ class MembersCopy:
 
     key: str
     upload: Upload
-    is_on_time: bool
-    last_worked: float
     handed_in: float
     """When, or 0 if they have not."""
+    days_late: tuple[int, ...] = ()
+    """For each member of their group, if that costs anything."""
 
 
 @contextmanager

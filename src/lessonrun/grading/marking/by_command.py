@@ -1,6 +1,5 @@
 """Set a mark, say whose a file is, or rule on lateness, in a gradebook or in a course's folder."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from lessonrun.grading.gradebook.folders import gradebooks_in, note_a_ruling
 from lessonrun.grading.gradebook.rows import Confirmation, LateRuling
 from lessonrun.grading.gradebook.store import open_gradebook, sole_writer
 from lessonrun.grading.gradebook.totals import ClassGrades
+from lessonrun.grading.group_copies import record_choice
 from lessonrun.grading.intake import lms_names
 from lessonrun.grading.intake.transfers import top_of, withdraw_marks
 from lessonrun.grading.marking.decisions import Decision, record, view_of
@@ -138,9 +138,9 @@ def choose_copy(books: Sequence[ClassGrades], name: str) -> str:
     chosen = None
     for grades in in_groups:
         book, key = grades.book, learner_named(grades, name)
-        if (receipt := book.receipt(key)) and key in receipt.copies:
+        if (receipt := book.receipt(key)) and (seen := receipt.comparison) and key in seen.members:
             with sole_writer(book.folder), book.transaction():
-                book.set(copies=(book.setting("copies") or {}) | {key: time.time()})
+                record_choice(book, key, seen)
             chosen = key
     if chosen is None:
         raise LessonrunError(

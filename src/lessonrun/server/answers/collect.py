@@ -1,14 +1,15 @@
 """Turn what the class server has stored into the notebooks that learners would have handed in."""
 
 import json
-import math
 import time
 from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from lessonrun.course.course_file import Assignment, Course
+from lessonrun.course.lateness import days_late
 from lessonrun.course.people.learner import Learner
 from lessonrun.course.people.words import words_of
 from lessonrun.grading.intake.uploads import MembersCopy, Upload
@@ -31,8 +32,8 @@ from lessonrun.submission.attempts import LATE, QUEUED, SUBMITTED
 from lessonrun.submission.own_files import file_entry
 
 _UNDECIDED = (
-    "More of their work came after their time was up, or after they handed in, or was sent again "
-    "after a restore. It is not graded. Decide on it on the class server's page."
+    "More work came after the time was up, or after a hand-in, or was sent again after a restore. "
+    "It is not graded. Decide on it on the class server's page."
 )
 
 
@@ -64,7 +65,8 @@ class ServedWork:
             store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
         uploads: dict[str, Upload] = {}
         for members in _teams(roster, has_groups=bool(assignment.groups)):
-            if theirs := [found[key] for key in members if key in found]:
+            dues = [rows[key].deadline(assignment.due) for key in members]
+            if theirs := [self._with_lateness(found[key], dues) for key in members if key in found]:
                 times = dict(ChainMap(*(last_worked[key] for key in members)))
                 uploads |= dict.fromkeys(members, replace(_together(theirs), last_worked=times))
         return uploads
@@ -85,13 +87,14 @@ class ServedWork:
             return None
         counted = [one for one in events if one.received <= cut.until]
         handed_in = max((one.received for one in counted if one.type == "hand-in"), default=0)
-        notes = [] if sitting.handed_in else ["They did not press Hand in."]
+        who = learner.key if assignment.groups else "They"
+        notes = [] if sitting.handed_in else [f"{who} did not press Hand in."]
         notes += [
             _in_words(one.who, one.counts) for one in sitting.decisions if one.until > cut.own_until
         ]
         until = min(cut.until, now)
         upload = Upload(
-            (*folder_of(learner), lesson.path.with_suffix(".ipynb").name),
+            ("class server", learner.key.replace("/", "_"), lesson.path.with_suffix(".ipynb").name),
             moment(cut.finished) if cut.finished else None,
             partial(self._hand_in, sitting, person, lesson, until),
             stamp=(
@@ -103,12 +106,18 @@ class ServedWork:
                 bool(cut.undecided),
             ),
             is_served=True,
+            author=learner.key,
             notes=tuple(dict.fromkeys(notes)),
             doubt=_UNDECIDED if cut.undecided else None,
         )
-        due = (window.due + self._course.late.grace).timestamp() if window.due else math.inf
-        is_on_time = (cut.finished or 0) <= due
-        return MembersCopy(learner.key, upload, is_on_time, sitting.last_worked, handed_in)
+        return MembersCopy(learner.key, upload, handed_in)
+
+    def _with_lateness(self, copy: MembersCopy, dues: Sequence[datetime | None]) -> MembersCopy:
+        late, finished = self._course.late, copy.upload.modified
+        if not (finished and (late.penalty or late.slip_days)):
+            return replace(copy, days_late=(0,) * len(dues))
+        days = (days_late(finished, due, late.grace) if due else 0 for due in dues)
+        return replace(copy, days_late=tuple(days))
 
     def _hand_in(self, sitting: Sitting, person: Person, lesson: Lesson, until: float) -> bytes:
         """Write the learner's cells, with the server's journal and its word on whose they are."""
@@ -137,11 +146,6 @@ class ServedWork:
         }
         whole = {"cells": cells, "metadata": notebook["metadata"] | {"lessonrun": own}}
         return json.dumps(whole | {"nbformat": 4, "nbformat_minor": 5}).encode()
-
-
-def folder_of(learner: Learner) -> tuple[str, str]:
-    """Return the folder that a gradebook gives for a learner's own work on the server."""
-    return "class server", learner.key.replace("/", "_")
 
 
 def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
@@ -174,7 +178,7 @@ def _together(copies: Sequence[MembersCopy]) -> Upload:
         copies[0].upload,
         copies=tuple(copies),
         doubt=next(filter(None, (one.upload.doubt for one in copies)), None),
-        stamp=[(one.key, one.is_on_time, one.upload.stamp) for one in copies],
+        stamp=[(one.key, one.days_late, one.upload.stamp) for one in copies],
     )
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
-from pathlib import PurePosixPath
 from typing import Literal
 
 from lessonrun.course.people.identity import recognise
@@ -21,7 +20,6 @@ from lessonrun.records.formats import Document
 from lessonrun.records.result import Feedback
 from lessonrun.remote.protocol import Marks, QuestionMark, Regrade
 from lessonrun.render.markdown import may_have_markup
-from lessonrun.server.answers.collect import folder_of
 from lessonrun.server.answers.sitting import Sitting, add_sitting, moment, sittings
 from lessonrun.server.classroom import Offered
 from lessonrun.server.errors import Refusal
@@ -159,7 +157,7 @@ def _summary(grades: ClassGrades, sheet: LearnerGrades) -> str:
     said += [
         f"Your group's marks are for the answers in {one.shown_name}'s copy, and not in yours."
         for one in grades.teammates(sheet.key)
-        if PurePosixPath(sheet.receipt.file).parts[:2] == folder_of(one)
+        if one.key == sheet.receipt.author
     ]
     if sheet.penalty:
         late = counted(sheet.days_late)
