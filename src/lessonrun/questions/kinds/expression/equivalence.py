@@ -57,6 +57,7 @@ class Domain:
     is_about_signs: bool = False
     """The key has an absolute value, so an answer should have a value for negatives too."""
 
+    @lru_cache(maxsize=1024)  # noqa: B019  A class gives the same few answers.
     def compare(self, given: Tree, key: Tree) -> Likeness:
         with _lock:
             is_complex = "i" in (key.names() | given.names()) - {*self.variables}
