@@ -126,7 +126,9 @@ class Lab:
         """Open a notebook of the work folder, in a tab that has no other."""
         path = f"{folder}/{name}.ipynb"
         page, self._spare = self._spare, None
-        if page:
+        if page and page.locator(".jp-Dialog").count():  # The last test ended during a save.
+            page.close()
+        elif page:
             page.evaluate(
                 "async (path) => void await jupyterapp.commands.execute('docmanager:open', {path})",
                 path,
