@@ -66,6 +66,7 @@ class Answers:
         self.newest_code = dict(sorted(newest, key=lambda pair: not pair[1].is_untouched))
         """By answer cell, the attempt that the cell is taken to hold."""
         self._in_copy = {c.marker: c.source for c in submission.cells or () if c.kind == "question"}
+        self._specs_in_copy: dict[str, Spec] = {}
         self._wordings = {c.marker: c.wording for c in submission.cells or () if c.wording}
         self._damaged = [one for one in submission.actions or () if one.type == "damaged"]
         self._unknown = [
@@ -161,11 +162,11 @@ class Answers:
 
     def _spec_in_copy(self, name: str) -> Spec | None:
         """Read a question that is answered in a cell, as the learner's notebook has it."""
-        if text := self._in_copy.get(name):
+        if name not in self._specs_in_copy and (text := self._in_copy.get(name)):
             with suppress(ValueError):
                 resolver = self.lesson.settings.resolver(lambda checkpoint: None, {})
-                return read_question(name, text, resolver).spec
-        return None
+                self._specs_in_copy[name] = read_question(name, text, resolver).spec
+        return self._specs_in_copy.get(name)
 
     def is_left_behind(self, question: Question) -> bool:
         """Whether its answer would be in a journal that was not handed in."""

@@ -41,10 +41,8 @@ class Upload:
     exact_time: int | None = None
     """When it was written, in nanoseconds, if that and its content tell it from any other file."""
     is_zipped: bool = False
-    is_served: bool = False
-    """It was done on the class server, whose word on whose it is and when it came is sure."""
     author: str = ""
-    """If so, the key of the learner whose copy it is."""
+    """If it was done on the class server, the key of the learner whose copy it is."""
     last_worked: Mapping[int, float] | None = None
     """When that server last got work from the learner and each teammate, by its number for them."""
     copies: tuple["MembersCopy", ...] = ()
@@ -52,6 +50,11 @@ class Upload:
     notes: tuple[str, ...] = ()
     doubt: str | None = None
     """Why a person must decide whether it is all that should be graded."""
+
+    @property
+    def is_served(self) -> bool:
+        """Whether it is the class server's, whose word on whose it is and when it came is sure."""
+        return bool(self.author)
 
     @property
     def path(self) -> PurePosixPath:
@@ -72,12 +75,15 @@ class Upload:
 class MembersCopy:
     """One learner's own work on the class server."""
 
-    key: str
     upload: Upload
     handed_in: float
     """When, or 0 if they have not."""
     days_late: tuple[int, ...] = ()
     """For each member of their group, if that costs anything."""
+
+    @property
+    def key(self) -> str:
+        return self.upload.author
 
 
 @contextmanager

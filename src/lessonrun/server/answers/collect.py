@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections import ChainMap, defaultdict
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -11,7 +11,7 @@ from functools import partial
 from lessonrun.course.course_file import Assignment, Course
 from lessonrun.course.lateness import days_late
 from lessonrun.course.people.learner import Learner
-from lessonrun.course.people.words import words_of
+from lessonrun.course.people.matcher import Matcher
 from lessonrun.grading.intake.uploads import MembersCopy, Upload
 from lessonrun.grading.term.classes import Classes
 from lessonrun.grading.term.run import lessons_of
@@ -64,11 +64,12 @@ class ServedWork:
         with store.transaction():
             store.sql("UPDATE lessons SET collected = ? WHERE id = ?", now, number)
         uploads: dict[str, Upload] = {}
-        for members in _teams(roster, has_groups=bool(assignment.groups)):
+        team_of = Matcher(roster, groups=bool(assignment.groups)).with_group
+        for members in dict.fromkeys(map(team_of, found)):
             dues = [rows[key].deadline(assignment.due) for key in members]
-            if theirs := [self._with_lateness(found[key], dues) for key in members if key in found]:
-                times = dict(ChainMap(*(last_worked[key] for key in members)))
-                uploads |= dict.fromkeys(members, replace(_together(theirs), last_worked=times))
+            theirs = [self._with_lateness(found[key], dues) for key in members if key in found]
+            times = dict(ChainMap(*(last_worked[key] for key in members)))
+            uploads |= dict.fromkeys(members, replace(_together(theirs), last_worked=times))
         return uploads
 
     def _collect(
@@ -105,12 +106,11 @@ class ServedWork:
                 notes,
                 bool(cut.undecided),
             ),
-            is_served=True,
             author=learner.key,
             notes=tuple(dict.fromkeys(notes)),
             doubt=_UNDECIDED if cut.undecided else None,
         )
-        return MembersCopy(learner.key, upload, handed_in)
+        return MembersCopy(upload, handed_in)
 
     def _with_lateness(self, copy: MembersCopy, dues: Sequence[datetime | None]) -> MembersCopy:
         late, finished = self._course.late, copy.upload.modified
@@ -161,14 +161,6 @@ def _as_graded(entries: Sequence[Entry]) -> list[Entry]:
             kept.append(entry)
         is_answered |= {name} if entry.type in ("draft", "attempt") else set()
     return kept[::-1]
-
-
-def _teams(roster: Sequence[Learner], *, has_groups: bool) -> list[list[str]]:
-    """List the keys of each group's members. A learner who has no group is a team of one."""
-    found = defaultdict(list)
-    for one in roster:
-        found[words_of(one.group) if has_groups and one.group else one.key].append(one.key)
-    return list(found.values())
 
 
 def _together(copies: Sequence[MembersCopy]) -> Upload:

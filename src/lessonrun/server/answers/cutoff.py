@@ -19,7 +19,6 @@ class Event(NamedTuple):
     """An entry's, or `notebook`."""
     written: str
     """When their computer says that it happened."""
-    question: str | None = None
 
     @property
     def is_change(self) -> bool:
@@ -39,9 +38,9 @@ class Cutoff:
 
 
 def events_of(store: Store, sitting: int) -> list[Event]:
-    query = """SELECT received, type, written, json_extract(entry, '$.checkpointId')
+    query = """SELECT received, type, written
         FROM entries WHERE sitting = ?1 AND (is_work OR type = 'hand-in')
-        UNION ALL SELECT max(changed, min(received)), 'notebook', min(saved_at), NULL FROM notebooks
+        UNION ALL SELECT max(changed, min(received)), 'notebook', min(saved_at) FROM notebooks
         WHERE sitting = ?1 AND changed IS NOT NULL GROUP BY changed"""
     return sorted(map(Event._make, store.sql(query, sitting)), key=lambda one: one.received)
 
